@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.stowaway</groupId>
+    <artifactId>stowaway</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>abi-model</artifactId>
+  <description>What the ABIs say, as immutable values, and the vocabulary that the other modules share.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>net.fornwall</groupId>
+      <artifactId>jelf</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,48 @@
+package dev.stowaway.abi.event;
+
+import dev.stowaway.abi.AddressRange;
+import java.util.List;
+
+/** What the machine did, whichever runtime the guest has. */
+public sealed interface MachineEvent extends Event {
+  /** A program or shared library was mapped. */
+  record Load(String object, List<AddressRange> text) implements MachineEvent {}
+
+  /** A shared library was unmapped. */
+  record Unload(String object) implements MachineEvent {}
+
+  /** The running thread created another. */
+  record ThreadStart(int child, long stackPointer) implements MachineEvent {}
+
+  /**
+   * Another thread runs from here on.
+   *
+   * @param position how many system calls and throws the old thread had made, which is the same
+   *     under every scheme
+   */
+  record ThreadSwitch(int from, int to, SwitchReason reason, long position)
+      implements MachineEvent {}
+
+  /** The running thread ended. */
+  record ThreadExit() implements MachineEvent {}
+
+  /** A signal was delivered at {@code pc}. The handler is 0 if the signal ends the process. */
+  record Signal(int number, long pc, long handler) implements MachineEvent {}
+
+  /** The guest wrote to the host's stream 1 or 2. Each character stands for one byte. */
+  record Output(int stream, String bytes) implements MachineEvent {}
+
+  /** The guest read standard input; nothing at its end. Each character stands for one byte. */
+  record Input(String bytes) implements MachineEvent {}
+
+  /** A system call that the machine answered with ENOSYS. */
+  record UnknownSystemCall(long number, long pc) implements MachineEvent {}
+
+  /** Why a thread stopped running. */
+  enum SwitchReason {
+    PREEMPTED,
+    YIELDED,
+    BLOCKED,
+    EXITED
+  }
+}

@@ -1,0 +1,59 @@
+package dev.stowaway.abi.guest;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.frame.FrameDescription;
+import java.util.List;
+import java.util.Optional;
+
+/** The objects that are mapped at one moment, in load order, the program first. */
+public final class CodeMap {
+  private final List<LoadedObject> objects;
+  private final AddressRange[] text;
+
+  public CodeMap(List<? extends LoadedObject> objects) {
+    this.objects = List.copyOf(objects);
+    this.text = objects.stream().flatMap(each -> each.text().stream()).toArray(AddressRange[]::new);
+  }
+
+  public List<LoadedObject> objects() {
+    return objects;
+  }
+
+  public boolean isText(long address) {
+    for (AddressRange range : text) {
+      if (range.contains(address)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public Optional<LoadedObject> objectAt(long address) {
+    return objects.stream().filter(each -> each.extent().contains(address)).findFirst();
+  }
+
+  /** The first definition of a symbol in load order. */
+  public Optional<Symbol> symbol(String name) {
+    return objects.stream().flatMap(each -> each.symbol(name).stream()).findFirst();
+  }
+
+  public Optional<Symbol> symbolAt(long address) {
+    return objectAt(address).flatMap(each -> each.symbolAt(address));
+  }
+
+  public Optional<FrameDescription> describe(long address) {
+    return objectAt(address).flatMap(each -> each.describe(address));
+  }
+
+  /** The mangled name of the function at an address, or else the best that can be said of it. */
+  public String nameAt(long address) {
+    return symbolAt(address)
+        .map(Symbol::name)
+        .or(() -> objectAt(address).map(each -> offsetIn(each, address)))
+        .orElseGet(() -> "0x" + Long.toHexString(address));
+  }
+
+  private static String offsetIn(LoadedObject object, long address) {
+    return object.name() + "+0x" + Long.toHexString(address - object.extent().start());
+  }
+}

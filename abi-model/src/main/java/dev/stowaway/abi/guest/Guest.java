@@ -1,0 +1,62 @@
+package dev.stowaway.abi.guest;
+
+import dev.stowaway.abi.frame.SigningKey;
+import dev.stowaway.abi.isa.Isa;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+
+/**
+ * What a machine offers to a runtime that is written in Java. Handlers run while the CPU is
+ * stopped. A {@link MemoryFault} that leaves a handler is the running thread's SIGSEGV; any other
+ * {@link dev.stowaway.abi.StowawayException} ends the run with its message.
+ */
+public interface Guest {
+  /** The size of {@link #threadStorage}, in bytes. */
+  int THREAD_STORAGE_SIZE = 256;
+
+  Isa isa();
+
+  Memory memory();
+
+  /** The registers of whichever thread is running. */
+  Registers registers();
+
+  /** The objects that are mapped now. It is a new instance after each load and unload. */
+  CodeMap code();
+
+  /** Reports each mapped object, now and as more are loaded, before any of its code runs. */
+  void onLoad(Consumer<LoadedObject> listener);
+
+  /** Maps zeroed memory that can be read and written, but not executed. */
+  long mapData(long size);
+
+  /** Maps room for code, to be filled with {@link #intercept}s at multiples of 16 bytes. */
+  long mapCode(long size);
+
+  /**
+   * Runs a handler in place of the instruction at an address, until that code is unmapped. The
+   * handler sees the address as the PC and must {@link Registers#jump} elsewhere.
+   */
+  void intercept(long address, Runnable handler);
+
+  /** Runs a handler, which only looks, each time before the instruction at an address. */
+  void observe(long address, Runnable handler);
+
+  /**
+   * Asks a handler first when a thread jumps to memory that is not executable. If it returns true
+   * it has chosen another PC, and no signal is raised.
+   */
+  void onBadJump(LongPredicate handler);
+
+  /** Signs a pointer as the CPU does; the pointer itself on a CPU that cannot. */
+  long sign(long pointer, long modifier, SigningKey key);
+
+  /** The running thread's number: 1 for the first thread, then rising, never reused. */
+  int threadId();
+
+  /** The address of the running thread's own block of memory, zeroed when the thread starts. */
+  long threadStorage();
+
+  /** The end of the mapping that holds an address: as far as a stack there can reach. */
+  long mappingEnd(long address);
+}

@@ -1,0 +1,17 @@
+package dev.stowaway.abi.guest;
+
+import dev.stowaway.abi.StowawayException;
+
+/** An access to guest memory that is not mapped. */
+public final class MemoryFault extends StowawayException {
+  private final long address;
+
+  public MemoryFault(long address) {
+    super("no guest memory at 0x" + Long.toHexString(address));
+    this.address = address;
+  }
+
+  public long address() {
+    return address;
+  }
+}

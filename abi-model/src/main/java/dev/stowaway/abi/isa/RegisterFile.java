@@ -1,0 +1,18 @@
+package dev.stowaway.abi.isa;
+
+import java.util.Map;
+
+/**
+ * The registers that unwind tables can speak of, by DWARF number.
+ *
+ * @param names every register that an unwinder follows: the integer ones, and the floating-point
+ *     ones that are callee-saved
+ * @param programCounter a pseudo-register where DWARF has no number for it
+ */
+public record RegisterFile(
+    Map<Integer, String> names, int stackPointer, int framePointer, int programCounter) {
+
+  public String name(int register) {
+    return names.getOrDefault(register, "r" + register);
+  }
+}

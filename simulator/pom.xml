@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.stowaway</groupId>
+    <artifactId>stowaway</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>simulator</artifactId>
+  <description>Joins machine and runtime behind the public Java API.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>abi-model</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>emulator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>unwinder</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>traces</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>test-programs</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+  </dependencies>
+</project>

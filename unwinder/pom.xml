@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.stowaway</groupId>
+    <artifactId>stowaway</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>unwinder</artifactId>
+  <description>The exception runtime: frame walk, personality, the two phases and the schemes.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>abi-model</artifactId>
+    </dependency>
+  </dependencies>
+</project>
