@@ -1,0 +1,246 @@
+package dev.stowaway.abi.elf;
+
+import static dev.stowaway.abi.bytes.MalformedException.hex;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.bytes.Cursor;
+import dev.stowaway.abi.bytes.Lazy;
+import dev.stowaway.abi.bytes.StringTable;
+import dev.stowaway.abi.isa.Isa;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A program or shared library as it is on disk. Addresses are the file's own; {@link MappedElf}
+ * gives those of a running guest. Headers are checked at once, and other tables when first used.
+ */
+public final class ElfImage {
+  /** The size of the largest file that is read, in bytes. */
+  public static final int MAX_FILE_SIZE = 512 << 20;
+
+  private static final int DT_NEEDED = 1;
+  private static final int DT_STRTAB = 5;
+
+  private final String name;
+  private final byte[] bytes;
+  private final ElfHeader header;
+  private final Isa isa;
+  private final Cursor file;
+  private final List<Segment> segments;
+  private final List<Section> sections;
+  private final Lazy<List<ElfSymbol>> symbols = new Lazy<>(this::readSymbols);
+  private final Lazy<SymbolNames> names = new Lazy<>(() -> new SymbolNames(symbols()));
+  private final Lazy<SymbolAddresses> addresses =
+      new Lazy<>(() -> new SymbolAddresses(symbols(), sections()));
+
+  private ElfImage(String name, byte[] bytes) {
+    this.name = name;
+    this.bytes = bytes;
+    header = ElfHeader.read(name, bytes);
+    isa = header.isa(name);
+    file = Cursor.of(name, bytes, header.wordSize());
+    segments = header.segments(file);
+    sections = header.sections(file);
+  }
+
+  public static ElfImage read(Path path) {
+    if (!Files.exists(path)) {
+      throw new StowawayException(path + " does not exist; check the path");
+    }
+    if (!Files.isRegularFile(path)) {
+      String kind = Files.isDirectory(path) ? "a folder" : "not a regular file";
+      throw new StowawayException(path + " is " + kind + "; name a compiled program");
+    }
+    try {
+      if (Files.size(path) > MAX_FILE_SIZE) {
+        throw new StowawayException(
+            "%s is over the limit of %d MiB; shrink it with strip --strip-debug"
+                .formatted(path, MAX_FILE_SIZE >> 20));
+      }
+      return parse(String.valueOf(path.getFileName()), Files.readAllBytes(path));
+    } catch (IOException e) {
+      throw new StowawayException(path + " cannot be read; check its permissions", e);
+    }
+  }
+
+  /** Reads a file's bytes. They are kept, not copied, so the caller must not change them. */
+  public static ElfImage parse(String name, byte[] bytes) {
+    return new ElfImage(name, bytes);
+  }
+
+  /** The file's name, without its folder. */
+  public String name() {
+    return name;
+  }
+
+  public Isa isa() {
+    return isa;
+  }
+
+  public long entry() {
+    return header.entry();
+  }
+
+  /** Whether the file can be loaded at any address. */
+  public boolean positionIndependent() {
+    return header.type() == ElfHeader.ET_DYN;
+  }
+
+  /** The path of the dynamic loader that the program asks for. */
+  public Optional<String> interpreter() {
+    return segment(Segment.PT_INTERP).map(segment -> contents(segment).string());
+  }
+
+  /** The names of the libraries that the file depends on. */
+  public List<String> needed() {
+    List<Long> offsets = dynamic(DT_NEEDED);
+    List<Long> strings = dynamic(DT_STRTAB);
+    if (offsets.isEmpty() || strings.isEmpty()) {
+      return List.of();
+    }
+    StringTable table = new StringTable(from(strings.get(0)));
+    return offsets.stream().map(table::get).toList();
+  }
+
+  /** The values of the dynamic section's entries with one tag. */
+  private List<Long> dynamic(int tag) {
+    List<Long> values = new ArrayList<>();
+    Optional<Cursor> entries = segment(Segment.PT_DYNAMIC).map(this::contents);
+    if (entries.isPresent()) {
+      for (long next = entries.get().word(); next != 0; next = entries.get().word()) {
+        long value = entries.get().word();
+        if (next == tag) {
+          values.add(value);
+        }
+      }
+    }
+    return values;
+  }
+
+  /** All program headers. Their bytes are known to lie within the file. */
+  public List<Segment> segments() {
+    return segments;
+  }
+
+  /** The first segment of a type. */
+  public Optional<Segment> segment(int type) {
+    return segments.stream().filter(segment -> segment.type() == type).findFirst();
+  }
+
+  /** From the lowest address that is loaded to the highest. */
+  public AddressRange extent() {
+    long start = Long.MAX_VALUE;
+    long end = 0;
+    for (Segment segment : segments) {
+      if (segment.loadable()) {
+        start = Math.min(start, segment.vaddr());
+        end = Math.max(end, segment.range().end());
+      }
+    }
+    return new AddressRange(start, end);
+  }
+
+  /** Where the program headers are loaded, for AT_PHDR; 0 if no segment holds them. */
+  public long programHeaderAddress() {
+    long offset = header.programHeaders().offset();
+    for (Segment segment : segments) {
+      long inside = offset - segment.offset();
+      if (segment.loadable() && inside >= 0 && inside < segment.fileSize()) {
+        return segment.vaddr() + inside;
+      }
+    }
+    return 0;
+  }
+
+  /** The size of one program header. */
+  public int programHeaderSize() {
+    return header.programHeaders().entrySize();
+  }
+
+  public int programHeaderCount() {
+    return segments.size();
+  }
+
+  public List<Section> sections() {
+    return sections;
+  }
+
+  public Optional<Section> section(String sectionName) {
+    return sections.stream().filter(section -> section.name().equals(sectionName)).findFirst();
+  }
+
+  Optional<Section> sectionOfType(int type) {
+    return sections.stream().filter(section -> section.type() == type).findFirst();
+  }
+
+  /** The whole file, read-only. */
+  public ByteBuffer bytes() {
+    return ByteBuffer.wrap(bytes).asReadOnlyBuffer().order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** A copy of the part of a segment that is in the file. */
+  public byte[] bytes(Segment segment) {
+    return segment.fileSize() == 0
+        ? new byte[0]
+        : Arrays.copyOfRange(
+            bytes, (int) segment.offset(), (int) (segment.offset() + segment.fileSize()));
+  }
+
+  /** A section's bytes. Positions are the file's addresses, or offsets if it is not loaded. */
+  public Cursor contents(Section section) {
+    long size = section.type() == Section.SHT_NOBITS ? 0 : section.size();
+    Cursor stored = file.at(section.offset()).take(size);
+    return stored.named(name + ": " + printable(section.name())).movedTo(section.address());
+  }
+
+  private Cursor contents(Segment segment) {
+    return file.at(segment.offset()).take(segment.fileSize()).movedTo(segment.vaddr());
+  }
+
+  /** The file's bytes from an address to the end of the segment that holds it. */
+  Cursor from(long address) {
+    for (Segment segment : segments) {
+      if (segment.loadable() && segment.range().contains(address)) {
+        return contents(segment).at(address);
+      }
+    }
+    throw file.malformed("no segment holds address " + hex(address));
+  }
+
+  /** The entries of .symtab, then those of .dynsym. */
+  public List<ElfSymbol> symbols() {
+    return symbols.get();
+  }
+
+  /** Whether the file has lost its .symtab. It may still have dynamic symbols. */
+  public boolean stripped() {
+    return sectionOfType(Section.SHT_SYMTAB).isEmpty();
+  }
+
+  private List<ElfSymbol> readSymbols() {
+    List<ElfSymbol> all = new ArrayList<>(SymbolTable.read(this, Section.SHT_SYMTAB));
+    all.addAll(SymbolTable.read(this, Section.SHT_DYNSYM));
+    return Collections.unmodifiableList(all);
+  }
+
+  SymbolNames symbolNames() {
+    return names.get();
+  }
+
+  SymbolAddresses symbolAddresses() {
+    return addresses.get();
+  }
+
+  private static String printable(String text) {
+    return text.chars().anyMatch(Character::isISOControl) ? "a section" : text;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.stowaway.abi.elf;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.frame.FrameDescription;
+import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.guest.Symbol;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** An ELF file at the place where it was loaded. */
+public final class MappedElf implements LoadedObject {
+  private final ElfImage image;
+  private final long bias;
+  private final AddressRange extent;
+
+  /**
+   * Places a file.
+   *
+   * @param bias what is added to the file's addresses; 0 unless it is position-independent
+   */
+  public MappedElf(ElfImage image, long bias) {
+    this.image = image;
+    this.bias = bias;
+    this.extent = mapped(image.extent());
+  }
+
+  public ElfImage image() {
+    return image;
+  }
+
+  public long bias() {
+    return bias;
+  }
+
+  @Override
+  public String name() {
+    return image.name();
+  }
+
+  @Override
+  public AddressRange extent() {
+    return extent;
+  }
+
+  @Override
+  public List<AddressRange> text() {
+    Stream<AddressRange> code =
+        image.sections().isEmpty()
+            ? image.segments().stream()
+                .filter(segment -> segment.loadable() && segment.executable())
+                .map(Segment::range)
+            : image.sections().stream().filter(Section::executable).map(Section::range);
+    return code.map(this::mapped).toList();
+  }
+
+  @Override
+  public Optional<AddressRange> section(String name) {
+    return image.section(name).filter(Section::allocated).map(section -> mapped(section.range()));
+  }
+
+  @Override
+  public Optional<Symbol> symbol(String name) {
+    return image.symbolNames().definition(name).map(this::mapped);
+  }
+
+  @Override
+  public boolean imports(String name) {
+    return image.symbolNames().imports(name);
+  }
+
+  @Override
+  public Optional<Symbol> symbolAt(long address) {
+    return image.symbolAddresses().find(address - bias).map(this::mapped);
+  }
+
+  @Override
+  public Optional<FrameDescription> describe(long address) {
+    return Optional.empty();
+  }
+
+  private AddressRange mapped(AddressRange range) {
+    return new AddressRange(range.start() + bias, range.end() + bias);
+  }
+
+  private Symbol mapped(ElfSymbol symbol) {
+    long address = symbol.absolute() ? symbol.value() : symbol.value() + bias;
+    return new Symbol(symbol.name(), address, symbol.size());
+  }
+}
