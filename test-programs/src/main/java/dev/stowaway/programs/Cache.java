@@ -1,0 +1,64 @@
+package dev.stowaway.programs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Folders of build products, named by a hash of all that went into them. */
+record Cache(Path root) {
+  private static final int KEY_BYTES = 12;
+
+  /** Writes an entry's files into an empty folder. */
+  interface Filler {
+    void fill(Path folder) throws IOException;
+  }
+
+  /** {@code STOWAWAY_CACHE}, or else the place that the XDG base directory rules give. */
+  static Path defaultRoot(Map<String, String> environment) {
+    Function<String, Optional<Path>> folder =
+        name -> Optional.ofNullable(environment.get(name)).filter(v -> !v.isEmpty()).map(Path::of);
+    Path userCache =
+        folder.apply("XDG_CACHE_HOME").orElse(Path.of(System.getProperty("user.home"), ".cache"));
+    return folder.apply("STOWAWAY_CACHE").orElse(userCache.resolve("stowaway"));
+  }
+
+  /** The entry for the inputs. It appears by one rename, so nobody sees it half written. */
+  Path entry(List<String> inputs, Filler filler) {
+    Path entry = root.toAbsolutePath().resolve("programs").resolve(key(inputs));
+    if (Files.isDirectory(entry)) {
+      return entry;
+    }
+    try (Scratch scratch = Scratch.in(entry.getParent())) {
+      filler.fill(scratch.folder());
+      Files.move(scratch.folder(), entry, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      // The rename fails when another command has just built the same entry, which will do.
+      if (!Files.isDirectory(entry)) {
+        throw new ProgramException(
+            "cannot write to the cache %s: set STOWAWAY_CACHE to a writable folder".formatted(root),
+            e);
+      }
+    }
+    return entry;
+  }
+
+  private static String key(List<String> inputs) {
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      inputs.forEach(input -> digest.update((input.length() + ":" + input).getBytes(UTF_8)));
+      return HexFormat.of().formatHex(digest.digest(), 0, KEY_BYTES);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every Java platform has SHA-256", e);
+    }
+  }
+}

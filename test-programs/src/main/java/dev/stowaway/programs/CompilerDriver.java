@@ -1,0 +1,85 @@
+package dev.stowaway.programs;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Compiles programs, each once. Any number of threads and processes may share a cache. */
+public final class CompilerDriver {
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
+  private static final Map<String, String> VERSIONS = new ConcurrentHashMap<>();
+
+  private final Cache cache;
+
+  /** A driver on the user's cache folder. */
+  public CompilerDriver() {
+    this(Cache.defaultRoot(System.getenv()));
+  }
+
+  public CompilerDriver(Path cacheFolder) {
+    cache = new Cache(cacheFolder);
+  }
+
+  /**
+   * Returns the binary, which is named after the program and has its shared libraries beside it.
+   *
+   * @throws ProgramException if a tool is missing or the compiler refuses the program
+   */
+  public Path compile(TestProgram program, Build build) {
+    List<Step> steps = new ArrayList<>();
+    for (TestProgram library : program.sharedLibraries()) {
+      steps.add(Step.sharedLibrary(library, program.effective(build)));
+    }
+    steps.add(Step.executable(program, build));
+    List<String> inputs = new ArrayList<>();
+    for (Step step : steps) {
+      inputs.addAll(inputs(step));
+    }
+    Path entry =
+        cache.entry(
+            inputs,
+            folder -> {
+              for (Step step : steps) {
+                perform(step, folder);
+              }
+            });
+    return entry.resolve(program.name());
+  }
+
+  /** Everything that decides the bytes of a step's product. */
+  private static List<String> inputs(Step step) {
+    List<String> inputs = new ArrayList<>(step.command());
+    inputs.add(
+        VERSIONS.computeIfAbsent(
+            step.compiler(), compiler -> output(step, new ProcessBuilder(compiler, "--version"))));
+    inputs.add(step.program().source());
+    if (step.program().file().isPresent()) {
+      // Only the preprocessor knows which headers a user's file takes in.
+      inputs.add(output(step, new ProcessBuilder(step.preprocessCommand())));
+    }
+    return inputs;
+  }
+
+  private static void perform(Step step, Path folder) throws IOException {
+    if (step.program().file().isEmpty()) {
+      Files.writeString(folder.resolve(step.sourcePath()), step.program().source());
+    }
+    List<String> command = new ArrayList<>(step.command());
+    // The folder's name is random, and must not reach the debug information.
+    command.add("-fdebug-prefix-map=" + folder.toRealPath() + "=.");
+    output(step, new ProcessBuilder(command).directory(folder.toFile()));
+  }
+
+  private static String output(Step step, ProcessBuilder compiler) {
+    Execution result = Subprocess.run(step.compiler(), compiler, "", TIMEOUT);
+    if (result.status() != 0) {
+      throw new ProgramException(step.failure(result.stderr().stripTrailing()));
+    }
+    return result.stdout();
+  }
+}

@@ -1,0 +1,110 @@
+package dev.stowaway.programs;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What the {@code // KEY: VALUE} comments before a program's first declaration ask for. An empty
+ * list of targets, compilers or libraries means any.
+ *
+ * @param stockDiffers whether the program's own runtime gives the wrong answer
+ * @param limit why {@code ra-slot} is known to give the wrong answer
+ * @param linked shared libraries of the program's own that it is linked with
+ * @param loaded shared libraries of the program's own that it opens with {@code dlopen}
+ */
+public record Directives(
+    List<String> flags,
+    List<Target> targets,
+    List<String> compilers,
+    List<String> libraries,
+    boolean stockDiffers,
+    Optional<String> limit,
+    List<String> linked,
+    List<String> loaded) {
+  private static final Pattern DIRECTIVE =
+      Pattern.compile("//\\s*(flags|isa|compiler|library|stock|limit|link|dlopen):\\s*(\\S.*)");
+  private static final Pattern LIBRARY_NAME = Pattern.compile("\\w+");
+
+  static Directives parse(String fileName, String source) {
+    Map<String, List<String>> words = new HashMap<>();
+    List<String> lines = source.lines().map(String::strip).toList();
+    boolean inBlockComment = false;
+    for (int i = 0; i < lines.size(); i++) {
+      String line = lines.get(i);
+      Matcher directive = DIRECTIVE.matcher(line);
+      if (inBlockComment || line.startsWith("/*")) {
+        inBlockComment = !line.contains("*/");
+      } else if (directive.matches()) {
+        String key = directive.group(1);
+        List<String> values = List.of(directive.group(2).split("\\s+", -1));
+        try {
+          values.forEach(value -> check(key, value));
+        } catch (ProgramException e) {
+          throw new ProgramException("%s:%d: %s".formatted(fileName, i + 1, e.getMessage()), e);
+        }
+        words.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(values);
+      } else if (!line.isEmpty() && !line.startsWith("//") && !line.startsWith("#")) {
+        break;
+      }
+    }
+    Function<String, List<String>> all = key -> List.copyOf(words.getOrDefault(key, List.of()));
+    return new Directives(
+        all.apply("flags"),
+        all.apply("isa").stream().map(Target::named).toList(),
+        all.apply("compiler"),
+        all.apply("library"),
+        words.containsKey("stock"),
+        Optional.ofNullable(words.get("limit")).map(reason -> String.join(" ", reason)),
+        all.apply("link"),
+        all.apply("dlopen"));
+  }
+
+  private static void check(String key, String value) {
+    switch (key) {
+      case "flags" -> Flags.checked(List.of(value));
+      case "isa" -> Target.named(value);
+      case "compiler" -> Names.find(ofToolchains(Toolchain::family), key, value);
+      case "library" -> Names.find(ofToolchains(Toolchain::library), key, value);
+      case "stock" -> Names.find(new String[] {"differs"}, "stock verdict", value);
+      case "link", "dlopen" -> {
+        if (!LIBRARY_NAME.matcher(value).matches()) {
+          throw new ProgramException(
+              "'%s' is not a library name: write NAME for the source lib/NAME.cpp"
+                  .formatted(value));
+        }
+      }
+      default -> {} // A limit is free text.
+    }
+  }
+
+  private static Object[] ofToolchains(Function<Toolchain, String> property) {
+    return Arrays.stream(Toolchain.values()).map(property).distinct().toArray();
+  }
+
+  /** The optimisation level that the program insists on. */
+  Optional<String> optimisation() {
+    return flags.stream().filter(Flags::isOptimisation).reduce((first, last) -> last);
+  }
+
+  boolean needsSharedLibraries() {
+    return !linked.isEmpty() || !loaded.isEmpty();
+  }
+
+  boolean allow(Build build) {
+    return allows(targets, build.target())
+        && allows(compilers, build.toolchain().family())
+        && allows(libraries, build.toolchain().library())
+        && (build.linkage() == Linkage.DYNAMIC || !needsSharedLibraries());
+  }
+
+  private static <T> boolean allows(List<T> choices, T value) {
+    return choices.isEmpty() || choices.contains(value);
+  }
+}

@@ -1,0 +1,8 @@
+package dev.stowaway.programs;
+
+/** What a host process printed, and its exit status (128 + signal if it was killed). */
+public record Execution(String stdout, String stderr, int status) {
+  public boolean meets(Expectation expectation) {
+    return expectation.isMetBy(stdout, status);
+  }
+}

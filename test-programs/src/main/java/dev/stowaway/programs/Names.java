@@ -1,0 +1,18 @@
+package dev.stowaway.programs;
+
+import java.util.Arrays;
+
+/** Looks up enum constants by the spelling that users write, which is their {@code toString}. */
+final class Names {
+  private Names() {}
+
+  static <T> T find(T[] choices, String kind, String name) {
+    for (T choice : choices) {
+      if (choice.toString().equals(name)) {
+        return choice;
+      }
+    }
+    throw new ProgramException(
+        "unknown %s '%s': use one of %s".formatted(kind, name, Arrays.toString(choices)));
+  }
+}

@@ -1,0 +1,38 @@
+package dev.stowaway.programs;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs a binary on its own runtime, outside Stowaway: natively, or under qemu-user. */
+public final class Oracle {
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+
+  /** No core dumps, and at most 64 MiB of output (in blocks of 512 bytes). */
+  private static final String WITH_LIMITS = "ulimit -c 0; ulimit -f 131072; exec \"$@\"";
+
+  private Oracle() {}
+
+  public static Execution run(Path binary, Build build, String stdin) {
+    return run(binary, build, stdin, TIMEOUT);
+  }
+
+  /**
+   * Runs the binary with an empty environment.
+   *
+   * @throws ProgramException if qemu is needed and missing, or the time runs out
+   */
+  public static Execution run(Path binary, Build build, String stdin, Duration timeout) {
+    Target target = build.target();
+    List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", WITH_LIMITS, "sh"));
+    target
+        .qemu()
+        .map(qemu -> List.of(qemu.require().toString(), "-L", target.sysroot().toString()))
+        .ifPresent(command::addAll);
+    command.add(binary.toAbsolutePath().toString());
+    ProcessBuilder process = new ProcessBuilder(command);
+    process.environment().clear();
+    return Subprocess.run(binary.toString(), process, stdin, timeout);
+  }
+}

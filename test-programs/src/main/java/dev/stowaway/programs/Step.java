@@ -1,0 +1,69 @@
+package dev.stowaway.programs;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One run of the compiler, from a source to an executable or a shared library in the current
+ * folder. Each path is absolute or starts with "./", so that none is taken for an option.
+ */
+record Step(TestProgram program, Build build, List<String> linkFlags) {
+  static Step executable(TestProgram program, Build build) {
+    List<String> flags = new ArrayList<>(build.linkage().flags());
+    if (program.directives().needsSharedLibraries()) {
+      flags.addAll(List.of("-rdynamic", "-Wl,-rpath,$ORIGIN", "-L."));
+      program.directives().linked().forEach(library -> flags.add("-l" + library));
+    }
+    flags.addAll(List.of("-o", "./" + program.name()));
+    return new Step(program, build, flags);
+  }
+
+  static Step sharedLibrary(TestProgram library, Build build) {
+    return new Step(
+        library, build, List.of("-fPIC", "-shared", "-o", "./lib" + library.name() + ".so"));
+  }
+
+  String compiler() {
+    return build.toolchain().compiler(build.target()).require().toString();
+  }
+
+  String sourcePath() {
+    return program.file().map(Path::toString).orElse("./" + program.name() + ".cpp");
+  }
+
+  List<String> command() {
+    List<String> command = compileCommand();
+    if (program.file().isPresent()) {
+      command.add("-g");
+    }
+    command.addAll(linkFlags);
+    return command;
+  }
+
+  List<String> preprocessCommand() {
+    List<String> command = compileCommand();
+    command.add("-E");
+    return command;
+  }
+
+  private List<String> compileCommand() {
+    List<String> command = new ArrayList<>(build.toolchain().command(build.target()));
+    if (build.toolchain() == Toolchain.GCC) {
+      // gcc would pass on the bare file name here, and read "@x.cpp" as a file of options.
+      command.addAll(List.of("-dumpbase", "program"));
+    }
+    command.addAll(List.of(program.effective(build).optimisation(), "-pthread", "-pipe"));
+    command.addAll(build.extraFlags());
+    command.addAll(program.directives().flags());
+    command.addAll(List.of("-x", "c++", sourcePath()));
+    return command;
+  }
+
+  String failure(String diagnostics) {
+    if (build.toolchain() == Toolchain.CLANG_LIBCXX && diagnostics.contains("cannot find -lc++")) {
+      return "libc++ is not installed: on Debian or Ubuntu, run 'sudo apt-get install libc++-19-dev libc++abi-19-dev'";
+    }
+    return "%s does not compile as %s:\n%s".formatted(program, build, diagnostics);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.stowaway.programs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A C++ program with its companions.
+ *
+ * @param name the file's name without its extension
+ * @param file where the source is, when it is a user's: it is compiled there, with line tables
+ * @param stdin the text of {@code NAME.stdin}, or nothing
+ * @param sharedLibraries the libraries that its {@code link} and {@code dlopen} directives name
+ */
+public record TestProgram(
+    String name,
+    String source,
+    Optional<Path> file,
+    Directives directives,
+    Optional<Expectation> expectation,
+    String stdin,
+    List<TestProgram> sharedLibraries) {
+  private static final int MAX_FILE_MEBIBYTES = 16;
+
+  /** A program that exists only as text and has no companions. */
+  public static TestProgram of(String name, String source) {
+    Directives directives = Directives.parse(name + ".cpp", source);
+    return new TestProgram(
+        name, source, Optional.empty(), directives, Optional.empty(), "", List.of());
+  }
+
+  /** Reads a source file and the companions beside it, from disk or from a jar. */
+  public static TestProgram read(Path file) {
+    TestProgram alone = readAlone(file);
+    Directives directives = alone.directives;
+    Path expected = file.resolveSibling(alone.name + ".expected");
+    return new TestProgram(
+        alone.name,
+        alone.source,
+        alone.file,
+        directives,
+        textIfPresent(expected).map(text -> Expectation.parse(expected.toString(), text)),
+        textIfPresent(file.resolveSibling(alone.name + ".stdin")).orElse(""),
+        Stream.concat(directives.linked().stream(), directives.loaded().stream())
+            .distinct()
+            .map(library -> readAlone(file.resolveSibling("lib/" + library + ".cpp")))
+            .toList());
+  }
+
+  private static TestProgram readAlone(Path file) {
+    String source = text(file);
+    return new TestProgram(
+        file.getFileName().toString().replaceFirst("(?<=[^.])\\.[^.]*$", ""),
+        source,
+        Optional.of(file.toAbsolutePath()),
+        Directives.parse(file.toString(), source),
+        Optional.empty(),
+        "",
+        List.of());
+  }
+
+  private static Optional<String> textIfPresent(Path file) {
+    return Files.exists(file) ? Optional.of(text(file)) : Optional.empty();
+  }
+
+  private static String text(Path file) {
+    if (!Files.isRegularFile(file)) {
+      throw new ProgramException(file + " is not a file: check the path");
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MAX_FILE_MEBIBYTES << 20);
+      if (in.read() >= 0) {
+        throw new ProgramException(
+            "%s is larger than %d MiB: make it smaller".formatted(file, MAX_FILE_MEBIBYTES));
+      }
+      return new String(bytes, UTF_8).replaceFirst("^\uFEFF", "").replace("\r\n", "\n");
+    } catch (IOException e) {
+      throw new ProgramException("cannot read %s: check its permissions".formatted(file), e);
+    }
+  }
+
+  /** The same program, to be compiled from its text alone, wherever it was read from. */
+  public TestProgram withoutFile() {
+    List<TestProgram> libraries = sharedLibraries.stream().map(TestProgram::withoutFile).toList();
+    return new TestProgram(
+        name, source, Optional.empty(), directives, expectation, stdin, libraries);
+  }
+
+  /** Whether the program's directives allow the build, and its toolchain exists. */
+  public boolean appliesTo(Build build) {
+    return directives.allow(build) && build.toolchain().supports(build.target());
+  }
+
+  /** The build nearest to {@code g++ -O2 -static} that the program allows on the target. */
+  public Optional<Build> defaultBuild(Target target) {
+    Linkage linkage = directives.needsSharedLibraries() ? Linkage.DYNAMIC : Linkage.STATIC;
+    return Arrays.stream(Toolchain.values())
+        .map(Build.standard(target).withLinkage(linkage)::withToolchain)
+        .filter(this::appliesTo)
+        .map(this::effective)
+        .findFirst();
+  }
+
+  /** The build with the optimisation level that the program will really get. */
+  Build effective(Build build) {
+    return directives.optimisation().map(build::withOptimisation).orElse(build);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.stowaway.programs;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * A program of the host.
+ *
+ * @param commands the names it goes by, best first
+ * @param debianPackage what to install when it is missing
+ */
+public record Tool(List<String> commands, String debianPackage) {
+  public Tool {
+    commands = List.copyOf(commands);
+  }
+
+  /** Where the tool is on the {@code PATH}. */
+  public Optional<Path> find() {
+    String[] folders = Objects.toString(System.getenv("PATH"), "").split(File.pathSeparator, -1);
+    return commands.stream()
+        .flatMap(command -> Arrays.stream(folders).map(folder -> Path.of(folder, command)))
+        .filter(file -> file.isAbsolute() && Files.isExecutable(file))
+        .findFirst();
+  }
+
+  /** As {@link #find}, but a missing tool is an error that names its package. */
+  public Path require() {
+    return find()
+        .orElseThrow(
+            () ->
+                new ProgramException(
+                    "%s is not installed: on Debian or Ubuntu, run 'sudo apt-get install %s'"
+                        .formatted(commands.get(0), debianPackage)));
+  }
+}
