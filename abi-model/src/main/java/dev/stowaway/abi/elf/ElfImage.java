@@ -7,6 +7,8 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.bytes.Lazy;
 import dev.stowaway.abi.bytes.StringTable;
+import dev.stowaway.abi.cfi.EhFrame;
+import dev.stowaway.abi.cfi.EhFrameHeader;
 import dev.stowaway.abi.isa.Isa;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -41,6 +43,7 @@ public final class ElfImage {
   private final Lazy<SymbolNames> names = new Lazy<>(() -> new SymbolNames(symbols()));
   private final Lazy<SymbolAddresses> addresses =
       new Lazy<>(() -> new SymbolAddresses(symbols(), sections()));
+  private final Lazy<Optional<EhFrame>> ehFrame = new Lazy<>(this::findEhFrame);
 
   private ElfImage(String name, byte[] bytes) {
     this.name = name;
@@ -238,6 +241,23 @@ public final class ElfImage {
 
   SymbolAddresses symbolAddresses() {
     return addresses.get();
+  }
+
+  Optional<EhFrame> ehFrame() {
+    return ehFrame.get();
+  }
+
+  /** A static program has only the section; a file without a section table, only the header. */
+  private Optional<EhFrame> findEhFrame() {
+    Optional<EhFrameHeader> index =
+        segment(Segment.PT_GNU_EH_FRAME)
+            .map(this::contents)
+            .filter(Cursor::hasMore)
+            .map(EhFrameHeader::new);
+    return section(".eh_frame")
+        .map(this::contents)
+        .or(() -> index.map(found -> from(found.ehFrame())))
+        .map(entries -> new EhFrame(isa, entries, index));
   }
 
   private static String printable(String text) {

@@ -76,7 +76,7 @@ public final class MappedElf implements LoadedObject {
 
   @Override
   public Optional<FrameDescription> describe(long address) {
-    return Optional.empty();
+    return image.ehFrame().flatMap(table -> table.describe(address, bias));
   }
 
   private AddressRange mapped(AddressRange range) {

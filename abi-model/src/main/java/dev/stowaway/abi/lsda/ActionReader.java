@@ -1,0 +1,69 @@
+package dev.stowaway.abi.lsda;
+
+import dev.stowaway.abi.bytes.Cursor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Follows the chains of an LSDA's action table, for one query. */
+final class ActionReader {
+  private static final int MAX_ENTRIES = 100_000;
+
+  private final Cursor table;
+  private final TypeTable types;
+  private final Map<Long, List<Action>> chains = new HashMap<>();
+  private int entries;
+
+  ActionReader(Cursor table, TypeTable types) {
+    this.table = table;
+    this.types = types;
+  }
+
+  /** Decodes a call site's action field: 0, or one more than the offset of the first record. */
+  List<Action> chain(long action) {
+    return action == 0 ? List.of() : chains.computeIfAbsent(action - 1, this::follow);
+  }
+
+  private List<Action> follow(long offset) {
+    List<Action> chain = new ArrayList<>();
+    Set<Long> seen = new HashSet<>();
+    long next = table.position() + offset;
+    while (seen.add(next)) {
+      Cursor in = table.at(next);
+      chain.add(action(in.sleb()));
+      long link = in.position();
+      long distance = in.sleb();
+      if (distance == 0) {
+        return List.copyOf(chain);
+      }
+      next = link + distance;
+    }
+    throw table.malformed("a chain of actions is cyclic");
+  }
+
+  private Action action(long selector) {
+    count();
+    if (selector == 0) {
+      return new Action.Cleanup();
+    }
+    if (selector > 0) {
+      return new Action.Catch(selector, types.typeInfo(selector));
+    }
+    List<Long> allowed = new ArrayList<>();
+    Cursor list = types.specification(selector);
+    for (long index = list.uleb(); index != 0; index = list.uleb()) {
+      count();
+      allowed.add(types.typeInfo(index));
+    }
+    return new Action.Specification(selector, allowed);
+  }
+
+  private void count() {
+    if (++entries > MAX_ENTRIES) {
+      throw table.malformed("it has more than " + MAX_ENTRIES + " actions and types");
+    }
+  }
+}
