@@ -25,5 +25,18 @@
       <groupId>com.github.zhkl0228</groupId>
       <artifactId>demumble</artifactId>
     </dependency>
+    <!-- demumble's loader logs through SLF4J, which warns on stderr unless it has a binding. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>2.0.8</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

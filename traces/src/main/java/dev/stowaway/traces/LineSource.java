@@ -1,0 +1,87 @@
+package dev.stowaway.traces;
+
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Splits a plain or gzip stream into lines of limited length. A cut gzip stream just ends. */
+final class LineSource implements Closeable {
+  static final int MAX_LINE_MEBIBYTES = 8;
+  private static final int BUFFER_SIZE = 1 << 16;
+
+  private final InputStream in;
+  private byte[] buffer = new byte[BUFFER_SIZE];
+  private int start;
+  private int end;
+  private long number;
+  private boolean ended;
+
+  /** A line that is longer than the limit. */
+  static final class TooLong extends IOException {}
+
+  LineSource(InputStream file) throws IOException {
+    InputStream buffered = new BufferedInputStream(file);
+    buffered.mark(2);
+    boolean gzip = (buffered.read() | buffered.read() << 8) == GZIPInputStream.GZIP_MAGIC;
+    buffered.reset();
+    in = gzip ? new GZIPInputStream(buffered, BUFFER_SIZE) : buffered;
+  }
+
+  /** The number of the line that was last asked for, from 1. */
+  long number() {
+    return number;
+  }
+
+  /** Whether the stream ended before that line did. */
+  boolean ended() {
+    return ended;
+  }
+
+  byte @Nullable [] next() throws IOException {
+    number++;
+    int length = 0;
+    while (!ended) {
+      for (; start + length < end; length++) {
+        if (buffer[start + length] == '\n') {
+          return take(length + 1);
+        }
+      }
+      fill();
+    }
+    return length == 0 ? null : take(length);
+  }
+
+  private byte[] take(int length) {
+    start += length;
+    return Arrays.copyOfRange(buffer, start - length, start);
+  }
+
+  private void fill() throws IOException {
+    if (start > 0) {
+      System.arraycopy(buffer, start, buffer, 0, end - start);
+      end -= start;
+      start = 0;
+    } else if (end >= MAX_LINE_MEBIBYTES << 20) {
+      throw new TooLong();
+    } else if (end == buffer.length) {
+      buffer = Arrays.copyOf(buffer, 2 * end);
+    }
+    try {
+      int count = in.read(buffer, end, buffer.length - end);
+      ended = count < 0;
+      end += Math.max(count, 0);
+    } catch (EOFException cutGzip) {
+      ended = true;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+}

@@ -1,0 +1,210 @@
+package dev.stowaway.traces;
+
+import static dev.stowaway.traces.Text.hex;
+
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/**
+ * Says in one or two sentences what an event did and why. The sentences are plain text, safe to
+ * print. Apply an event to the state before asking about it.
+ */
+public final class Narrator {
+  private final TraceState state;
+
+  public Narrator(TraceState state) {
+    this.state = state;
+  }
+
+  public String tell(Event event) {
+    return event instanceof UnwindEvent unwind ? tellUnwind(unwind) : tellMachine(event);
+  }
+
+  /** How a run ended. */
+  public static String tell(Outcome outcome) {
+    if (outcome instanceof Outcome.Killed e) {
+      return "Signal %s killed the program at %s in %s."
+          .formatted(e.signal(), hex(e.pc()), Names.function(e.function()));
+    } else if (outcome instanceof Outcome.Deadlocked e) {
+      return e.threads().stream()
+          .map(each -> "thread " + each.thread() + " waits for " + Text.safe(each.waitsFor()))
+          .collect(Collectors.joining(", ", "The program is deadlocked: ", "."));
+    } else if (outcome instanceof Outcome.LimitReached e) {
+      return "A limit stopped the program: " + Text.safe(e.message());
+    } else if (outcome instanceof Outcome.Unsupported e) {
+      return "The simulator could not go on: " + Text.safe(e.message());
+    }
+    return "The program exited with status " + outcome.status() + ".";
+  }
+
+  /** The demangled function at an address, or else the address. */
+  public String function(long pc) {
+    return state
+        .code(pc)
+        .filter(code -> !code.function().isEmpty())
+        .map(code -> Names.function(code.function()))
+        .orElseGet(() -> "the code at " + hex(pc));
+  }
+
+  /** The file's name and line at an address, as in {@code stash.cpp:12}; empty if unknown. */
+  public String place(long pc) {
+    return state
+        .code(pc)
+        .map(Note.Code::source)
+        .map(at -> Text.safe(at.file().substring(at.file().lastIndexOf('/') + 1)) + ":" + at.line())
+        .orElse("");
+  }
+
+  private String tellUnwind(UnwindEvent event) {
+    String function = function(EventFields.pc(event));
+    String exception = "exception " + state.exceptions().label(EventFields.exception(event));
+    if (event instanceof UnwindEvent.Throw e) {
+      return function + thrown(e, exception);
+    } else if (event instanceof UnwindEvent.Rethrow e) {
+      String how = e.fromPointer() ? " from an exception_ptr" : "";
+      return function + " rethrows " + exception + how + ". A new search begins.";
+    } else if (event instanceof UnwindEvent.SearchFrame e) {
+      return function + searched(e);
+    } else if (event instanceof UnwindEvent.Stash e) {
+      return "The slot of %s at %s held %s. It now holds %s, the record of %s."
+          .formatted(function, hex(e.slot()), displaced(e.displaced()), hex(e.value()), exception);
+    } else if (event instanceof UnwindEvent.Landing e) {
+      String purpose = e.selector() == 0 ? "to run its cleanups for " : "to handle ";
+      return "%s resumes at its landing pad %s %s%s."
+          .formatted(function, hex(e.landingPad()), purpose, exception);
+    } else if (event instanceof UnwindEvent.SlotTest e) {
+      String holder = e.slot() == 0 ? "The return address of " : "The slot of ";
+      return holder + function + (e.slot() == 0 ? " is " : " holds ") + hex(e.value()) + tested(e);
+    } else if (event instanceof UnwindEvent.Restore e) {
+      return "Record " + hex(e.record()) + " is unlinked" + restored(e, function);
+    } else if (event instanceof UnwindEvent.BeginCatch) {
+      return function + " catches " + exception + ", which is now the current exception.";
+    } else if (event instanceof UnwindEvent.EndCatch e) {
+      return e.exception() == 0
+          ? function + " leaves a handler, but the runtime finds no caught exception to end."
+          : "The handler of " + exception + " ends.";
+    } else if (event instanceof UnwindEvent.Query e) {
+      return function + asked(e);
+    } else if (event instanceof UnwindEvent.Release) {
+      return "No handler needs " + exception + " any more, so the runtime releases it.";
+    } else if (event instanceof UnwindEvent.Abandon e) {
+      return "Record %s of %s is abandoned: its handler or cleanup never ended."
+          .formatted(hex(e.record()), exception);
+    } else if (event instanceof UnwindEvent.Terminate e) {
+      return "The terminate handler runs, because " + terminated(e, function, exception) + ".";
+    } else if (event instanceof UnwindEvent.BlockedWalk e) {
+      return "The walk stops at %s, which has no unwind entry. A record beyond it stays hidden."
+          .formatted(Names.function(e.function()));
+    }
+    return untold(event);
+  }
+
+  private static String thrown(UnwindEvent.Throw event, String exception) {
+    return switch (event.origin()) {
+      case CXX -> " throws " + exception + ". The search for a handler begins.";
+      case FOREIGN -> " raises " + exception + ". Only catch (...) can take it.";
+      case FORCED -> " forces " + exception + " up the stack. Cleanups run, with no search.";
+    };
+  }
+
+  private static String searched(UnwindEvent.SearchFrame event) {
+    String type = event.catchType().isEmpty() ? "..." : Names.type(event.catchType());
+    return switch (event.decision()) {
+      case NO_TABLE -> " has no exception table, so the search goes on.";
+      case NO_LANDING_PAD -> " has no landing pad for this call, so the search goes on.";
+      case NO_MATCH -> " has handlers for other types only, so the search goes on.";
+      case CLEANUP -> " has a cleanup to run later but no matching handler. The search goes on.";
+      case HANDLER -> " has a matching catch (" + type + "). The search ends and unwinding begins.";
+      case UNEXPECTED -> " has an exception specification that forbids the type. The search ends.";
+      case TERMINATE -> " does not list this call in its table, which means noexcept.";
+    };
+  }
+
+  private String displaced(long value) {
+    boolean record = state.record(TraceState.withoutSignature(value)).isPresent();
+    return (record ? "the older record " : "the return address ") + hex(value);
+  }
+
+  private static String tested(UnwindEvent.SlotTest event) {
+    return switch (event.verdict()) {
+      case IN_TEXT -> ", which is in text: an ordinary return address.";
+      case RECORD -> ", which is outside text: a record.";
+      case OUTSIDE_ARENA -> ", which is outside text but not in the arena: no record.";
+      case OTHER_SLOT -> ", which is in the arena but is no record of this slot.";
+    };
+  }
+
+  private static String restored(UnwindEvent.Restore event, String function) {
+    String value = hex(event.value());
+    return switch (event.to()) {
+      case SLOT ->
+          ", and the slot of %s at %s holds %s again."
+              .formatted(function, hex(event.slot()), value);
+      case NEWER_RECORD -> " from under a newer record, which now keeps " + value + ".";
+      case REGISTER -> ". An epilogue has popped its slot, so " + value + " goes to a register.";
+    };
+  }
+
+  private String asked(UnwindEvent.Query event) {
+    String current = event.answer() == 0 ? "none" : state.exceptions().label(event.answer());
+    return switch (event.question()) {
+      case CURRENT_EXCEPTION -> " asks for the current exception: " + current + ".";
+      case CURRENT_TYPE -> " asks for the type of the current exception: " + current + ".";
+      case UNCAUGHT_COUNT -> " asks how many exceptions are uncaught: " + event.answer() + ".";
+      case GLOBALS -> " asks for the exception globals. The current exception is " + current + ".";
+    };
+  }
+
+  private static String terminated(UnwindEvent.Terminate event, String function, String exception) {
+    return switch (event.reason()) {
+      case NO_HANDLER -> "no frame has a handler for " + exception;
+      case NOEXCEPT -> exception + " may not leave a noexcept function";
+      case NOTHING_TO_RETHROW -> function + " rethrew with no current exception";
+      case UNEXPECTED -> "an exception specification was broken";
+      case CALLED -> function + " called std::terminate";
+    };
+  }
+
+  private String tellMachine(Event event) {
+    if (event instanceof MachineEvent.Load e) {
+      return e.text().stream()
+          .map(range -> hex(range.start()) + "-" + hex(range.end()))
+          .collect(Collectors.joining(", ", Text.safe(e.object()) + " is loaded, with text ", "."));
+    } else if (event instanceof MachineEvent.Unload e) {
+      return Text.safe(e.object()) + " is unloaded.";
+    } else if (event instanceof MachineEvent.ThreadStart e) {
+      return "Thread "
+          + e.child()
+          + " is created, with its stack at "
+          + hex(e.stackPointer())
+          + ".";
+    } else if (event instanceof MachineEvent.ThreadSwitch e) {
+      String reason = e.reason().name().toLowerCase(Locale.ROOT);
+      return "Thread " + e.to() + " takes over from thread " + e.from() + " (" + reason + ").";
+    } else if (event instanceof MachineEvent.ThreadExit) {
+      return "The thread ends.";
+    } else if (event instanceof MachineEvent.Signal e) {
+      String effect = e.handler() == 0 ? "It ends the process." : "Its handler runs.";
+      return "Signal " + e.number() + " arrives in " + function(e.pc()) + ". " + effect;
+    } else if (event instanceof MachineEvent.Output e) {
+      String stream = e.stream() == 1 ? "." : " to standard error.";
+      return "The program prints " + Text.quote(Text.decode(e.bytes())) + stream;
+    } else if (event instanceof MachineEvent.Input e) {
+      return e.bytes().isEmpty()
+          ? "The program reaches the end of its input."
+          : "The program reads " + Text.quote(Text.decode(e.bytes())) + ".";
+    } else if (event instanceof MachineEvent.UnknownSystemCall e) {
+      return "%s makes system call %s, which the machine lacks. It gets ENOSYS."
+          .formatted(function(e.pc()), e.number());
+    }
+    return untold(event);
+  }
+
+  private static String untold(Event event) {
+    throw new IllegalArgumentException("no sentence for " + Kinds.nameOf(event));
+  }
+}
