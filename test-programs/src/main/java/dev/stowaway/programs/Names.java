@@ -3,10 +3,10 @@ package dev.stowaway.programs;
 import java.util.Arrays;
 
 /** Looks up enum constants by the spelling that users write, which is their {@code toString}. */
-final class Names {
+public final class Names {
   private Names() {}
 
-  static <T> T find(T[] choices, String kind, String name) {
+  public static <T> T find(T[] choices, String kind, String name) {
     for (T choice : choices) {
       if (choice.toString().equals(name)) {
         return choice;

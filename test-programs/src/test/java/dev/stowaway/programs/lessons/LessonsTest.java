@@ -1,0 +1,116 @@
+package dev.stowaway.programs.lessons;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.CompilerDriver;
+import dev.stowaway.programs.Execution;
+import dev.stowaway.programs.Oracle;
+import dev.stowaway.programs.ProgramException;
+import dev.stowaway.programs.Target;
+import dev.stowaway.programs.TestProgram;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class LessonsTest {
+  private static final String ALL = "dev.stowaway.programs.lessons.Lessons#all";
+  private static final int LINES_ON_A_SCREEN = 40;
+  private static final TestProgram PROGRAM = TestProgram.of("tiny", "int main() {}");
+  private static final String PAGE =
+      """
+      # A title
+
+      Compare: tls, global
+
+      ## Text
+
+      One
+      paragraph.
+
+      Another.
+
+      ## Question
+
+      Why?
+
+      ## Answer
+
+      Because.
+      """;
+
+  @ParameterizedTest
+  @MethodSource(ALL)
+  void theOrdinaryBuildPrintsWhatIsExpectedUnlessMarked(Lesson lesson) {
+    for (Target target : Target.values()) {
+      Execution run = runOnOwnRuntime(lesson, target);
+      assertThat(run.meets(lesson.program().expectation().orElseThrow()))
+          .as("%s gave %s", target, run)
+          .isEqualTo(!lesson.program().directives().stockDiffers());
+    }
+  }
+
+  @Test
+  void theOrdinaryRuntimeSwapsTheExceptionsOfTwoFibers() {
+    assertThat(runOnOwnRuntime(Lessons.named("fibers"), Target.X86_64).stdout().lines())
+        .containsExactly(
+            "fiber 0 rethrew the error of fiber 1", "fiber 1 rethrew the error of fiber 0");
+  }
+
+  @ParameterizedTest
+  @MethodSource(ALL)
+  void aLessonFitsAScreen(Lesson lesson) {
+    assertThat(lesson.source().lines()).hasSizeLessThanOrEqualTo(LINES_ON_A_SCREEN);
+  }
+
+  @Test
+  void lessonsAreNumberedInTheOrderOfTheCourse() {
+    assertThat(Lessons.named("first-throw").number()).isEqualTo(1);
+    assertThat(Lessons.all().get(4)).returns("stash", Lesson::name).returns(5, Lesson::number);
+  }
+
+  @Test
+  void anUnknownNameListsTheKnownOnes() {
+    assertThatThrownBy(() -> Lessons.named("stach"))
+        .isInstanceOf(ProgramException.class)
+        .hasMessageContainingAll("'stach'", "first-throw", "stash")
+        .hasMessageNotContaining("\n");
+  }
+
+  @Test
+  void onlySourcesAreFoundByName() {
+    assertThat(Lessons.source("./stash.cpp")).contains(Lessons.named("stash").source());
+    assertThat(Lessons.source("support/output.cpp").orElseThrow()).contains("int puts(");
+    assertThat(Lessons.source("stash.md")).isEmpty();
+    assertThat(Lessons.source("support/../stash.cpp")).isEmpty();
+  }
+
+  @Test
+  void aPageIsSplitIntoItsPartsHoweverItWasSaved() {
+    Lesson expected =
+        new Lesson(
+            3,
+            "A title",
+            "One paragraph.\n\nAnother.",
+            "Why?",
+            "Because.",
+            List.of("tls", "global"),
+            PROGRAM);
+    assertThat(LessonPage.parse(3, PAGE, PROGRAM)).isEqualTo(expected);
+    assertThat(LessonPage.parse(3, "\uFEFF\r\n" + PAGE.replace("\n", " \r\n"), PROGRAM))
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void aPageWithoutAnAnswerIsRefusedByName() {
+    assertThatThrownBy(() -> LessonPage.parse(1, PAGE.replace("## Answer", ""), PROGRAM))
+        .hasMessageStartingWith("tiny.md is not a lesson");
+  }
+
+  private static Execution runOnOwnRuntime(Lesson lesson, Target target) {
+    Build build = Build.standard(target);
+    return Oracle.run(new CompilerDriver().compile(lesson.program(), build), build, "");
+  }
+}
