@@ -3,13 +3,14 @@ package dev.stowaway.traces;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.UnwindEvent;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Numbers a run's exceptions from 1 in the order of their throws. Events name an exception by its
- * address, which the allocator soon gives to another. Each throw from an {@code exception_ptr} has
- * a header of its own, and so a number of its own.
+ * address, which the allocator soon gives to another.
  */
 public final class Exceptions {
   /**
@@ -32,17 +33,29 @@ public final class Exceptions {
   }
 
   private final Map<Long, Thrown> byAddress = new HashMap<>();
+  private final Set<Long> released = new HashSet<>();
   private long count;
 
   Exceptions() {}
 
-  void apply(Step step) {
-    if (step.event() instanceof UnwindEvent.Throw e) {
-      byAddress.put(e.exception(), new Thrown(++count, e.exception(), e.object(), e.type()));
-    } else if (step.event() instanceof UnwindEvent.Rethrow e
-        && (e.fromPointer() || !byAddress.containsKey(e.exception()))) {
-      byAddress.put(e.exception(), new Thrown(++count, e.exception(), 0, e.type()));
+  void apply(Event event) {
+    if (event instanceof UnwindEvent.Throw e) {
+      add(e.exception(), e.object(), e.type());
+    } else if (event instanceof UnwindEvent.Rethrow e && !isAlive(e.exception(), e.type())) {
+      add(e.exception(), 0, e.type()); // make_exception_ptr creates one without a throw.
+    } else if (event instanceof UnwindEvent.Release e) {
+      released.add(e.exception());
     }
+  }
+
+  private void add(long address, long object, String type) {
+    byAddress.put(address, new Thrown(++count, address, object, type));
+    released.remove(address);
+  }
+
+  private boolean isAlive(long address, String type) {
+    return !released.contains(address)
+        && at(address).filter(e -> e.type().equals(type)).isPresent();
   }
 
   /** How many have been thrown. */

@@ -7,6 +7,7 @@ import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -59,6 +60,19 @@ public final class Narrator {
         .orElse("");
   }
 
+  /** The line of source at an address, without its indentation. */
+  public Optional<String> sourceLine(long pc) {
+    return state
+        .code(pc)
+        .map(Note.Code::source)
+        .flatMap(
+            at ->
+                at.text().stream()
+                    .skip(Math.max(0L, (long) at.line() - at.firstLine()))
+                    .findFirst())
+        .map(line -> Text.safe(line.strip()));
+  }
+
   private String tellUnwind(UnwindEvent event) {
     String function = function(EventFields.pc(event));
     String exception = "exception " + state.exceptions().label(EventFields.exception(event));
@@ -70,8 +84,7 @@ public final class Narrator {
     } else if (event instanceof UnwindEvent.SearchFrame e) {
       return function + searched(e);
     } else if (event instanceof UnwindEvent.Stash e) {
-      return "The slot of %s at %s held %s. It now holds %s, the record of %s."
-          .formatted(function, hex(e.slot()), displaced(e.displaced()), hex(e.value()), exception);
+      return stashed(e, function, exception);
     } else if (event instanceof UnwindEvent.Landing e) {
       String purpose = e.selector() == 0 ? "to run its cleanups for " : "to handle ";
       return "%s resumes at its landing pad %s %s%s."
@@ -124,8 +137,22 @@ public final class Narrator {
     };
   }
 
+  private String stashed(UnwindEvent.Stash event, String function, String exception) {
+    if (event.slot() == 0) {
+      return "Record %s of %s is stashed for %s, outside its slot."
+          .formatted(hex(event.record()), exception, function);
+    }
+    return "The slot of %s at %s held %s. It now holds %s, the record of %s."
+        .formatted(
+            function,
+            hex(event.slot()),
+            displaced(event.displaced()),
+            hex(event.value()),
+            exception);
+  }
+
   private String displaced(long value) {
-    boolean record = state.record(TraceState.withoutSignature(value)).isPresent();
+    boolean record = state.recordIn(value).isPresent();
     return (record ? "the older record " : "the return address ") + hex(value);
   }
 
@@ -139,6 +166,9 @@ public final class Narrator {
   }
 
   private static String restored(UnwindEvent.Restore event, String function) {
+    if (event.slot() == 0) {
+      return ".";
+    }
     String value = hex(event.value());
     return switch (event.to()) {
       case SLOT ->

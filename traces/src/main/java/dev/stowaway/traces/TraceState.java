@@ -47,7 +47,7 @@ public final class TraceState {
       change(change);
     } else if (entry instanceof Step step) {
       runningThread = step.thread();
-      exceptions.apply(step);
+      exceptions.apply(step.event());
       applyToMachine(step.event());
       applyToRecords(step.event());
     }
@@ -81,8 +81,9 @@ public final class TraceState {
     return Collections.unmodifiableCollection(records.values());
   }
 
-  public Optional<LiveRecord> record(long address) {
-    return Optional.ofNullable(records.get(address));
+  /** The live record that a slot's value, signed or not, points to. */
+  public Optional<LiveRecord> recordIn(long value) {
+    return Optional.ofNullable(records.get(withoutSignature(value)));
   }
 
   public Exceptions exceptions() {
@@ -131,8 +132,13 @@ public final class TraceState {
       records.put(
           e.record(), new LiveRecord(e.record(), e.exception(), e.slot(), e.displaced(), false));
     } else if (event instanceof UnwindEvent.BeginCatch e) {
-      records.computeIfPresent(
-          e.record(), (at, r) -> new LiveRecord(at, r.exception(), r.slot(), r.displaced(), true));
+      markCaught(e.record());
+    } else if (event instanceof UnwindEvent.Terminate e) {
+      // The terminate handler has the exception as its current one, with no catch begun.
+      records.values().stream()
+          .filter(record -> record.exception() == e.exception())
+          .reduce((older, newer) -> newer)
+          .ifPresent(record -> markCaught(record.address()));
     } else if (event instanceof UnwindEvent.Abandon e) {
       records.remove(e.record());
     } else if (event instanceof UnwindEvent.Restore e) {
@@ -143,21 +149,22 @@ public final class TraceState {
     }
   }
 
+  private void markCaught(long record) {
+    records.computeIfPresent(
+        record, (at, r) -> new LiveRecord(at, r.exception(), r.slot(), r.displaced(), true));
+  }
+
   /** The record that displaced the one now gone takes over that one's displaced value. */
   private void relink(UnwindEvent.Restore restore) {
     records.replaceAll(
         (at, r) ->
-            r.slot() == restore.slot() && sameAddress(r.displaced(), restore.record())
+            r.slot() == restore.slot() && withoutSignature(r.displaced()) == restore.record()
                 ? new LiveRecord(at, r.exception(), r.slot(), restore.value(), r.caught())
                 : r);
   }
 
-  /** Whether a slot's value is an address, signed or not: no user address has over 48 bits. */
-  static boolean sameAddress(long value, long address) {
-    return withoutSignature(value) == address;
-  }
-
-  static long withoutSignature(long value) {
+  /** No user address of any ISA has more bits than one of ARM64. */
+  private static long withoutSignature(long value) {
     return Isa.ARM64.stripSignature(value);
   }
 }

@@ -1,0 +1,184 @@
+package dev.stowaway.traces;
+
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reduces a trace to what C++ itself fixes, and no scheme, ISA or optimiser may change: in each
+ * thread the throws, the handlers entered and a terminate; the text on each stream; the outcome.
+ *
+ * <p>Inlining merges frames and their landing pads, and dissolves destructors into them. So the
+ * pads that run are milestones only between two runs of one binary.
+ */
+final class Milestones {
+  /** A longer line of output is compared in pieces. */
+  private static final int MAX_LINE = 4096;
+
+  /**
+   * One thing that happened.
+   *
+   * @param channel the sequence that it belongs to; order counts only within one
+   * @param meaning what must be equal
+   * @param description what to tell the user
+   */
+  record Milestone(String channel, String meaning, long event, String description) {}
+
+  private final TraceReader trace;
+  private final boolean sameBinary;
+  private final TraceState state = new TraceState();
+  private final Narrator narrator = new Narrator(state);
+  private final Deque<Milestone> ready = new ArrayDeque<>();
+  private final Map<Integer, StringBuilder> openLines = new TreeMap<>();
+  private final Map<Integer, Milestone> heldCatches = new TreeMap<>();
+  private final Map<Integer, String> clauses = new HashMap<>();
+  private final Set<Integer> terminating = new HashSet<>();
+  private long catches;
+  private long cleanups;
+  private long outputBytes;
+  private boolean ended;
+
+  Milestones(TraceReader trace, boolean sameBinary) {
+    this.trace = trace;
+    this.sameBinary = sameBinary;
+  }
+
+  @Nullable Milestone next() {
+    while (ready.isEmpty() && !ended) {
+      Entry entry = trace.next();
+      if (entry == null) {
+        end();
+      } else {
+        state.apply(entry);
+        if (entry instanceof Step step) {
+          reduce(step);
+        }
+      }
+    }
+    return ready.poll();
+  }
+
+  String totals() {
+    return String.join(
+        ", ",
+        Text.count(state.exceptions().count(), "exception"),
+        Text.count(catches, "handler"),
+        Text.count(cleanups, "cleanup pad"),
+        Text.count(outputBytes, "byte") + " of output");
+  }
+
+  private void reduce(Step step) {
+    Event event = step.event();
+    if (event instanceof MachineEvent.Output output) {
+      print(output);
+    } else if (event instanceof UnwindEvent.Throw) {
+      add(step, milestone(step, "throws " + type(event)));
+    } else if (event instanceof UnwindEvent.Rethrow) {
+      add(step, milestone(step, "rethrows " + type(event)));
+    } else if (event instanceof UnwindEvent.Landing landing) {
+      land(step, landing);
+    } else if (event instanceof UnwindEvent.BeginCatch) {
+      catches++;
+      release(step.thread());
+      String clause = clauses.getOrDefault(step.thread(), "");
+      clauses.remove(step.thread());
+      heldCatches.put(step.thread(), milestone(step, "catches " + type(event) + clause));
+    } else if (event instanceof UnwindEvent.EndCatch) {
+      release(step.thread());
+    } else if (event instanceof UnwindEvent.Terminate && terminating.add(step.thread())) {
+      // On the way to terminate, some compilers and runtimes begin a catch that no source shows.
+      heldCatches.remove(step.thread());
+      add(step, milestone(step, "terminates"));
+    }
+  }
+
+  private void land(Step step, UnwindEvent.Landing landing) {
+    clauses.put(step.thread(), clause(landing));
+    if (landing.selector() != 0) {
+      return;
+    }
+    cleanups++;
+    if (sameBinary) {
+      add(step, milestone(step, "runs the cleanups at " + Text.hex(landing.landingPad())));
+    }
+  }
+
+  /** The catch clause that a landing selects, and for one binary also its pad. */
+  private String clause(UnwindEvent.Landing landing) {
+    String clause =
+        state.code(landing.pc()).map(Note.Code::callSite).stream()
+            .flatMap(site -> site.actions().stream())
+            .filter(action -> action.selector() > 0 && action.selector() == landing.selector())
+            .map(action -> action.types().isEmpty() ? "..." : Names.type(action.types().get(0)))
+            .map(type -> " with catch (" + type + ")")
+            .findFirst()
+            .orElse("");
+    return sameBinary ? clause + " at " + Text.hex(landing.landingPad()) : clause;
+  }
+
+  private String type(Event event) {
+    return state.exceptions().of(event).map(Exceptions.Thrown::typeName).orElse("no exception");
+  }
+
+  private Milestone milestone(Step step, String meaning) {
+    long pc = EventFields.pc(step.event());
+    String where = (" in " + narrator.function(pc) + "  " + narrator.place(pc)).stripTrailing();
+    return new Milestone("thread " + step.thread(), meaning, step.number(), meaning + where);
+  }
+
+  private void add(Step step, Milestone milestone) {
+    release(step.thread());
+    ready.add(milestone);
+  }
+
+  private void release(int thread) {
+    Milestone held = heldCatches.remove(thread);
+    if (held != null) {
+      ready.add(held);
+    }
+  }
+
+  /** Libraries buffer in their own ways, so output is compared by lines and not by writes. */
+  private void print(MachineEvent.Output output) {
+    outputBytes += output.bytes().length();
+    StringBuilder line = openLines.computeIfAbsent(output.stream(), s -> new StringBuilder());
+    for (int i = 0; i < output.bytes().length(); i++) {
+      char next = output.bytes().charAt(i);
+      line.append(next);
+      if (next == '\n' || line.length() == MAX_LINE) {
+        endLine(output.stream(), line);
+      }
+    }
+  }
+
+  private void endLine(int stream, StringBuilder line) {
+    if (!line.isEmpty()) {
+      String channel = stream == 1 ? "standard output" : "standard error";
+      String text = line.toString();
+      ready.add(
+          new Milestone(
+              channel, text, trace.lastEvent(), "prints " + Text.quote(Text.decode(text))));
+      line.setLength(0);
+    }
+  }
+
+  private void end() {
+    ended = true;
+    if (Verifier.isComplete(trace)) {
+      Outcome outcome = trace.outcome().orElseThrow();
+      ready.addAll(heldCatches.values());
+      openLines.forEach(this::endLine);
+      String meaning = Kinds.nameOf(outcome) + " " + outcome.status();
+      ready.add(new Milestone("the outcome", meaning, trace.lastEvent(), Narrator.tell(outcome)));
+    }
+  }
+}

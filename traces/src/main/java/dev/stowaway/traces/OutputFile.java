@@ -1,0 +1,51 @@
+package dev.stowaway.traces;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+
+/** Writes a file all or nothing, so that a command that fails leaves the old one as it was. */
+public final class OutputFile {
+  /** Produces a file's bytes. */
+  @FunctionalInterface
+  public interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  private OutputFile() {}
+
+  public static void replace(Path file, Content content) {
+    try {
+      if (!Files.exists(file)) {
+        writeAndRename(file, content);
+      } else if (Files.isRegularFile(file)) {
+        writeAndRename(file.toRealPath(), content);
+      } else {
+        write(file, content); // A pipe or device, such as /dev/stdout, must stay what it is.
+      }
+    } catch (IOException e) {
+      throw FileErrors.cannotWrite(file.toString(), e);
+    }
+  }
+
+  private static void writeAndRename(Path file, Content content) throws IOException {
+    Path draft =
+        file.resolveSibling(
+            ".stowaway-" + ProcessHandle.current().pid() + "-" + file.getFileName());
+    try {
+      write(draft, content);
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  private static void write(Path file, Content content) throws IOException {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+      content.writeTo(out);
+    }
+  }
+}

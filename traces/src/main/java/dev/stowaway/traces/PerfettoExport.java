@@ -1,0 +1,206 @@
+package dev.stowaway.traces;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.UnwindEvent;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Writes a trace in Chrome's trace-event format. Runs have no real time, so event N is at
+ * microsecond N. Each thread's track has a slice for each flight, with its search and cleanups
+ * inside, and one for each handler.
+ */
+public final class PerfettoExport {
+  private enum Phase {
+    FLIGHT,
+    SEARCH,
+    CLEANUP,
+    HANDLER
+  }
+
+  /** A slice that has begun. A flight's {@code start} also identifies its arrow. */
+  private record Slice(Phase phase, long exception, String name, long start) {}
+
+  private final JsonGenerator json;
+  private final TraceState state = new TraceState();
+  private final Narrator narrator = new Narrator(state);
+  private final Map<Integer, List<Slice>> tracks = new TreeMap<>();
+  private final Map<Long, Exceptions.Thrown> alive = new LinkedHashMap<>();
+  private long now;
+
+  private PerfettoExport(JsonGenerator json) {
+    this.json = json;
+  }
+
+  /** Reads a trace to its end. */
+  public static void write(TraceReader trace, OutputStream out) throws IOException {
+    try (JsonGenerator json = TraceJson.MAPPER.createGenerator(out)) {
+      json.writeStartObject();
+      json.writeArrayFieldStart("traceEvents");
+      new PerfettoExport(json).writeEvents(trace);
+      json.writeEndArray();
+      json.writeEndObject();
+    }
+  }
+
+  private void writeEvents(TraceReader trace) throws IOException {
+    emit("M", 1, "process_name", Map.of("args", Map.of("name", trace.header().summary())));
+    for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
+      state.apply(entry);
+      if (entry instanceof Step step) {
+        now = step.number();
+        writeStep(step);
+      }
+    }
+    now++;
+    for (int thread : tracks.keySet()) {
+      endFrom(thread, 0);
+    }
+    for (long address : List.copyOf(alive.keySet())) {
+      endLifetime(1, address);
+    }
+  }
+
+  private void writeStep(Step step) throws IOException {
+    int thread = step.thread();
+    if (tracks.putIfAbsent(thread, new ArrayList<>()) == null) {
+      emit("M", thread, "thread_name", Map.of("args", Map.of("name", "thread " + thread)));
+    }
+    Event event = step.event();
+    long exception = EventFields.exception(event);
+    if (event instanceof UnwindEvent.Throw || event instanceof UnwindEvent.Rethrow) {
+      beginFlight(step, exception);
+    } else if (event instanceof UnwindEvent.Landing landing) {
+      endPhases(thread, exception);
+      if (landing.selector() == 0) {
+        begin(thread, Phase.CLEANUP, exception, "cleanup in " + narrator.function(landing.pc()));
+      }
+    } else if (event instanceof UnwindEvent.BeginCatch caught) {
+      beginHandler(thread, caught);
+    } else if (event instanceof UnwindEvent.EndCatch || event instanceof UnwindEvent.Abandon) {
+      endHandler(thread, exception);
+    } else if (event instanceof UnwindEvent.Terminate) {
+      endPhases(thread, exception);
+    } else if (event instanceof UnwindEvent.Release) {
+      endLifetime(thread, exception);
+    } else if (event instanceof MachineEvent.ThreadExit) {
+      endFrom(thread, 0);
+    }
+    emit("i", thread, step.kind(), Map.of("args", Map.of("what", narrator.tell(event))));
+  }
+
+  private void beginFlight(Step step, long exception) throws IOException {
+    int thread = step.thread();
+    Exceptions.Thrown thrown = state.exceptions().at(exception).orElseThrow();
+    if (!thrown.equals(alive.get(exception))) {
+      endLifetime(thread, exception);
+      alive.put(exception, thrown);
+      emit("b", thread, "exception " + thrown.label(), Map.of("id", thrown.number()));
+    }
+    begin(thread, Phase.FLIGHT, exception, step.kind() + " " + thrown.typeName());
+    emit("s", thread, "flight", Map.of("id", now));
+    if (!(step.event() instanceof UnwindEvent.Throw e && e.origin() == UnwindEvent.Origin.FORCED)) {
+      begin(thread, Phase.SEARCH, exception, "search");
+    }
+  }
+
+  private void beginHandler(int thread, UnwindEvent.BeginCatch caught) throws IOException {
+    int flight = find(thread, Phase.FLIGHT, caught.exception());
+    long arrow = flight < 0 ? 0 : track(thread).get(flight).start();
+    endPhases(thread, caught.exception());
+    end(thread, Phase.FLIGHT, caught.exception());
+    begin(
+        thread, Phase.HANDLER, caught.exception(), "handler in " + narrator.function(caught.pc()));
+    if (flight >= 0) {
+      emit("f", thread, "flight", new TreeMap<>(Map.of("id", arrow, "bp", "e")));
+    }
+  }
+
+  /** A fiber can take its handler to another thread. */
+  private void endHandler(int thread, long exception) throws IOException {
+    boolean ended = end(thread, Phase.HANDLER, exception);
+    for (int other : tracks.keySet()) {
+      ended = ended || end(other, Phase.HANDLER, exception);
+    }
+  }
+
+  private void endPhases(int thread, long exception) throws IOException {
+    // One exception can be in two flights; only what the newest has begun is over.
+    int flight = find(thread, Phase.FLIGHT, exception);
+    for (Phase phase : List.of(Phase.SEARCH, Phase.CLEANUP)) {
+      if (find(thread, phase, exception) > flight) {
+        end(thread, phase, exception);
+      }
+    }
+  }
+
+  private void endLifetime(int thread, long exception) throws IOException {
+    Exceptions.Thrown thrown = alive.remove(exception);
+    if (thrown != null) {
+      emit("e", thread, "exception " + thrown.label(), Map.of("id", thrown.number()));
+    }
+  }
+
+  private void begin(int thread, Phase phase, long exception, String name) throws IOException {
+    begin(thread, new Slice(phase, exception, name, now));
+  }
+
+  private void begin(int thread, Slice slice) throws IOException {
+    track(thread).add(slice);
+    emit("B", thread, slice.name(), Map.of());
+  }
+
+  /** Slices must nest, but a handler ends amid the flight that leaves it. That flight is split. */
+  private boolean end(int thread, Phase phase, long exception) throws IOException {
+    int index = find(thread, phase, exception);
+    if (index < 0) {
+      return false;
+    }
+    List<Slice> inner = List.copyOf(track(thread).subList(index + 1, track(thread).size()));
+    endFrom(thread, index);
+    for (Slice slice : inner) {
+      begin(thread, slice);
+    }
+    return true;
+  }
+
+  private void endFrom(int thread, int index) throws IOException {
+    List<Slice> track = track(thread);
+    while (track.size() > index) {
+      emit("E", thread, track.remove(track.size() - 1).name(), Map.of());
+    }
+  }
+
+  private int find(int thread, Phase phase, long exception) {
+    List<Slice> track = track(thread);
+    int index = track.size() - 1;
+    while (index >= 0
+        && (track.get(index).phase() != phase || track.get(index).exception() != exception)) {
+      index--;
+    }
+    return index;
+  }
+
+  private List<Slice> track(int thread) {
+    return tracks.getOrDefault(thread, List.of());
+  }
+
+  private void emit(String phase, int thread, String name, Map<String, ?> more) throws IOException {
+    Map<String, Object> event = new LinkedHashMap<>();
+    event.put("ph", phase);
+    event.put("name", name);
+    event.put("cat", "unwind");
+    event.put("ts", now);
+    event.put("pid", 1);
+    event.put("tid", thread);
+    event.putAll(more);
+    json.writeRawValue(TraceJson.MAPPER.writeValueAsString(event) + "\n");
+  }
+}

@@ -1,0 +1,101 @@
+package dev.stowaway.traces;
+
+import dev.stowaway.abi.event.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Compares a run with its recording as it goes: every field of every event, then the outcome. */
+public final class Verifier {
+  private final TraceReader recorded;
+  private final TraceState state = new TraceState();
+  private final Narrator narrator = new Narrator(state);
+  private @Nullable Step expected;
+  private @Nullable Finding finding;
+  private long matched;
+
+  public Verifier(TraceReader recorded) {
+    this.recorded = recorded;
+    advance();
+  }
+
+  /** The finding, as soon as there is one. The run need not go on after that. */
+  public Optional<Finding> finding() {
+    return Optional.ofNullable(finding);
+  }
+
+  /** Takes the run's next event. */
+  public void accept(Step replayed) {
+    if (finding != null) {
+      return;
+    }
+    if (replayed.equals(expected)) {
+      state.apply(replayed);
+      matched++;
+      advance();
+    } else {
+      finding = differ("event " + replayed.number(), describe(replayed));
+    }
+  }
+
+  /** Takes the run's outcome. */
+  public Finding finish(Outcome replayed) {
+    if (finding != null) {
+      return finding;
+    }
+    if (expected != null || !recorded.outcome().equals(Optional.of(replayed))) {
+      String where = expected == null ? "the outcome" : "event " + (matched + 1);
+      return differ(where, List.of(Narrator.tell(replayed)));
+    }
+    if (!recorded.warnings().isEmpty()) {
+      return new Finding(Finding.Verdict.DIFFERENT, recorded.warnings());
+    }
+    return new Finding(
+        Finding.Verdict.SAME,
+        List.of("Verified: " + Text.count(matched, "event") + " and the outcome are as recorded."));
+  }
+
+  private void advance() {
+    Entry entry = recorded.next();
+    for (; entry instanceof Note; entry = recorded.next()) {
+      state.apply(entry);
+    }
+    expected = (Step) entry;
+    // A timeout falls at another event on each run, so it is no more than a cut.
+    if (expected == null && !isComplete(recorded)) {
+      List<String> lines = new ArrayList<>(recorded.warnings());
+      recorded.outcome().map(Narrator::tell).ifPresent(lines::add);
+      lines.add("As far as the trace goes (" + Text.count(matched, "event") + "), it verifies.");
+      finding = new Finding(Finding.Verdict.INCOMPLETE, lines);
+    }
+  }
+
+  /** Whether a trace that has been read to its end shows all that the program had to do. */
+  static boolean isComplete(TraceReader trace) {
+    return trace.outcome().filter(end -> !(end instanceof Outcome.LimitReached)).isPresent();
+  }
+
+  private Finding differ(String where, List<String> replayed) {
+    List<String> lines = new ArrayList<>();
+    lines.add("The replay differs from the recording at " + where + ".");
+    addSide(
+        lines,
+        "recorded",
+        expected == null
+            ? List.of(Narrator.tell(recorded.outcome().orElseThrow()))
+            : describe(expected));
+    addSide(lines, "replayed", replayed);
+    return new Finding(Finding.Verdict.DIFFERENT, lines);
+  }
+
+  private static void addSide(List<String> lines, String side, List<String> description) {
+    lines.add("  " + side + ": " + description.get(0));
+    description.stream().skip(1).forEach(line -> lines.add(" ".repeat(side.length() + 4) + line));
+  }
+
+  private List<String> describe(Step step) {
+    state.apply(step);
+    return List.of(narrator.tell(step.event()), LineEncoder.line(step));
+  }
+}

@@ -1,0 +1,106 @@
+package dev.stowaway.traces;
+
+import static dev.stowaway.traces.Finding.Verdict.DIFFERENT;
+import static dev.stowaway.traces.Finding.Verdict.INCOMPLETE;
+import static dev.stowaway.traces.Finding.Verdict.SAME;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ComparisonTest {
+  private static Story plain() {
+    return new Story().throwing(8, "i").cleanup(8).catching(8, 1).ending(8).printing("a\nb\n");
+  }
+
+  private static Finding verify(TraceReader recorded, Story replayed) {
+    Verifier verifier = new Verifier(recorded);
+    TraceReader run = replayed.reader();
+    for (Step step = run.nextStep(); step != null; step = run.nextStep()) {
+      verifier.accept(step);
+    }
+    return verifier.finish(run.outcome().orElseThrow());
+  }
+
+  private static Diff diff(Story a, Story b) {
+    return Diff.of(a.reader(), b.reader());
+  }
+
+  @Test
+  void verificationNeedsEveryEventAndTheOutcome() {
+    assertThat(verify(plain().reader(), plain()).verdict()).isEqualTo(SAME);
+    assertThat(verify(plain().reader(), plain().printing("c")).verdict()).isEqualTo(DIFFERENT);
+    assertThat(verify(plain().printing("c").reader(), plain()).verdict()).isEqualTo(DIFFERENT);
+    assertThat(verify(plain().reader(), plain().outcome(new Outcome.Exited(1))).lines())
+        .contains("  replayed: The program exited with status 1.");
+    assertThat(verify(plain().cutReader(), plain().printing("c")).verdict()).isEqualTo(INCOMPLETE);
+  }
+
+  @Test
+  void verificationShowsTheRecordedEventBesideTheReplayedOne() {
+    assertThat(verify(plain().printing("x").reader(), plain().printing("y")).lines())
+        .containsExactly(
+            "The replay differs from the recording at event 8.",
+            "  recorded: The program prints \"x\".",
+            "            {\"n\":8,\"thread\":1,\"event\":\"output\",\"stream\":1,\"bytes\":\"x\"}",
+            "  replayed: The program prints \"y\".",
+            "            {\"n\":8,\"thread\":1,\"event\":\"output\",\"stream\":1,\"bytes\":\"y\"}");
+  }
+
+  @Test
+  void addressesBufferingAndMergedCleanupsDoNotMatterBetweenBinaries() {
+    Story inlined = new Story().printing("a").throwing(64, "i").catching(64, 1).printing("\nb\n");
+
+    assertThat(diff(plain(), inlined).partings())
+        .containsExactly(
+            new Diff.Parting(
+                "thread 1",
+                2,
+                "runs the cleanups at 0x1080 in f()  a.cpp:4",
+                4,
+                "catches int with catch (int) at 0x2080 in main"));
+    assertThat(diff(plain(), inlined.otherBinary()).finding().verdict()).isEqualTo(SAME);
+  }
+
+  @Test
+  void typesClausesOutputAndOutcomeMatter() {
+    Story other = new Story().throwing(8, "i").catching(8, 2).printing("a\nc\n").otherBinary();
+
+    assertThat(diff(plain(), other.outcome(new Outcome.Exited(3))).partings())
+        .extracting(Diff.Parting::b)
+        .containsExactly(
+            "catches int with catch (...) in main",
+            "prints \"c\\n\"",
+            "The program exited with status 3.");
+    assertThat(diff(new Story().throwing(8, "i"), new Story().throwing(8, "l")).finding().lines())
+        .contains("  B, event 1: throws long in f()  a.cpp:4");
+    assertThat(diff(plain(), plain().printing("c")).finding().lines())
+        .contains("  A: nothing more");
+  }
+
+  @Test
+  void theOrderOfThreadsDoesNotMatter() {
+    Story a = new Story().throwing(8, "i").switching(1, 2).throwing(16, "c");
+    Story b = new Story().switching(1, 2).throwing(8, "c").switching(2, 1).throwing(16, "i");
+
+    assertThat(diff(a, b).finding().verdict()).isEqualTo(SAME);
+  }
+
+  @Test
+  void aCatchOnTheWayToTerminateIsNoHandler() {
+    Object terminate = new UnwindEvent.Terminate(8, 0, UnwindEvent.TerminateReason.NOEXCEPT);
+    Story direct = new Story().throwing(8, "i").add(terminate);
+    Story throughHelper = new Story().throwing(8, "i").catching(8, 2).add(terminate).otherBinary();
+
+    assertThat(diff(direct, throughHelper).partings()).isEqualTo(List.of());
+  }
+
+  @Test
+  void whatACutTraceLacksIsNoDifference() {
+    Diff diff = Diff.of(new Story().throwing(8, "i").cutReader(), plain().reader());
+
+    assertThat(diff.finding().verdict()).isEqualTo(INCOMPLETE);
+  }
+}

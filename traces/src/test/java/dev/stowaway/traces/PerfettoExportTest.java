@@ -1,0 +1,84 @@
+package dev.stowaway.traces;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.stowaway.abi.StowawayException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PerfettoExportTest {
+  /** {@code catch (int) { throw 'c'; }}: the int ends while the char is in flight. */
+  private final Story story =
+      new Story()
+          .throwing(8, "i")
+          .catching(8, 1)
+          .throwing(16, "c")
+          .cleanup(16)
+          .ending(8)
+          .catching(16, 2)
+          .ending(16);
+
+  private List<String> exported(String phases) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    PerfettoExport.write(story.reader(), out);
+    List<String> events = new ArrayList<>();
+    for (JsonNode event : TraceJson.MAPPER.readTree(out.toByteArray()).get("traceEvents")) {
+      String phase = event.get("ph").asText();
+      if (phases.contains(phase)) {
+        String label = event.has("id") ? "id " + event.get("id") : event.get("name").asText();
+        events.add(event.get("ts") + " " + phase + " " + label);
+      }
+    }
+    return events;
+  }
+
+  @Test
+  void slicesNestEvenWhereAHandlerEndsInAFlight() throws IOException {
+    assertThat(exported("BE"))
+        .containsExactly(
+            "1 B throw int",
+            "1 B search",
+            "2 E search",
+            "3 E throw int",
+            "3 B handler in main",
+            "4 B throw char",
+            "4 B search",
+            "5 E search",
+            "5 B cleanup in f()",
+            "6 E cleanup in f()",
+            "6 E throw char",
+            "6 E handler in main",
+            "6 B throw char",
+            "6 B cleanup in f()",
+            "8 E cleanup in f()",
+            "9 E throw char",
+            "9 B handler in main",
+            "10 E handler in main");
+  }
+
+  @Test
+  void arrowsGoFromThrowToCatchAndLifetimesOverlap() throws IOException {
+    assertThat(exported("sf")).containsExactly("1 s id 1", "3 f id 1", "4 s id 4", "9 f id 4");
+    assertThat(exported("be")).containsExactly("1 b id 1", "4 b id 2", "7 e id 1", "11 e id 2");
+  }
+
+  @Test
+  void aFailedExportLeavesTheOldFile(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("out.json"), "old");
+    TraceReader damaged = Samples.reader(Samples.text(story.lines).replace("\"n\":5", "oops"));
+
+    assertThatThrownBy(() -> OutputFile.replace(file, out -> PerfettoExport.write(damaged, out)))
+        .isInstanceOf(StowawayException.class);
+
+    assertThat(folder.toFile().list()).containsExactly("out.json");
+    assertThat(file).hasContent("old");
+  }
+}
