@@ -32,9 +32,9 @@ public record Lesson(
     return program.source();
   }
 
-  /** The source's file name in the binary's line table. */
+  /** The source's path as the binary's line table gives it, such as {@code ./stash.cpp}. */
   public String sourceName() {
-    return name() + ".cpp";
+    return "./" + name() + ".cpp";
   }
 
   /** The freestanding binary, as a file in the cache. */

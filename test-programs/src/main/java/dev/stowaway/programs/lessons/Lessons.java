@@ -52,7 +52,7 @@ public final class Lessons {
 
   private static Map<String, String> readSources(Path folder) throws IOException {
     Map<String, String> sources = new HashMap<>();
-    COURSE.forEach(lesson -> sources.put(lesson.sourceName(), lesson.source()));
+    COURSE.forEach(lesson -> sources.put(lesson.name() + ".cpp", lesson.source()));
     try (Stream<Path> files = Files.walk(folder.resolve(SUPPORT))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         sources.put(folder.relativize(file).toString().replace('\\', '/'), Files.readString(file));

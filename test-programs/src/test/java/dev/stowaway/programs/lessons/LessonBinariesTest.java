@@ -89,8 +89,21 @@ class LessonBinariesTest {
     for (Lesson lesson : Lessons.all()) {
       String tables = objdump(lesson, target, "--dwarf=rawline");
       assertThat(matches(tables, "line string, offset: \\w+\\): (.*)$"))
-          .contains(lesson.sourceName())
+          .contains(".", lesson.name() + ".cpp")
           .allMatch(name -> name.matches("\\.|support(/include)?|<built-in>") || isBundled(name));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theBaseOfEveryStackHasAnUndefinedReturnAddress(Target target) throws Exception {
+    String tables = objdump(Lessons.named("threads"), target, "--syms", "--dwarf=frames");
+    for (String base : List.of("_start", "thread_base", "fiber_base")) {
+      String address = first(tables, "^(\\w+) g +F .* " + base + "$");
+      // An entry's instructions are the indented lines under it. The rule may be in the CIE.
+      String fde = first(tables, " FDE (cie=\\w+ pc=" + address + ".*(\n .*)*)");
+      String cie = first(tables, "^" + first(fde, "cie=(\\w+)") + " .* CIE((\n .*)*)");
+      assertThat(cie + fde).as(base).contains("DW_CFA_undefined");
     }
   }
 
@@ -129,6 +142,10 @@ class LessonBinariesTest {
 
   private static Stream<String> matches(String text, String pattern) {
     return Pattern.compile(pattern, Pattern.MULTILINE).matcher(text).results().map(m -> m.group(1));
+  }
+
+  private static String first(String text, String pattern) {
+    return matches(text, pattern).findFirst().orElseThrow();
   }
 
   private static String code(String lesson, Target target, String function) throws Exception {

@@ -45,7 +45,7 @@ class LessonsTest {
   @MethodSource(ALL)
   void theOrdinaryBuildPrintsWhatIsExpectedUnlessMarked(Lesson lesson) {
     for (Target target : Target.values()) {
-      Execution run = runOnOwnRuntime(lesson, target);
+      Execution run = runOnOwnRuntime(lesson.program(), target);
       assertThat(run.meets(lesson.program().expectation().orElseThrow()))
           .as("%s gave %s", target, run)
           .isEqualTo(!lesson.program().directives().stockDiffers());
@@ -54,9 +54,24 @@ class LessonsTest {
 
   @Test
   void theOrdinaryRuntimeSwapsTheExceptionsOfTwoFibers() {
-    assertThat(runOnOwnRuntime(Lessons.named("fibers"), Target.X86_64).stdout().lines())
+    assertThat(runOnOwnRuntime(Lessons.named("fibers").program(), Target.X86_64).stdout().lines())
         .containsExactly(
             "fiber 0 rethrew the error of fiber 1", "fiber 1 rethrew the error of fiber 0");
+  }
+
+  /** A program's own getters take the place of the library's, which use TLS. */
+  @Test
+  void oneBlockForAllThreadsSwapsTheirExceptions() {
+    String oneBlock =
+        """
+        static void* block[2];
+        extern "C" void* __cxa_get_globals() { return block; }
+        extern "C" void* __cxa_get_globals_fast() { return block; }
+        """;
+    TestProgram program = TestProgram.of("one-block", Lessons.named("threads").source() + oneBlock);
+    assertThat(runOnOwnRuntime(program, Target.X86_64).stdout().lines())
+        .containsExactly(
+            "thread 0 rethrew the error of thread 1", "thread 1 rethrew the error of thread 0");
   }
 
   @ParameterizedTest
@@ -81,7 +96,8 @@ class LessonsTest {
 
   @Test
   void onlySourcesAreFoundByName() {
-    assertThat(Lessons.source("./stash.cpp")).contains(Lessons.named("stash").source());
+    Lesson stash = Lessons.named("stash");
+    assertThat(Lessons.source(stash.sourceName())).contains(stash.source());
     assertThat(Lessons.source("support/output.cpp").orElseThrow()).contains("int puts(");
     assertThat(Lessons.source("stash.md")).isEmpty();
     assertThat(Lessons.source("support/../stash.cpp")).isEmpty();
@@ -109,8 +125,8 @@ class LessonsTest {
         .hasMessageStartingWith("tiny.md is not a lesson");
   }
 
-  private static Execution runOnOwnRuntime(Lesson lesson, Target target) {
+  private static Execution runOnOwnRuntime(TestProgram program, Target target) {
     Build build = Build.standard(target);
-    return Oracle.run(new CompilerDriver().compile(lesson.program(), build), build, "");
+    return Oracle.run(new CompilerDriver().compile(program, build), build, "");
   }
 }
