@@ -34,11 +34,12 @@ record Cache(Path root) {
 
   /** The entry for the inputs. It appears by one rename, so nobody sees it half written. */
   Path entry(List<String> inputs, Filler filler) {
-    Path entry = root.toAbsolutePath().resolve("programs").resolve(key(inputs));
+    Path programs = root.toAbsolutePath().resolve("programs");
+    Path entry = programs.resolve(key(inputs));
     if (Files.isDirectory(entry)) {
       return entry;
     }
-    try (Scratch scratch = Scratch.in(entry.getParent())) {
+    try (Scratch scratch = Scratch.in(programs)) {
       filler.fill(scratch.folder());
       Files.move(scratch.folder(), entry, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
