@@ -60,11 +60,6 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
-        <groupId>net.fornwall</groupId>
-        <artifactId>jelf</artifactId>
-        <version>0.12.0</version>
-      </dependency>
-      <dependency>
         <groupId>com.github.zhkl0228</groupId>
         <artifactId>unidbg-unicorn2</artifactId>
         <version>0.9.8</version>

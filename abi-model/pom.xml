@@ -11,11 +11,4 @@
   </parent>
   <artifactId>abi-model</artifactId>
   <description>What the ABIs say, as immutable values, and the vocabulary that the other modules share.</description>
-
-  <dependencies>
-    <dependency>
-      <groupId>net.fornwall</groupId>
-      <artifactId>jelf</artifactId>
-    </dependency>
-  </dependencies>
 </project>

@@ -3,7 +3,7 @@ package dev.stowaway.abi.bytes;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Strings that are named by their offset in a section. Not for several threads at once. */
+/** Strings that are named by their offset in a section. */
 public final class StringTable {
   /** Linkers let names share their tails, so all names together can be longer than the table. */
   private static final int MAX_SHARING = 64;
@@ -17,7 +17,7 @@ public final class StringTable {
     this.budget = table.remaining() * MAX_SHARING;
   }
 
-  public String get(long offset) {
+  public synchronized String get(long offset) {
     String string = decoded.get(offset);
     if (string == null) {
       string = table.at(table.position() + offset).string();

@@ -115,7 +115,7 @@ public final class ElfImage {
   }
 
   /** The values of the dynamic section's entries with one tag. */
-  private List<Long> dynamic(int tag) {
+  List<Long> dynamic(int tag) {
     List<Long> values = new ArrayList<>();
     Optional<Cursor> entries = segment(Segment.PT_DYNAMIC).map(this::contents);
     if (entries.isPresent()) {
@@ -198,11 +198,17 @@ public final class ElfImage {
             bytes, (int) segment.offset(), (int) (segment.offset() + segment.fileSize()));
   }
 
-  /** A section's bytes. Positions are the file's addresses, or offsets if it is not loaded. */
+  /**
+   * A section's bytes, unpacked. Positions are the file's addresses, or offsets if it is not
+   * loaded.
+   */
   public Cursor contents(Section section) {
     long size = section.type() == Section.SHT_NOBITS ? 0 : section.size();
-    Cursor stored = file.at(section.offset()).take(size);
-    return stored.named(name + ": " + printable(section.name())).movedTo(section.address());
+    String table = name + ": " + printable(section.name());
+    Cursor stored = file.named(table).at(section.offset()).take(size);
+    return section.compressed()
+        ? CompressedSection.inflate(table, bytes, stored)
+        : stored.movedTo(section.address());
   }
 
   private Cursor contents(Segment segment) {
@@ -217,6 +223,11 @@ public final class ElfImage {
       }
     }
     throw file.malformed("no segment holds address " + hex(address));
+  }
+
+  /** The file's memory with its data relocated. Each call does the relocations again. */
+  public FileMemory memory() {
+    return new FileMemory(this);
   }
 
   /** The entries of .symtab, then those of .dynsym. */

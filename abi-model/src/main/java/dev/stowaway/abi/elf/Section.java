@@ -12,9 +12,7 @@ import java.util.function.LongFunction;
 public record Section(
     String name, int type, long flags, long address, long offset, long size, long link) {
   static final int SHT_SYMTAB = 2;
-  static final int SHT_RELA = 4;
   static final int SHT_NOBITS = 8;
-  static final int SHT_REL = 9;
   static final int SHT_DYNSYM = 11;
   static final int SHT_GNU_VERSYM = 0x6fffffff;
 
