@@ -195,6 +195,7 @@ public final class Narrator {
       case NOEXCEPT -> exception + " may not leave a noexcept function";
       case NOTHING_TO_RETHROW -> function + " rethrew with no current exception";
       case UNEXPECTED -> "an exception specification was broken";
+      case UNKNOWN -> "the program or its own runtime called for it";
       case CALLED -> function + " called std::terminate";
     };
   }

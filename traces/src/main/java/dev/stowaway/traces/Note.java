@@ -65,11 +65,15 @@ public sealed interface Note extends Entry {
    */
   record Source(String file, int line, int firstLine, List<String> text) {}
 
-  /** One disassembled instruction of {@code size} bytes. */
-  record Instruction(long address, int size, String text) {}
+  /**
+   * One disassembled instruction of {@code size} bytes.
+   *
+   * @param callee the function that it calls or jumps to; otherwise empty
+   */
+  record Instruction(long address, int size, String text, String callee) {}
 
   /**
-   * A row of the call-frame table, in the notation of {@code readelf}.
+   * A row of the call-frame table, such as {@code sp+32} and {@code [CFA-24]}.
    *
    * @param rules by register name
    */

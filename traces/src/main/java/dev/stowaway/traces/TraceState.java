@@ -102,6 +102,9 @@ public final class TraceState {
       return;
     }
     Stack old = stacks.get(change.base());
+    if (old != null) {
+      stackOfThread.remove(old.thread(), old.base());
+    }
     List<Note.Frame> frames = old == null ? new ArrayList<>() : old.frames();
     int index = Math.max(0, Math.min(change.first(), frames.size()));
     for (Note.Frame frame : change.frames()) {

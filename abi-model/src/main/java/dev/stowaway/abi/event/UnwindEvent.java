@@ -134,6 +134,8 @@ public sealed interface UnwindEvent extends Event {
     /** The unexpected handler returned, or threw what the specification does not allow. */
     UNEXPECTED,
     /** The program called {@code std::terminate}. */
-    CALLED
+    CALLED,
+    /** The program's own runtime does not say why. */
+    UNKNOWN
   }
 }
