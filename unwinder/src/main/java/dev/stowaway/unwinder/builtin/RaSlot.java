@@ -1,0 +1,155 @@
+package dev.stowaway.unwinder.builtin;
+
+import dev.stowaway.abi.event.UnwindEvent.Verdict;
+import dev.stowaway.unwinder.scheme.Field;
+import dev.stowaway.unwinder.scheme.Frame;
+import dev.stowaway.unwinder.scheme.Port;
+import dev.stowaway.unwinder.scheme.Repair;
+import dev.stowaway.unwinder.scheme.Scheme;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.LongPredicate;
+
+/**
+ * The proposal: a record takes the place of its frame's return address, and is found again by
+ * walking up the stack. The displaced value may be an older record, so a slot heads a chain.
+ */
+public final class RaSlot implements Scheme {
+  private final Set<Repair> repairs = EnumSet.noneOf(Repair.class);
+
+  public RaSlot(Set<Repair> repairs) {
+    this.repairs.addAll(repairs);
+  }
+
+  @Override
+  public boolean uses(Repair repair) {
+    return repairs.contains(repair);
+  }
+
+  @Override
+  public void stash(Port port, Frame frame, long record) {
+    // The slot is written last, so that a signal handler never finds a half-filled record.
+    setDisplaced(port, record, frame.loadSlot());
+    port.store(record, Field.SLOT, frame.slot());
+    frame.storeSlot(uses(Repair.SIGNED_ADDRESSES) ? frame.sign(record) : record);
+  }
+
+  @Override
+  public long find(Port port, LongPredicate wanted) {
+    boolean idle = uses(Repair.IDLE_SHORTCUT) && port.liveRecords() == 0;
+    return idle ? 0 : walk(port, wanted, false);
+  }
+
+  @Override
+  public long restore(Port port, LongPredicate wanted) {
+    return walk(port, wanted, true);
+  }
+
+  @Override
+  public long returnAddress(Port port, Frame frame) {
+    long value = frame.loadSlot();
+    while (isRecord(port, frame, value)) {
+      value = displaced(port, address(port, value));
+    }
+    return value;
+  }
+
+  private long walk(Port port, LongPredicate wanted, boolean unlink) {
+    Frame frame = port.stack();
+    // After a tail call, the entry point's own return address is the catching frame's slot.
+    if (!uses(Repair.OWN_RETURN_ADDRESS) && !frame.toCaller(frame.loadSlot())) {
+      return 0;
+    }
+    long value;
+    do {
+      long newer = 0;
+      value = frame.loadSlot();
+      while (isRecord(port, frame, value)) {
+        long record = address(port, value);
+        value = displaced(port, record);
+        if (wanted.test(record)) {
+          if (unlink) {
+            putBack(port, frame, newer, value);
+          }
+          return record;
+        }
+        newer = record;
+      }
+    } while (frame.toCaller(value));
+    boolean scan = uses(Repair.SCAN_STACK) && frame.isBlocked();
+    return scan ? scan(port, frame.stackPointer(), wanted, unlink) : 0;
+  }
+
+  private void putBack(Port port, Frame frame, long newer, long displaced) {
+    if (newer != 0) {
+      setDisplaced(port, newer, displaced);
+    } else if (frame.isPopped()) {
+      // The epilogue has authenticated the register, so nothing else will remove the signature.
+      frame.storeSlot(address(port, displaced));
+    } else {
+      frame.storeSlot(displaced);
+    }
+  }
+
+  /** Without unwind information, a slot is a word that points at a record that points back. */
+  private static long scan(Port port, long from, LongPredicate wanted, boolean unlink) {
+    long end = port.stackEnd(from);
+    for (long slot = from; slot < end; slot += port.wordSize()) {
+      long record = Chain.search(port, slot, wanted, unlink);
+      if (record != 0) {
+        return record;
+      }
+    }
+    return 0;
+  }
+
+  private boolean isRecord(Port port, Frame frame, long value) {
+    if (value == 0) {
+      return false;
+    }
+    Verdict verdict = classify(port, frame, address(port, value));
+    port.tested(frame, frame.slot(), value, verdict);
+    return verdict == Verdict.RECORD;
+  }
+
+  private Verdict classify(Port port, Frame frame, long address) {
+    if (!uses(Repair.ARENA_CHECK)) {
+      return port.isInSection(".text", address) ? Verdict.IN_TEXT : Verdict.RECORD;
+    }
+    if (port.isText(address)) {
+      return Verdict.IN_TEXT;
+    }
+    if (!port.isInArena(address)) {
+      return Verdict.OUTSIDE_ARENA;
+    }
+    // A popped value has left the slot that its record names, so the arena alone decides.
+    boolean belongs = frame.isPopped() || port.load(address, Field.SLOT) == frame.slot();
+    return belongs ? Verdict.RECORD : Verdict.OTHER_SLOT;
+  }
+
+  private long address(Port port, long value) {
+    return uses(Repair.SIGNED_ADDRESSES) ? port.strip(value) : value;
+  }
+
+  private long displaced(Port port, long record) {
+    long value = port.load(record, Field.DISPLACED);
+    long shared = sharedWord(port, record, value);
+    return shared == 0 ? value : port.load(shared);
+  }
+
+  private void setDisplaced(Port port, long record, long value) {
+    port.store(record, Field.DISPLACED, value);
+    long shared = sharedWord(port, record, value);
+    if (shared != 0) {
+      port.store(shared, value);
+    }
+  }
+
+  /** As first proposed, a displaced return address is kept in the exception, which has one word. */
+  private long sharedWord(Port port, long record, long displaced) {
+    if (uses(Repair.RECORD_PER_THROW) || port.isInArena(port.strip(displaced))) {
+      return 0;
+    }
+    return port.spareWord(port.load(record, Field.EXCEPTION));
+  }
+}

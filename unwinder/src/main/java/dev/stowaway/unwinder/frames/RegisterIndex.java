@@ -1,0 +1,34 @@
+package dev.stowaway.unwinder.frames;
+
+import dev.stowaway.abi.isa.Isa;
+import java.util.Arrays;
+
+/** Numbers an ISA's registers without gaps, so that a set of them fits the bits of a long. */
+final class RegisterIndex {
+  static final int NONE = -1;
+
+  final int stackPointer;
+  final long calleeSaved;
+  final long linkRegister;
+  private final int[] dwarfNumbers;
+
+  RegisterIndex(Isa isa) {
+    dwarfNumbers = isa.registers().names().keySet().stream().mapToInt(n -> n).sorted().toArray();
+    stackPointer = of(isa.registers().stackPointer());
+    calleeSaved = isa.calls().calleeSaved().stream().mapToLong(n -> 1L << of(n)).sum();
+    linkRegister = isa.calls().linkRegister().stream().mapToLong(n -> 1L << of(n)).sum();
+  }
+
+  int count() {
+    return dwarfNumbers.length;
+  }
+
+  /** The index of a DWARF register, or {@link #NONE} for one that an unwinder does not follow. */
+  int of(int dwarfNumber) {
+    return Math.max(Arrays.binarySearch(dwarfNumbers, dwarfNumber), NONE);
+  }
+
+  int dwarfNumber(int index) {
+    return dwarfNumbers[index];
+  }
+}

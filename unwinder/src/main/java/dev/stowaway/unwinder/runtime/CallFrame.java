@@ -1,0 +1,152 @@
+package dev.stowaway.unwinder.runtime;
+
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.Memory;
+import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.CallingConvention;
+import java.util.OptionalInt;
+
+/**
+ * The runtime's side of the calling convention. An entry point has no frame until it needs one to
+ * call guest code from; a continuation finds that frame again.
+ */
+final class CallFrame {
+  private static final int LOCALS = 16;
+  private static final int CONTEXT = 48;
+
+  private final Registers registers;
+  private final Memory memory;
+  private final CallingConvention calls;
+  private final RuntimeCode code;
+  private final int wordSize;
+  private final int sp;
+  private boolean pushed;
+
+  CallFrame(Installation installation, boolean pushed) {
+    Guest guest = installation.guest();
+    registers = guest.registers();
+    memory = guest.memory();
+    calls = guest.isa().calls();
+    code = installation.code();
+    wordSize = guest.isa().wordSize();
+    sp = guest.isa().registers().stackPointer();
+    this.pushed = pushed;
+  }
+
+  boolean isPushed() {
+    return pushed;
+  }
+
+  long argument(int index) {
+    return registers.get(calls.arguments().get(index));
+  }
+
+  /** Where the caller wants a returned class object. */
+  long resultAddress() {
+    return registers.get(calls.indirectResult());
+  }
+
+  /** What the function that returned to a continuation gave back. */
+  long result() {
+    return registers.get(calls.result());
+  }
+
+  /** The exception that a landing pad was entered with. */
+  long landedException() {
+    return registers.get(calls.landingData().get(0));
+  }
+
+  /** An address within the call that entered the runtime. */
+  long site() {
+    return pushed ? registers.pc() : returnAddress() - 1;
+  }
+
+  /** Makes sure that there is a frame, in which the thread stands at the given place. */
+  void push(Continuation place) {
+    if (!pushed) {
+      long cfa = registers.get(sp) + pushedByCall();
+      memory.write(cfa - wordSize, wordSize, returnAddress());
+      registers.set(sp, cfa - RuntimeCode.FRAME_SIZE);
+      pushed = true;
+    }
+    registers.jump(code.addressOf(place));
+  }
+
+  /** One of the frame's four local variables. */
+  long local(int index) {
+    return memory.read(registers.get(sp) + LOCALS + (long) index * wordSize, wordSize);
+  }
+
+  void setLocal(int index, long value) {
+    memory.write(registers.get(sp) + LOCALS + (long) index * wordSize, wordSize, value);
+  }
+
+  /** The address of the frame's {@code _Unwind_Context}. */
+  long context() {
+    return registers.get(sp) + CONTEXT;
+  }
+
+  /** Calls a guest function, which will return to a continuation. */
+  void call(long function, Continuation then, long... arguments) {
+    push(then);
+    pass(arguments);
+    OptionalInt link = calls.linkRegister();
+    if (link.isPresent()) {
+      registers.set(link.getAsInt(), code.addressOf(then));
+    } else {
+      registers.set(sp, registers.get(sp) - wordSize);
+      memory.write(registers.get(sp), wordSize, code.addressOf(then));
+    }
+    registers.jump(function);
+  }
+
+  /** Lets a guest function return to the runtime's caller. */
+  void tailCall(long function, long... arguments) {
+    pop();
+    pass(arguments);
+    registers.jump(function);
+  }
+
+  void returnValue(long value) {
+    registers.set(calls.result(), value);
+    returnVoid();
+  }
+
+  void returnVoid() {
+    pop();
+    long target = returnAddress();
+    if (calls.linkRegister().isEmpty()) {
+      registers.set(sp, registers.get(sp) + wordSize);
+    }
+    registers.jump(target);
+  }
+
+  /** Brings back the state of the entry point's first instruction. */
+  private void pop() {
+    if (pushed) {
+      long cfa = registers.get(sp) + RuntimeCode.FRAME_SIZE;
+      calls
+          .linkRegister()
+          .ifPresent(link -> registers.set(link, memory.read(cfa - wordSize, wordSize)));
+      registers.set(sp, cfa - pushedByCall());
+      pushed = false;
+    }
+  }
+
+  private void pass(long... arguments) {
+    for (int i = 0; i < arguments.length; i++) {
+      registers.set(calls.arguments().get(i), arguments[i]);
+    }
+  }
+
+  private long returnAddress() {
+    OptionalInt link = calls.linkRegister();
+    return link.isPresent()
+        ? registers.get(link.getAsInt())
+        : memory.read(registers.get(sp), wordSize);
+  }
+
+  private int pushedByCall() {
+    return calls.linkRegister().isPresent() ? 0 : wordSize;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.stowaway.unwinder.scheme;
+
+import dev.stowaway.abi.event.UnwindEvent.Verdict;
+
+/**
+ * A scheme's only way to the guest. Each access is counted as cost, and is a step at which another
+ * thread or a signal handler may run.
+ */
+public interface Port {
+  /** The size of {@link #globals}, in bytes. */
+  int GLOBALS_SIZE = 65536;
+
+  int wordSize();
+
+  long load(long address);
+
+  void store(long address, long value);
+
+  /** Atomically stores a word if the expected one is there, and says whether it was. */
+  boolean compareAndSwap(long address, long expected, long value);
+
+  default long load(long record, Field field) {
+    return load(record + (long) field.ordinal() * wordSize());
+  }
+
+  default void store(long record, Field field, long value) {
+    store(record + (long) field.ordinal() * wordSize(), value);
+  }
+
+  /** The address of the scheme's process-wide memory, zeroed at the start. */
+  long globals();
+
+  /** The running thread. This is the only way to it, and counts as a thread-local access. */
+  GuestThread thread();
+
+  /** Loads the number of records that exist in the process. */
+  long liveRecords();
+
+  /** The address of a word in a C++ exception's header that a scheme may use; 0 if foreign. */
+  long spareWord(long exception);
+
+  /** Starts a walk at the frame of the entry point that the guest called. */
+  Frame stack();
+
+  /** How far a stack reaches. A real runtime needs TLS to know, so this counts as such. */
+  long stackEnd(long stackPointer);
+
+  /** Whether an address is that of a record in the arena, be it live or free. */
+  boolean isInArena(long address);
+
+  /** Whether an address lies in the code of any loaded object. */
+  boolean isText(long address);
+
+  /** Whether an address lies in a section of that name, in any loaded object. */
+  boolean isInSection(String name, long address);
+
+  /** A pointer without its signature. */
+  long strip(long pointer);
+
+  /** Tells whoever traces the run what the scheme made of a value that it found in a slot. */
+  void tested(Frame frame, long slot, long value, Verdict verdict);
+}

@@ -1,0 +1,39 @@
+package dev.stowaway.unwinder.scheme;
+
+import java.util.Locale;
+
+/** A change that the return-address-slot proposal needs in order to run real programs. */
+public enum Repair {
+  RECORD_PER_THROW("keep a displaced address per throw or rethrow, not per exception object"),
+  ARENA_CHECK("take a value for a record only if it is in the arena and names its slot"),
+  OWN_RETURN_ADDRESS("begin a walk at the entry point's own return address"),
+  END_NEWEST_CAUGHT("end the newest caught record, which need not be the newest one"),
+  LATE_RESTORE("restore the slot when a rethrow leaves its handler, not when it starts"),
+  TERMINATE_RECORD("make the exception current for the terminate handler"),
+  SIGNED_ADDRESSES("sign the stashed value as the frame would, and strip signatures"),
+  BACKTRACES("show displaced addresses, not records, to _Unwind_Backtrace"),
+  RETURN_INTO_RECORD("go on to the displaced address when a function returns into a record"),
+  REPORT_BLOCKED_WALK("say so when a frame with no unwind entry may hide a record"),
+  SCAN_STACK("scan the stack past a frame with no unwind entry, which needs the stack's end"),
+  IDLE_SHORTCUT("answer queries without a walk while no record exists in the process");
+
+  private final String description;
+
+  Repair(String description) {
+    this.description = description;
+  }
+
+  /** Its name as a setting, such as {@code arena-check}. */
+  public String key() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public String description() {
+    return description;
+  }
+
+  /** All are on by default but the scan: a runtime without TLS does not know a stack's end. */
+  public boolean isDefault() {
+    return this != SCAN_STACK;
+  }
+}
