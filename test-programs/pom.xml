@@ -11,4 +11,18 @@
   </parent>
   <artifactId>test-programs</artifactId>
   <description>The C++ corpus, the lessons, the compiler driver and the program generator.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Java 17 encodes file names by the locale, and the tests use accented ones. -->
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -19,7 +19,7 @@ public final class Oracle {
   }
 
   /**
-   * Runs the binary with an empty environment.
+   * Runs the binary with none of our environment.
    *
    * @throws ProgramException if qemu is needed and missing, or the time runs out
    */
@@ -33,6 +33,10 @@ public final class Oracle {
     command.add(binary.toAbsolutePath().toString());
     ProcessBuilder process = new ProcessBuilder(command);
     process.environment().clear();
+    build
+        .toolchain()
+        .libraryFolder(target)
+        .ifPresent(folder -> process.environment().put("LD_LIBRARY_PATH", folder.toString()));
     return Subprocess.run(binary.toString(), process, stdin, timeout);
   }
 }

@@ -3,12 +3,18 @@ package dev.stowaway.programs;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * One run of the compiler, from a source to an executable or a shared library in the current
  * folder. Each path is absolute or starts with "./", so that none is taken for an option.
  */
 record Step(TestProgram program, Build build, List<String> linkFlags) {
+  /** The linker misses the library, or the compiler misses a standard header. */
+  private static final Pattern NO_LIBCXX =
+      Pattern.compile(
+          "cannot find -lc\\+\\+|'(cstdio|exception|iostream|stdexcept|string)' file not found");
+
   static Step executable(TestProgram program, Build build) {
     List<String> flags = new ArrayList<>(build.linkage().flags());
     if (program.directives().needsSharedLibraries()) {
@@ -61,7 +67,7 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
   }
 
   String failure(String diagnostics) {
-    if (build.toolchain() == Toolchain.CLANG_LIBCXX && diagnostics.contains("cannot find -lc++")) {
+    if (build.toolchain() == Toolchain.CLANG_LIBCXX && NO_LIBCXX.matcher(diagnostics).find()) {
       return "libc++ is not installed: on Debian or Ubuntu, run 'sudo apt-get install libc++-19-dev libc++abi-19-dev'";
     }
     return "%s does not compile as %s:\n%s".formatted(program, build, diagnostics);

@@ -1,7 +1,9 @@
 package dev.stowaway.programs;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A compiler together with a C++ library. */
 public enum Toolchain {
@@ -40,16 +42,17 @@ public enum Toolchain {
     return this == GCC ? target.gcc() : CLANG_TOOL;
   }
 
-  /** Whether Debian can install this toolchain for the target: it has no cross libc++. */
+  /** Whether this toolchain can be had for the target: Debian has no cross libc++. */
   public boolean supports(Target target) {
-    return this != CLANG_LIBCXX || target.isNative();
+    return this != CLANG_LIBCXX || target.isNative() || crossLibcxx(target).isPresent();
   }
 
   /** The start of a command line that compiles C++ for the target. */
   public List<String> command(Target target) {
     if (!supports(target)) {
       throw new ProgramException(
-          "%s builds only for the host's own ISA: use gcc or clang for %s".formatted(this, target));
+          "there is no libc++ for %s: use gcc or clang, or set %s (see docs/test-programs.md)"
+              .formatted(target, libcxxVariable(target)));
     }
     List<String> command = new ArrayList<>(List.of(compiler(target).require().toString()));
     if (this != GCC) {
@@ -58,7 +61,33 @@ public enum Toolchain {
       command.add("--target=" + target.triple());
       command.add("-stdlib=" + library);
     }
+    if (this == CLANG_LIBCXX) {
+      crossLibcxx(target).ifPresent(llvm -> command.addAll(libcxxFlags(llvm)));
+    }
     return command;
+  }
+
+  private static String libcxxVariable(Target target) {
+    return "STOWAWAY_LIBCXX_" + target.name();
+  }
+
+  /** An LLVM folder, with {@code include} and {@code lib}, that the user has unpacked. */
+  private static Optional<Path> crossLibcxx(Target target) {
+    return Optional.ofNullable(System.getenv(libcxxVariable(target)))
+        .filter(folder -> !folder.isEmpty())
+        .map(folder -> Path.of(folder).toAbsolutePath());
+  }
+
+  private static List<String> libcxxFlags(Path llvm) {
+    return List.of(
+        "-nostdinc++", "-isystem" + llvm.resolve("include/c++/v1"), "-L" + llvm.resolve("lib"));
+  }
+
+  /** The folder of a C++ library that the loader would not find by itself. */
+  public Optional<Path> libraryFolder(Target target) {
+    return crossLibcxx(target)
+        .filter(llvm -> this == CLANG_LIBCXX)
+        .map(llvm -> llvm.resolve("lib"));
   }
 
   @Override

@@ -1,0 +1,104 @@
+package dev.stowaway.programs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TestProgramTest {
+  private static final String SOURCE =
+      """
+      // flags: -Os -fno-omit-frame-pointer
+      /* A block comment
+         of two lines. */
+      #include <cstdio>
+      // isa: arm64
+      // library: libstdc++
+      // stock: differs
+      // limit: reads the slot
+      int main() {}
+      // flags: below the first declaration, this is prose
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void readsDirectivesBeforeTheFirstDeclaration() {
+    TestProgram program = TestProgram.of("p", SOURCE);
+    assertThat(program.directives().flags()).containsExactly("-Os", "-fno-omit-frame-pointer");
+    assertThat(program.directives().stockDiffers()).isTrue();
+    assertThat(program.directives().limit()).contains("reads the slot");
+    assertThat(program.defaultBuild(Target.ARM64)).contains(Build.parse("arm64,gcc,Os,static"));
+    assertThat(program.defaultBuild(Target.X86_64)).isEmpty();
+  }
+
+  @Test
+  void filesSavedOnWindowsMeanTheSame() throws IOException {
+    Files.writeString(folder.resolve("p.expected"), windows("one\ntwo\nexit=3\n"));
+    TestProgram program =
+        TestProgram.read(Files.writeString(folder.resolve("p.cpp"), windows(SOURCE)));
+    assertThat(program.directives()).isEqualTo(TestProgram.of("p", SOURCE).directives());
+    assertThat(program.expectation().orElseThrow().isMetBy("one\ntwo\n", 3)).isTrue();
+  }
+
+  @Test
+  void anExpectationNoticesLinesSpacesAndStatus() {
+    Expectation expectation = Expectation.parse("p.expected", "one\ntwo\nexit=3\n");
+    assertThat(expectation).isEqualTo(new Expectation("one\ntwo\n", 3));
+    assertThat(expectation.isMetBy("one\ntwo\n", 0)).isFalse();
+    assertThat(expectation.isMetBy("two\none\n", 3)).isFalse();
+    assertThat(expectation.isMetBy("one \ntwo\n", 3)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-fplugin=x.so",
+        "-fpass-plugin=x.so",
+        "-B.",
+        "-specs=x",
+        "-Wl,-Map=x",
+        "-Wp,-MD,x",
+        "@x",
+        "-o",
+        "-include",
+        "-Xclang",
+        "-wrapper",
+        "-fuse-ld=x",
+        "-fprofile-use=x",
+        "-I/",
+        "x.cpp"
+      })
+  void refusesFlagsThatNameFilesOrPrograms(String flag) {
+    assertThatThrownBy(() -> TestProgram.of("p", "// Shows.\n// flags: -O2 " + flag))
+        .isInstanceOf(ProgramException.class)
+        .hasMessageStartingWith("p.cpp:2: '" + flag + "' is not an allowed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"isa: mips", "library: stl", "compiler: cl", "stock: same", "link: ../x"})
+  void refusesUnknownValuesWithTheirLine(String directive) {
+    assertThatThrownBy(() -> TestProgram.of("p", "// " + directive))
+        .hasMessageStartingWith("p.cpp:1: ");
+  }
+
+  @Test
+  void namesTheFileThatIsMissingOrWrong() throws IOException {
+    Path source = folder.resolve("p.cpp");
+    assertThatThrownBy(() -> TestProgram.read(source)).hasMessageContaining("p.cpp is not a file");
+    Files.writeString(source, "");
+    Files.writeString(folder.resolve("p.expected"), "output\n");
+    assertThatThrownBy(() -> TestProgram.read(source))
+        .hasMessageContaining("p.expected gives no exit status");
+  }
+
+  private static String windows(String text) {
+    return "\uFEFF" + text.replace("\n", "\r\n\r\n");
+  }
+}
