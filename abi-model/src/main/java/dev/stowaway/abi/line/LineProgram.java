@@ -67,8 +67,8 @@ final class LineProgram {
   }
 
   private void advanceAs(int specialOpcode) {
-    long instructions = (specialOpcode - header.opcodeBase()) / header.lineRange();
-    address += instructions * header.instructionLength();
+    int instructions = (specialOpcode - header.opcodeBase()) / header.lineRange();
+    address += (long) instructions * header.instructionLength();
   }
 
   private void extended(Cursor instruction) {

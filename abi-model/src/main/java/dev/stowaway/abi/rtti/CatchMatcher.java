@@ -97,7 +97,7 @@ public final class CatchMatcher {
       constAbove &= (to.flags() & AnyPointer.CONST) != 0;
       to = nextTo;
       from = nextFrom;
-      int mustAgree = constAbove ? PROMISES : PROMISES | QUALIFIERS;
+      int mustAgree = constAbove ? PROMISES : (PROMISES | QUALIFIERS);
       if (!keepsGuarantees(to, from) || ((to.flags() ^ from.flags()) & mustAgree) != 0) {
         return false;
       }
@@ -106,8 +106,9 @@ public final class CatchMatcher {
   }
 
   private static boolean sameKind(TypeIdentity rule, AnyPointer to, AnyPointer from) {
-    return to instanceof MemberPointer one && from instanceof MemberPointer other
-        ? rule.same(one.owner(), other.owner())
-        : to instanceof Pointer && from instanceof Pointer;
+    if (to instanceof MemberPointer one && from instanceof MemberPointer other) {
+      return rule.same(one.owner(), other.owner());
+    }
+    return to instanceof Pointer && from instanceof Pointer;
   }
 }

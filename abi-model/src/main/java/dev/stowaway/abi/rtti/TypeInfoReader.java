@@ -8,20 +8,25 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.abi.rtti.TypeInfo.Base;
 import dev.stowaway.abi.rtti.TypeInfo.ClassType;
 import dev.stowaway.abi.rtti.TypeInfo.Header;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * Reads type_info objects from guest memory (Itanium C++ ABI, section 2.9.5). It needs no symbols,
  * and keeps nothing from one call to the next.
  */
 public final class TypeInfoReader {
-  private static final int MAX_NESTING = 1024;
-  private static final int MAX_REFERENCES = 100_000;
+  private static final int MAX_POINTER_LEVELS = 256;
+  private static final int MAX_TYPES = 100_000;
   private static final int MAX_NAME_BYTES = 4 << 20;
   private static final int MAX_DERIVATIONS = 8;
 
@@ -94,64 +99,124 @@ public final class TypeInfoReader {
     return object.at(object.word() - wordSize).word();
   }
 
-  /** One call of {@link #read}, in which each object is read once however many paths reach it. */
+  /** An entry of __vmi_class_type_info, as it is stored. */
+  private record BaseEntry(long type, long offsetFlags) {}
+
+  /** An object that can be built once the objects that it refers to are. */
+  private record Pending(long address, Iterator<Long> needs, Supplier<TypeInfo> build) {}
+
+  /**
+   * One call of {@link #read}. Each object is read once however many paths reach it, and without
+   * recursion, as templates can make a hierarchy thousands deep.
+   */
   private final class Walk {
     private final Map<Long, TypeInfo> finished = new HashMap<>();
-    private final Set<Long> open = new HashSet<>();
+    private final Set<Long> started = new HashSet<>();
+    private final Deque<Pending> stack = new ArrayDeque<>();
     private final Map<Long, String> classNames = new HashMap<>();
-    private int references;
+    private long baseCount;
     private long nameBytes;
 
-    TypeInfo read(long address) {
-      if (++references > MAX_REFERENCES) {
-        throw object(address).malformed("it is one of over " + MAX_REFERENCES + " related types");
+    TypeInfo read(long root) {
+      start(root);
+      while (!stack.isEmpty()) {
+        Pending top = stack.element();
+        if (top.needs().hasNext()) {
+          start(top.needs().next());
+        } else {
+          finished.put(stack.pop().address(), top.build().get());
+        }
       }
-      TypeInfo type = finished.get(address);
-      if (type != null) {
-        return type;
-      }
-      if (!open.add(address)) {
-        throw object(address).malformed("it is cyclic, being its own base or pointee");
-      }
-      if (open.size() > MAX_NESTING) {
-        throw object(address).malformed("it is nested more than " + MAX_NESTING + " deep");
-      }
-      type = decode(countedHeader(address), fields(address));
-      open.remove(address);
-      finished.put(address, type);
-      return type;
+      return type(root);
     }
 
-    private TypeInfo decode(Header header, Cursor in) {
+    private void start(long address) {
+      if (started.add(address)) {
+        if (started.size() > MAX_TYPES) {
+          throw object(address).malformed("it is one of over " + MAX_TYPES + " related types");
+        }
+        stack.push(decode(countedHeader(address), fields(address)));
+      } else if (!finished.containsKey(address)) {
+        throw object(address).malformed("it is cyclic, being its own base or pointee");
+      }
+    }
+
+    private Pending decode(Header header, Cursor in) {
       return switch (kind(header.address())) {
-        case PLAIN -> new TypeInfo.Plain(header);
-        case FUNCTION -> new TypeInfo.FunctionType(header);
-        case NO_BASES -> new ClassType(header, List.of());
-        case SINGLE_BASE -> new ClassType(header, List.of(new Base(readClass(in), 0, false, true)));
-        case MANY_BASES -> new ClassType(header, bases(in));
-        case POINTER -> new TypeInfo.Pointer(header, (int) in.word(), read(in.word()));
-        case MEMBER_POINTER ->
-            new TypeInfo.MemberPointer(header, (int) in.word(), read(in.word()), readClass(in));
+        case PLAIN -> pending(header, List.of(), () -> new TypeInfo.Plain(header));
+        case FUNCTION -> pending(header, List.of(), () -> new TypeInfo.FunctionType(header));
+        case NO_BASES -> classWith(header, List.of());
+        case SINGLE_BASE -> classWith(header, List.of(new BaseEntry(in.word(), PUBLIC_MASK)));
+        case MANY_BASES -> classWith(header, baseEntries(in));
+        case POINTER -> pointer(header, (int) in.word(), in.word());
+        case MEMBER_POINTER -> memberPointer(header, (int) in.word(), in.word(), in.word());
       };
     }
 
-    private List<Base> bases(Cursor in) {
-      in.skip(Integer.BYTES); // __flags only sums up what the bases say.
-      List<Base> bases = new ArrayList<>();
-      for (long left = in.u32(); left > 0; left--) {
-        ClassType type = readClass(in);
-        long bits = in.signed(wordSize);
-        boolean isVirtual = (bits & VIRTUAL_MASK) != 0;
-        bases.add(new Base(type, bits >> OFFSET_SHIFT, isVirtual, (bits & PUBLIC_MASK) != 0));
-      }
-      return bases;
+    private Pending pending(Header header, List<Long> needs, Supplier<TypeInfo> build) {
+      return new Pending(header.address(), needs.iterator(), build);
     }
 
-    private ClassType readClass(Cursor in) {
-      if (read(in.word()) instanceof ClassType type) {
-        return type;
+    private List<BaseEntry> baseEntries(Cursor in) {
+      in.skip(Integer.BYTES); // __flags only sums up what the bases say.
+      long count = in.u32();
+      baseCount += count;
+      if (baseCount > MAX_TYPES) {
+        throw in.malformed("its hierarchy has over " + MAX_TYPES + " bases");
       }
-      throw in.malformed("it uses another kind of type as a class");
+      List<BaseEntry> entries = new ArrayList<>();
+      while (entries.size() < count) {
+        entries.add(new BaseEntry(in.word(), in.signed(wordSize)));
+      }
+      return entries;
+    }
+
+    private Pending classWith(Header header, List<BaseEntry> entries) {
+      return pending(
+          header,
+          entries.stream().map(BaseEntry::type).toList(),
+          () -> new ClassType(header, entries.stream().map(this::base).toList()));
+    }
+
+    private Base base(BaseEntry entry) {
+      long bits = entry.offsetFlags();
+      boolean isVirtual = (bits & VIRTUAL_MASK) != 0;
+      boolean isPublic = (bits & PUBLIC_MASK) != 0;
+      return new Base(classType(entry.type()), bits >> OFFSET_SHIFT, isVirtual, isPublic);
+    }
+
+    private Pending pointer(Header header, int flags, long to) {
+      return pending(header, List.of(to), () -> new TypeInfo.Pointer(header, flags, pointee(to)));
+    }
+
+    private Pending memberPointer(Header header, int flags, long to, long owner) {
+      return pending(
+          header,
+          List.of(to, owner),
+          () -> new TypeInfo.MemberPointer(header, flags, pointee(to), classType(owner)));
+    }
+
+    /** Records compare and print a pointee by recursion, so its depth has a limit. */
+    private TypeInfo pointee(long address) {
+      TypeInfo inner = type(address);
+      for (int levels = 2; inner instanceof TypeInfo.AnyPointer pointer; levels++) {
+        if (levels > MAX_POINTER_LEVELS) {
+          throw object(address).malformed("a pointer has over " + MAX_POINTER_LEVELS + " levels");
+        }
+        inner = pointer.pointee();
+      }
+      return type(address);
+    }
+
+    private ClassType classType(long address) {
+      if (type(address) instanceof ClassType found) {
+        return found;
+      }
+      throw object(address).malformed("it is used as a class, and is none");
+    }
+
+    private TypeInfo type(long address) {
+      return Objects.requireNonNull(finished.get(address));
     }
 
     /**
