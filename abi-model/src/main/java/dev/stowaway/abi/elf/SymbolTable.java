@@ -11,6 +11,9 @@ final class SymbolTable {
   private static final int VERSYM_HIDDEN = 0x8000;
   private static final int TYPE_BITS = 4;
 
+  /** Symbols may share a name, but each costs time and memory by its length. */
+  private static final int MAX_NAME_REUSE = 4;
+
   private SymbolTable() {}
 
   /**
@@ -32,7 +35,12 @@ final class SymbolTable {
             ? image.sectionOfType(Section.SHT_GNU_VERSYM).map(image::contents)
             : Optional.empty();
     List<ElfSymbol> symbols = new ArrayList<>();
+    long nameBudget = (long) image.bytes().capacity() * MAX_NAME_REUSE;
     while (in.hasMore()) {
+      nameBudget -= names.get(in.copy().u32()).length();
+      if (nameBudget < 0) {
+        throw in.malformed("its names are far longer than the file");
+      }
       boolean hidden = versions.isPresent() && (versions.get().u16() & VERSYM_HIDDEN) != 0;
       symbols.add(entry(in, names, hidden));
     }

@@ -103,6 +103,21 @@ class ElfImageTest {
   }
 
   @Test
+  void refusesSymbolsThatMultiplyOneLongName() {
+    Asm file = smallest();
+    long strings = file.here();
+    long symbols = file.string("").string("a".repeat(10_000) + "@V1").here();
+    for (int i = 0; i < 100; i++) {
+      file.u32(1).u32(0).u64(0).u64(0);
+    }
+    long sections = file.here();
+    file.u32(0).u32(3).u64(0).u64(0).u64(strings).u64(symbols - strings).u32(0);
+    file.u32(0).u32(2).u64(0).u64(0).u64(symbols).u64(sections - symbols).u32(0);
+    file.patch(40, 8, sections).patch(58, 2, 44).patch(60, 2, 2);
+    assertRefused(ElfImage.parse("a.out", file.bytes())::symbols, "far longer than the file");
+  }
+
+  @Test
   void readsOnlyRegularFilesWithinTheLimit(@TempDir Path folder) throws IOException {
     Path file = folder.resolve("my program");
     assertRefused(() -> ElfImage.read(folder), "is a folder");
