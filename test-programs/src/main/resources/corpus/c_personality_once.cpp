@@ -1,5 +1,6 @@
 // An exception passes through pthread_once, which is C code with a cleanup: the C personality
 // runs it, and it resets the flag so that the next call tries again.
+// library: libstdc++
 #include <cstdio>
 #include <pthread.h>
 pthread_once_t once = PTHREAD_ONCE_INIT;

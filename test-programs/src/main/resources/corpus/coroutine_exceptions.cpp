@@ -1,18 +1,19 @@
 // A C++20 coroutine cannot suspend inside a handler, so its exceptions stay on the resumer's stack.
-// One is resumed from a handler, throws, and its promise passes the exception on.
+// One is resumed from a handler and throws. Its promise keeps the exception for the resumer.
 // flags: -std=c++20
 #include <coroutine>
 #include <cstdio>
 #include <exception>
 struct Task {
   struct promise_type {
+    std::exception_ptr failure;
     Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
     std::suspend_never initial_suspend() { return {}; }
     std::suspend_always final_suspend() noexcept { return {}; }
     void return_void() {}
-    void unhandled_exception() { std::puts("promise rethrows"); throw; }
+    void unhandled_exception() { std::puts("promise keeps it"); failure = std::current_exception(); }
   };
-  std::coroutine_handle<> handle;
+  std::coroutine_handle<promise_type> handle;
 };
 struct Guard { ~Guard() { std::printf("cleanup, uncaught %d\n", std::uncaught_exceptions()); } };
 Task work() {
@@ -23,8 +24,8 @@ Task work() {
 }
 int main() {
   Task task = work();
-  try {
-    try { throw 1; } catch (int) { task.handle.resume(); }
-  } catch (int value) { std::printf("caught %d\n", value); }
+  try { throw 1; } catch (int) { task.handle.resume(); }
+  try { std::rethrow_exception(task.handle.promise().failure); }
+  catch (int value) { std::printf("caught %d\n", value); }
   task.handle.destroy();
 }

@@ -21,7 +21,7 @@ class CorpusTest {
         .hasSizeGreaterThanOrEqualTo(90)
         .allSatisfy(
             program -> {
-              assertThat(program.source()).matches("(?s)// \\S+[^:\\s] .*");
+              assertThat(program.source()).matches("(?s)// (?!\\w+: ).*");
               assertThat(program.expectation()).as(program.name()).isPresent();
             });
   }

@@ -45,21 +45,25 @@ public final class Generator {
   }
 
   private void addClass() {
-    List<ClassType.Base> bases = new ArrayList<>();
-    for (int index = classes.size() - 1; index >= 0 && bases.size() < 2; index--) {
-      if (percent(45)) {
-        boolean isVirtual = percent(45);
-        // clang will not destroy a virtual base that a class reaches only through a private one.
-        boolean isPublic = isVirtual || hasVirtualBase(index) || percent(70);
-        bases.add(new ClassType.Base(index, isVirtual, isPublic));
-      }
-    }
-    classes.add(new ClassType(bases));
+    ClassType type;
+    do {
+      type = randomClass();
+      // libc++abi 19 can match an ambiguous base when a virtual path leads to it once more.
+    } while (!type.virtualBases(classes).isEmpty() && type.hasAmbiguousBase(classes));
+    classes.add(type);
   }
 
-  private boolean hasVirtualBase(int index) {
-    return classes.get(index).bases().stream()
-        .anyMatch(base -> base.isVirtual() || hasVirtualBase(base.index()));
+  private ClassType randomClass() {
+    List<ClassType.Base> bases = new ArrayList<>();
+    for (int index = classes.size() - 1; index >= 0 && bases.size() < 2; index--) {
+      if (percent(50)) {
+        boolean isVirtual = percent(45);
+        // clang will not destroy a virtual base that a class reaches only through a private one.
+        boolean mayBePrivate = !isVirtual && classes.get(index).virtualBases(classes).isEmpty();
+        bases.add(new ClassType.Base(index, isVirtual, !mayBePrivate || percent(70)));
+      }
+    }
+    return new ClassType(bases);
   }
 
   private Statement scenario() {

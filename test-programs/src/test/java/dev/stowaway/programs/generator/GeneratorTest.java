@@ -46,6 +46,20 @@ class GeneratorTest {
   }
 
   @Test
+  void classesHaveVirtualOrAmbiguousBasesButNeverBoth() {
+    assertThat(
+            SAMPLE.stream()
+                .map(GeneratedProgram::classes)
+                .flatMap(all -> all.stream().map(type -> kindOf(type, all))))
+        .containsOnly("", "virtual", "ambiguous");
+  }
+
+  private static String kindOf(ClassType type, List<ClassType> all) {
+    return (type.virtualBases(all).isEmpty() ? "" : "virtual")
+        + (type.hasAmbiguousBase(all) ? "ambiguous" : "");
+  }
+
+  @Test
   void aDestructorMayNotRethrowFromOutside() {
     List<Statement> rethrow = List.of(new Statement(1, new Statement.Rethrow(), List.of()));
     Statement inScope = new Statement(2, new Statement.Guard(), List.of(rethrow, List.of()));
