@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,14 +28,24 @@ public record BuiltinScheme(
       new BuiltinScheme(
           "ra-slot",
           "in the frame's return-address slot, with the repairs",
-          Stream.of(Repair.values()).collect(Collectors.toMap(each -> each, Repair::isDefault)),
+          repairs(Repair::isDefault),
           RaSlot::new);
 
   private static final List<BuiltinScheme> ALL =
       List.of(
           RA_SLOT,
           new BuiltinScheme(
-              "tls", "in thread-local storage, as C++ libraries do", Map.of(), none -> new Tls()));
+              "ra-slot-literal",
+              "in that slot, as the proposal was written: with no repairs",
+              repairs(repair -> false),
+              RaSlot::new),
+          plain("below-stack", "under the frame's stack pointer", BelowStack::new),
+          plain("caller-frame", "in the nearest word of the caller's frame", CallerFrame::new),
+          plain("saved-register", "in the slot of a callee-saved register", SavedRegister::new),
+          plain("thread-table", "in an array indexed by thread number", ThreadTable::new),
+          plain("tls", "in thread-local storage, as C++ libraries do", Tls::new),
+          plain("global", "in one block for all threads, as on many RTOSes", Global::new),
+          plain("reserved-register", "in x18, on ARM64 only", ReservedRegister::new));
 
   public static List<BuiltinScheme> all() {
     return ALL;
@@ -41,5 +53,14 @@ public record BuiltinScheme(
 
   public static Optional<BuiltinScheme> named(String name) {
     return ALL.stream().filter(each -> each.name.equals(name)).findFirst();
+  }
+
+  /** A scheme without settings. */
+  private static BuiltinScheme plain(String name, String description, Supplier<Scheme> factory) {
+    return new BuiltinScheme(name, description, Map.of(), none -> factory.get());
+  }
+
+  private static Map<Repair, Boolean> repairs(Predicate<Repair> isOn) {
+    return Stream.of(Repair.values()).collect(Collectors.toMap(each -> each, isOn::test));
   }
 }

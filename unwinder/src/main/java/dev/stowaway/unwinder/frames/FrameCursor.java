@@ -142,6 +142,16 @@ public final class FrameCursor {
     return FrameRegisters.givesAddress(rule) ? registers.operand(rule, cfa) : 0;
   }
 
+  /** Makes the rest of the walk read another value at a word of the stack. */
+  public void uncover(long address, long value) {
+    registers.uncover(address, value);
+  }
+
+  /** What this walk takes a word to hold, given what is there. */
+  public long uncovered(long address, long value) {
+    return registers.uncovered(address, value);
+  }
+
   /** Whether the function keeps its return address in a register at this point. */
   public boolean isPopped() {
     RegisterRule rule = plan().returnAddress;

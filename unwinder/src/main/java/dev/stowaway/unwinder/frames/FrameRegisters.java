@@ -4,7 +4,10 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.frame.FrameExpression;
 import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.guest.Registers;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where each register of one frame is: still in the CPU, saved in memory, computed, or lost. Values
@@ -22,6 +25,9 @@ final class FrameRegisters {
   private long saved;
   private long computed;
   private long lost;
+
+  /** What a scheme has displaced from words of the stack; null while there is none. */
+  private @Nullable Map<Long, Long> displaced;
 
   FrameRegisters(Tables tables, Registers live, Cost cost) {
     this.tables = tables;
@@ -55,9 +61,20 @@ final class FrameRegisters {
     }
     if ((saved & 1L << register) != 0) {
       cost.wordsRead++;
-      return tables.memory.read(cells[register], tables.isa.wordSize());
+      return uncovered(cells[register], tables.memory.read(cells[register], tables.isa.wordSize()));
     }
     return live.get(index.dwarfNumber(register));
+  }
+
+  void uncover(long address, long value) {
+    if (displaced == null) {
+      displaced = new HashMap<>();
+    }
+    displaced.put(address, value);
+  }
+
+  long uncovered(long address, long value) {
+    return displaced == null ? value : displaced.getOrDefault(address, value);
   }
 
   void set(int register, long value) {

@@ -20,6 +20,7 @@ final class CallFrame {
   private final RuntimeCode code;
   private final int wordSize;
   private final int sp;
+  private final int fp;
   private boolean pushed;
 
   CallFrame(Installation installation, boolean pushed) {
@@ -30,6 +31,7 @@ final class CallFrame {
     code = installation.code();
     wordSize = guest.isa().wordSize();
     sp = guest.isa().registers().stackPointer();
+    fp = guest.isa().registers().framePointer();
     this.pushed = pushed;
   }
 
@@ -66,6 +68,8 @@ final class CallFrame {
     if (!pushed) {
       long cfa = registers.get(sp) + pushedByCall();
       memory.write(cfa - wordSize, wordSize, returnAddress());
+      // As a compiled function would, so that a scheme finds here whatever a frame can offer.
+      memory.write(cfa - 2L * wordSize, wordSize, registers.get(fp));
       registers.set(sp, cfa - RuntimeCode.FRAME_SIZE);
       pushed = true;
     }
@@ -128,6 +132,7 @@ final class CallFrame {
       calls
           .linkRegister()
           .ifPresent(link -> registers.set(link, memory.read(cfa - wordSize, wordSize)));
+      registers.set(fp, memory.read(cfa - 2L * wordSize, wordSize));
       registers.set(sp, cfa - pushedByCall());
       pushed = false;
     }

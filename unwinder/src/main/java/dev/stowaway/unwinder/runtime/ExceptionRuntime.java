@@ -4,6 +4,8 @@ import dev.stowaway.unwinder.frames.Cost;
 import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.frames.StackInspector;
 import dev.stowaway.unwinder.scheme.Scheme;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * The C++ exception runtime, on one scheme. Between two calls it keeps only what it has decoded
@@ -28,15 +30,32 @@ public final class ExceptionRuntime {
   }
 
   void enter(EntryPoint entry) {
-    entry.step().accept(call(entry.operation(), false));
+    perform(entry.step(), entry.operation(), false);
   }
 
   void enter(Continuation place) {
-    place.step.accept(call(place.operation, true));
+    perform(place.step, place.operation, true);
+  }
+
+  void startThread() {
+    // It is no call of the guest's, and happens before the thread can be switched or interrupted.
+    Cost cost = observers.meter().cost(Operation.OTHER);
+    Supplier<FrameCursor> walks =
+        () -> FrameCursor.at(linkage().tables(), installation.guest().registers(), cost);
+    scheme.startThread(new MeteredPort(installation, linkage(), Observers.UNREAD, cost, walks));
   }
 
   boolean returnInto(long record) {
-    return Catching.returnIntoRecord(call(Operation.OTHER, false), record);
+    observers.accesses().entered(Operation.OTHER);
+    boolean handled = Catching.returnIntoRecord(call(Operation.OTHER, false), record);
+    observers.accesses().left();
+    return handled;
+  }
+
+  private void perform(Consumer<Call> step, Operation operation, boolean inFrame) {
+    observers.accesses().entered(operation);
+    step.accept(call(operation, inFrame));
+    observers.accesses().left();
   }
 
   private Call call(Operation operation, boolean inFrame) {

@@ -6,6 +6,7 @@ import dev.stowaway.abi.event.UnwindEvent.SlotTest;
 import dev.stowaway.abi.event.UnwindEvent.Verdict;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Memory;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.unwinder.frames.Cost;
 import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.runtime.AccessListener.Access;
@@ -49,6 +50,11 @@ final class MeteredPort implements Port {
   }
 
   @Override
+  public Isa isa() {
+    return guest.isa();
+  }
+
+  @Override
   public int wordSize() {
     return arena.wordSize();
   }
@@ -89,6 +95,30 @@ final class MeteredPort implements Port {
     cost.wordsWritten++;
     memory.write(address, size, value);
     return true;
+  }
+
+  @Override
+  public long loadRegister(int register) {
+    stepAtRegister(Access.LOAD, register);
+    return guest.registers().get(register);
+  }
+
+  @Override
+  public void storeRegister(int register, long value) {
+    stepAtRegister(Access.STORE, register);
+    guest.registers().set(register, value);
+  }
+
+  private void stepAtRegister(Access access, int register) {
+    if (!isa().registers().names().containsKey(register)) {
+      throw new StowawayException(
+          "the scheme asked for register %d, which %s does not have; give a DWARF number, or override Scheme.supports"
+              .formatted(register, isa()));
+    }
+    step(access, 0);
+    if (!isa().calls().calleeSaved().contains(register)) {
+      cost.threadLocalAccesses++;
+    }
   }
 
   /** Atomically adds to a counter, and returns the sum. */

@@ -17,7 +17,8 @@ record PortFrame(FrameCursor cursor, MeteredPort port, Guest guest, CodeMap code
 
   @Override
   public long stackPointer() {
-    return cursor.stackPointer();
+    long pushedArguments = cursor.isDescribed() ? cursor.description().row().argsSize() : 0;
+    return cursor.stackPointer() + pushedArguments;
   }
 
   @Override
@@ -38,7 +39,7 @@ record PortFrame(FrameCursor cursor, MeteredPort port, Guest guest, CodeMap code
   @Override
   public long loadSlot() {
     long slot = cursor.slot();
-    return slot == 0 ? cursor.unsavedReturnAddress() : port.load(slot);
+    return slot == 0 ? cursor.unsavedReturnAddress() : cursor.uncovered(slot, port.load(slot));
   }
 
   @Override
@@ -54,6 +55,16 @@ record PortFrame(FrameCursor cursor, MeteredPort port, Guest guest, CodeMap code
           "%s has a landing pad but never saves its return address, so it has no slot for the exception; compile it with -funwind-tables"
               .formatted(code.nameAt(pc())));
     }
+  }
+
+  @Override
+  public long savedAt(int register) {
+    return cursor.addressOfSaved(register);
+  }
+
+  @Override
+  public void uncover(long address, long displaced) {
+    cursor.uncover(address, displaced);
   }
 
   @Override

@@ -1,10 +1,7 @@
 package dev.stowaway.unwinder.runtime;
 
-import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.event.UnwindEvent.Query;
 import dev.stowaway.abi.event.UnwindEvent.Question;
-import dev.stowaway.abi.guest.CodeMap;
-import dev.stowaway.abi.guest.LoadedObject;
 import java.util.function.LongPredicate;
 
 /** The entry points that read what a C++ library keeps for each thread. */
@@ -56,28 +53,10 @@ final class Queries {
       call.port.store(arena.word(block, i), snapshot[i]);
     }
     report(call, Question.GLOBALS, current);
-    if (census.caught != 0 && isUncatch(call)) {
+    if (census.caught != 0 && ArrayHelpers.uncatchesAt(call.linkage.code(), call.frame.site())) {
       call.records.setState(census.caught, Arena.UNWINDING);
     }
     call.frame.returnValue(block);
-  }
-
-  /**
-   * libstdc++'s array helpers turn their caught exception back into an uncaught one while they
-   * destroy elements, by inlined writes to the block (uncatch_exception, in vec.cc). Every other
-   * caller in that library is intercepted, so one without a symbol is such a helper too.
-   */
-  private static boolean isUncatch(Call call) {
-    CodeMap code = call.linkage.code();
-    long site = call.frame.site();
-    return code.symbolAt(site)
-        .map(each -> each.name().startsWith("__cxa_vec_") || each.name().contains("17uncatch_"))
-        .orElseGet(() -> code.objectAt(site).filter(Queries::isLibstdcxx).isPresent());
-  }
-
-  private static boolean isLibstdcxx(LoadedObject object) {
-    return object.symbol(CxxLibrary.PERSONALITY).isPresent()
-        && CxxLibrary.in(object).equals(CxxLibrary.LIBSTDCXX);
   }
 
   /** The current exception's object with one more reference to it, or 0. */

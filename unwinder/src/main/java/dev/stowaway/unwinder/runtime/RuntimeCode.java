@@ -19,7 +19,10 @@ import java.util.Optional;
  * Its frames therefore unwind, and have a return-address slot, like any others.
  */
 record RuntimeCode(Isa isa, long base) implements LoadedObject {
-  /** Room for outgoing arguments, a few locals, an unwind context and the return address. */
+  /**
+   * Room for outgoing arguments, a few locals, an unwind context, the saved frame pointer and the
+   * return address.
+   */
   static final int FRAME_SIZE = 512;
 
   private static final int SPACING = 32;
@@ -95,7 +98,11 @@ record RuntimeCode(Isa isa, long base) implements LoadedObject {
         new UnwindRow(
             range,
             new CfaRule.RegisterOffset(isa.registers().stackPointer(), FRAME_SIZE),
-            Map.of(column, new RegisterRule.Offset(-isa.wordSize())),
+            Map.of(
+                column,
+                new RegisterRule.Offset(-isa.wordSize()),
+                isa.registers().framePointer(),
+                new RegisterRule.Offset(-2L * isa.wordSize())),
             column,
             SigningKey.NONE,
             0);

@@ -5,6 +5,7 @@ public interface Frame {
   /** An address within the call that this frame is making. */
   long pc();
 
+  /** The stack pointer that a landing pad of this frame has. */
   long stackPointer();
 
   /** The canonical frame address: the stack pointer in the caller, before the call. */
@@ -24,6 +25,12 @@ public interface Frame {
 
   /** Replaces the return address, wherever it is. */
   void storeSlot(long value);
+
+  /** Where this frame has saved a register of its caller, by DWARF number; 0 if it has not. */
+  long savedAt(int register);
+
+  /** Makes the rest of this walk read {@code displaced} at a word that now holds a record. */
+  void uncover(long address, long displaced);
 
   /** Signs a pointer as this function signs its return address; most do not. */
   long sign(long pointer);

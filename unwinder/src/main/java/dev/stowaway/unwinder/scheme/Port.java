@@ -1,6 +1,7 @@
 package dev.stowaway.unwinder.scheme;
 
 import dev.stowaway.abi.event.UnwindEvent.Verdict;
+import dev.stowaway.abi.isa.Isa;
 
 /**
  * A scheme's only way to the guest. Each access is counted as cost, and is a step at which another
@@ -9,6 +10,8 @@ import dev.stowaway.abi.event.UnwindEvent.Verdict;
 public interface Port {
   /** The size of {@link #globals}, in bytes. */
   int GLOBALS_SIZE = 65536;
+
+  Isa isa();
 
   int wordSize();
 
@@ -26,6 +29,14 @@ public interface Port {
   default void store(long record, Field field, long value) {
     store(record + (long) field.ordinal() * wordSize(), value);
   }
+
+  /**
+   * Reads one of the running thread's registers, by its DWARF number. One that is not callee-saved
+   * stays with the thread when stacks are switched, so it counts as a thread-local access.
+   */
+  long loadRegister(int register);
+
+  void storeRegister(int register, long value);
 
   /** The address of the scheme's process-wide memory, zeroed at the start. */
   long globals();

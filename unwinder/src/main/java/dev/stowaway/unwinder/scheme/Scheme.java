@@ -1,5 +1,6 @@
 package dev.stowaway.unwinder.scheme;
 
+import dev.stowaway.abi.isa.Isa;
 import java.util.function.LongPredicate;
 
 /**
@@ -28,9 +29,20 @@ public interface Scheme {
    */
   long restore(Port port, LongPredicate wanted);
 
-  /** Where a frame really returns to. Only a scheme that displaces that address overrides this. */
+  /**
+   * Where a frame really returns to; every walk asks before it leaves a frame. A scheme that
+   * displaces that address or a saved register overrides this: see {@link Frame#uncover}.
+   */
   default long returnAddress(Port port, Frame frame) {
     return frame.loadSlot();
+  }
+
+  /** Runs on each new thread but the first, before any of its code. */
+  default void startThread(Port port) {}
+
+  /** Whether the scheme can be built on an instruction set at all. */
+  default boolean supports(Isa isa) {
+    return true;
   }
 
   /** Whether the runtime makes one of its repairs to the original proposal. */
