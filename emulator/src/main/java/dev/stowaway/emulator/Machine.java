@@ -1,0 +1,170 @@
+package dev.stowaway.emulator;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.linux.Kernel;
+import dev.stowaway.emulator.loader.LoadedObjects;
+import dev.stowaway.emulator.memory.AddressSpace;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+
+/**
+ * A user-mode Linux machine that runs one program once. Machines share nothing that changes, so
+ * several may run at a time. Only {@link #stop} may be called while another thread is using one.
+ */
+public final class Machine implements AutoCloseable {
+  private final Engine engine;
+  private final AddressSpace space;
+  private final Cpu cpu;
+  private final LoadedObjects objects;
+  private final Kernel kernel;
+  private final MachineGuest guest;
+  private final Watchdog watchdog;
+  private boolean started;
+  private boolean closed;
+
+  private Machine(
+      Target target, Engine engine, AddressSpace space, MachineConfig config, EventSink events) {
+    this.engine = engine;
+    this.space = space;
+    cpu = target.startCpu(engine, space);
+    objects = new LoadedObjects(space, events);
+    watchdog = new Watchdog(engine, config.limits().timeout());
+    kernel = new Kernel(target.linux(), cpu, space, objects, config, events, watchdog::check);
+    kernel.scheduleWith(new SeededPolicy(new SplittableRandom(config.seed()).split()));
+    guest = new MachineGuest(cpu, space, objects, kernel);
+  }
+
+  /**
+   * Maps a program, and its dynamic loader if it has one. No event is reported before the run.
+   *
+   * @throws StowawayException if it cannot be run here
+   */
+  public static Machine load(Path program, ElfImage image, MachineConfig config, EventSink events) {
+    Target target = Engines.target(image.isa());
+    Engine engine = target.openEngine();
+    AddressSpace space = new AddressSpace(engine, config.limits().memoryBytes());
+    try {
+      Machine machine = new Machine(target, engine, space, config, events);
+      machine.kernel.execute(program, image);
+      return machine;
+    } catch (RuntimeException e) {
+      engine.close();
+      space.close();
+      throw e;
+    }
+  }
+
+  public Guest guest() {
+    return guest;
+  }
+
+  /** Runs the program to its end. Memory and registers can be read afterwards, until closed. */
+  public Outcome run() {
+    if (started || closed) {
+      throw new IllegalStateException("a machine runs only once");
+    }
+    started = true;
+    watchdog.start();
+    try {
+      objects.startReporting();
+      while (true) {
+        watchdog.check();
+        if (kernel.dispatch()) {
+          step();
+        }
+      }
+    } catch (RunEnded end) {
+      return end.outcome();
+    } catch (StowawayException e) {
+      return new Outcome.Unsupported(String.valueOf(e.getMessage()));
+    } finally {
+      watchdog.finish();
+    }
+  }
+
+  private void step() {
+    try {
+      Stop stop = cpu.run(kernel.budget());
+      // An observed instruction runs at once, so that it is reported only once.
+      while (stop == Stop.WATCHED) {
+        watchdog.check();
+        kernel.chargeTrap();
+        guest.runObservers();
+        stop = cpu.run(kernel.budget());
+      }
+      if (guest.handle(stop)) {
+        kernel.chargeTrap();
+      } else {
+        kernel.handle(stop);
+      }
+    } catch (MemoryFault fault) {
+      kernel.segmentationFault(fault.address());
+    }
+  }
+
+  /** Ends the run soon, with {@link Outcome.LimitReached}. May be called from any thread. */
+  public void stop() {
+    watchdog.stop("the run was interrupted");
+  }
+
+  /** Says how to name a thread's functions, innermost first, in {@link Outcome.Deadlocked}. */
+  public void backtraceWith(Function<Registers, List<String>> backtrace) {
+    kernel.backtraceWith(backtrace);
+  }
+
+  /** Replaces the seeded choice of threads and slices. */
+  public void scheduleWith(SchedulingPolicy policy) {
+    kernel.scheduleWith(policy);
+  }
+
+  /** Counts a step of the running thread towards the position of its next switch. */
+  public void markProgress() {
+    kernel.markProgress();
+  }
+
+  /** The numbers of the threads that have not exited, in rising order. */
+  public List<Integer> threads() {
+    return kernel.threads();
+  }
+
+  /** A copy of the registers of the running thread, or of another that has not exited. */
+  public Registers registersOf(int thread) {
+    return kernel.registersOf(thread);
+  }
+
+  /** The host's path of the program and of each library that has been mapped, in that order. */
+  public List<Path> mappedFiles() {
+    return objects.files();
+  }
+
+  /** Counts the guest's instructions from now on, which makes it many times slower. */
+  public void countInstructions() {
+    cpu.countInstructions();
+  }
+
+  /** The instructions run by all threads since {@link #countInstructions}. */
+  public long instructionCount() {
+    return cpu.instructionCount();
+  }
+
+  @Override
+  public void close() {
+    if (!closed) {
+      closed = true;
+      watchdog.finish();
+      engine.close();
+      space.close();
+    }
+  }
+}

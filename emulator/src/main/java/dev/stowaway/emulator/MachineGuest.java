@@ -1,0 +1,153 @@
+package dev.stowaway.emulator;
+
+import dev.stowaway.abi.frame.SigningKey;
+import dev.stowaway.abi.guest.CodeMap;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.guest.Memory;
+import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.linux.Kernel;
+import dev.stowaway.emulator.loader.LoadedObjects;
+import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.Pages;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+
+/** The machine as a runtime written in Java sees it. */
+final class MachineGuest implements Guest {
+  private final Cpu cpu;
+  private final AddressSpace space;
+  private final LoadedObjects objects;
+  private final Kernel kernel;
+  private final Handlers intercepts = new Handlers();
+  private final Handlers observers = new Handlers();
+  private final List<LongPredicate> badJumpHandlers = new ArrayList<>();
+
+  /** The engine's hooks outlive their observers, and serve again for code mapped there later. */
+  private final Set<Long> watched = new HashSet<>();
+
+  MachineGuest(Cpu cpu, AddressSpace space, LoadedObjects objects, Kernel kernel) {
+    this.cpu = cpu;
+    this.space = space;
+    this.objects = objects;
+    this.kernel = kernel;
+    space.onUnmap(intercepts::removeIn);
+    space.onUnmap(observers::removeIn);
+  }
+
+  /** Runs the handler that a stop is meant for, and returns whether there was one. */
+  boolean handle(Stop stop) {
+    if (stop == Stop.TRAP) {
+      Runnable handler = intercepts.at(cpu.registers().pc());
+      if (handler != null) {
+        handler.run();
+        return true;
+      }
+    } else if (stop == Stop.BAD_JUMP) {
+      long target = cpu.registers().pc();
+      return badJumpHandlers.stream().anyMatch(handler -> handler.test(target));
+    }
+    return false;
+  }
+
+  void runObservers() {
+    Runnable observer = observers.at(cpu.registers().pc());
+    if (observer != null) {
+      observer.run();
+    }
+    cpu.passWatch();
+  }
+
+  @Override
+  public Isa isa() {
+    return cpu.isa();
+  }
+
+  @Override
+  public Memory memory() {
+    return space.memory();
+  }
+
+  @Override
+  public Registers registers() {
+    return cpu.registers();
+  }
+
+  @Override
+  public CodeMap code() {
+    return objects.code();
+  }
+
+  @Override
+  public void onLoad(Consumer<LoadedObject> listener) {
+    objects.onLoad(listener);
+  }
+
+  @Override
+  public long mapData(long size) {
+    return space.mapForRuntime(size, Pages.DATA);
+  }
+
+  @Override
+  public long mapCode(long size) {
+    return space.mapForRuntime(size, Pages.CODE);
+  }
+
+  @Override
+  public void intercept(long address, Runnable handler) {
+    byte[] trap = cpu.trapInstruction();
+    space.memory().require(address, trap.length, Pages.READ);
+    space.memory().load(address, ByteBuffer.wrap(trap));
+    intercepts.put(address, handler);
+  }
+
+  @Override
+  public void observe(long address, Runnable handler) {
+    Runnable earlier = observers.at(address);
+    observers.put(address, earlier == null ? handler : inTurn(earlier, handler));
+    if (watched.add(address)) {
+      cpu.watch(address);
+    }
+  }
+
+  private static Runnable inTurn(Runnable first, Runnable second) {
+    return () -> {
+      first.run();
+      second.run();
+    };
+  }
+
+  @Override
+  public void onBadJump(LongPredicate handler) {
+    badJumpHandlers.add(handler);
+  }
+
+  @Override
+  public long sign(long pointer, long modifier, SigningKey key) {
+    return cpu.sign(pointer, modifier, key);
+  }
+
+  @Override
+  public int threadId() {
+    return kernel.threadId();
+  }
+
+  @Override
+  public long threadStorage() {
+    return kernel.threadStorage();
+  }
+
+  @Override
+  public long mappingEnd(long address) {
+    return space.mappingAt(address).orElseThrow(() -> new MemoryFault(address)).end();
+  }
+}

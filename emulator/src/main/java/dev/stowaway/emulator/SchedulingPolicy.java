@@ -1,0 +1,17 @@
+package dev.stowaway.emulator;
+
+import dev.stowaway.abi.event.MachineEvent.SwitchReason;
+import java.util.List;
+
+/** Decides which thread runs, and for how long. It is asked only once threads or timers exist. */
+public interface SchedulingPolicy {
+  /**
+   * Picks the next thread, which may be the one that has just run.
+   *
+   * @param runnable thread numbers in rising order; never empty
+   */
+  int choose(List<Integer> runnable, int previous, SwitchReason reason);
+
+  /** How many instructions the chosen thread may run; at least 1. */
+  long slice(int thread);
+}

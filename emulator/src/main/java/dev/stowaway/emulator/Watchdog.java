@@ -1,0 +1,74 @@
+package dev.stowaway.emulator;
+
+import dev.stowaway.emulator.engine.Engine;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Ends a run from outside: when its time is up, or when asked to. */
+final class Watchdog {
+  private static final long RETRY_MILLIS = 10;
+
+  private final Engine engine;
+  private final Optional<Duration> timeout;
+  private volatile @Nullable String reason;
+  private boolean finished;
+
+  Watchdog(Engine engine, Optional<Duration> timeout) {
+    this.engine = engine;
+    this.timeout = timeout;
+  }
+
+  void start() {
+    if (timeout.isPresent()) {
+      BigDecimal seconds = BigDecimal.valueOf(timeout.get().toMillis(), 3).stripTrailingZeros();
+      stopAfter(
+          timeout.get(),
+          "the guest was still running at the timeout of " + seconds.toPlainString() + " s");
+    }
+  }
+
+  void stop(String message) {
+    reason = message;
+    stopAfter(Duration.ZERO, message);
+  }
+
+  /** Called by the running thread, as often as it can. */
+  void check() {
+    String message = reason;
+    if (message != null) {
+      throw RunEnded.atLimit(message);
+    }
+  }
+
+  /** After this, the engine is not touched again. */
+  synchronized void finish() {
+    finished = true;
+    notifyAll();
+  }
+
+  private void stopAfter(Duration delay, String message) {
+    Thread thread = new Thread(() -> watch(delay, message), "stowaway-watchdog");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private synchronized void watch(Duration delay, String message) {
+    long start = System.nanoTime();
+    try {
+      while (!finished) {
+        long left = TimeUnit.NANOSECONDS.convert(delay) - (System.nanoTime() - start);
+        if (left <= 0) {
+          reason = message;
+          // The engine forgets a request that comes between two runs, so keep asking.
+          engine.stop();
+        }
+        wait(Math.max(RETRY_MILLIS, TimeUnit.NANOSECONDS.toMillis(left)));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

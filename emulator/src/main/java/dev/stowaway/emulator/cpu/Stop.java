@@ -1,0 +1,27 @@
+package dev.stowaway.emulator.cpu;
+
+/** Why a CPU stopped, in terms that hold for every ISA. */
+public enum Stop {
+  /** The budget is used up, or another thread asked for a stop. */
+  PAUSED,
+  /** The PC is just past a system-call instruction. */
+  SYSTEM_CALL,
+  /** The PC is at {@link Cpu#trapInstruction}. */
+  TRAP,
+  /** The PC is at an instruction given to {@link Cpu#watch}. */
+  WATCHED,
+  /** The PC is at a read of the cycle counter, for {@link Cpu#supplyCounter} to carry out. */
+  COUNTER_READ,
+  /** The PC is not in executable memory. */
+  BAD_JUMP,
+  BAD_ACCESS,
+  MISALIGNED_ACCESS,
+  /** An instruction that user mode may not run, where that is not {@link #ILLEGAL_INSTRUCTION}. */
+  PROTECTION_FAULT,
+  /** An instruction that is defined to be undefined. */
+  ILLEGAL_INSTRUCTION,
+  /** An instruction that a newer processor may have. */
+  UNKNOWN_INSTRUCTION,
+  BREAKPOINT,
+  DIVIDE_ERROR
+}

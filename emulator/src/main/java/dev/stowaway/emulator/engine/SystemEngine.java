@@ -1,0 +1,210 @@
+package dev.stowaway.emulator.engine;
+
+import com.sun.jna.Callback;
+import com.sun.jna.CallbackReference;
+import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
+import dev.stowaway.emulator.engine.LibUnicorn.CodeCallback;
+import dev.stowaway.emulator.engine.LibUnicorn.CpuidCallback;
+import dev.stowaway.emulator.engine.LibUnicorn.InterruptCallback;
+import dev.stowaway.emulator.engine.LibUnicorn.MemoryCallback;
+import dev.stowaway.emulator.engine.LibUnicorn.SyscallCallback;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import unicorn.UnicornConst;
+import unicorn.X86Const;
+
+/** The x86-64 core, which no Java binding carries, through the system's library and JNA. */
+public final class SystemEngine extends Engine {
+  // UC_CTL_WRITE(type, number of arguments)
+  private static final int CTL_CPU_MODEL = 7 | 1 << 26 | 1 << 30;
+  private static final int CTL_REMOVE_CACHE = 9 | 2 << 26 | 1 << 30;
+
+  // The scratch memory holds the three arrays of a batch call. Single values use the first.
+  private static final int MAX_BATCH = Long.SIZE;
+  private static final int POINTERS = MAX_BATCH * Long.BYTES;
+  private static final int IDS = 2 * POINTERS;
+  private static final int SCRATCH_SIZE = IDS + MAX_BATCH * Integer.BYTES;
+
+  private final Memory scratchMemory;
+  private final ByteBuffer scratch;
+  private final long scratchAddress;
+  private final long uc;
+
+  /** JNA frees the native side of a callback that Java no longer refers to. */
+  private final List<Callback> callbacks = new ArrayList<>();
+
+  private final CodeCallback watchCallback = (u, address, size, user) -> reachedWatch(address);
+
+  public SystemEngine(int cpuModel) {
+    LibUnicorn.load();
+    scratchMemory = new Memory(SCRATCH_SIZE);
+    scratch = scratchMemory.getByteBuffer(0, SCRATCH_SIZE);
+    scratchAddress = Pointer.nativeValue(scratchMemory);
+    for (int i = 0; i < MAX_BATCH; i++) {
+      scratch.putLong(POINTERS + i * Long.BYTES, scratchAddress + (long) i * Long.BYTES);
+    }
+    require(LibUnicorn.uc_open(UnicornConst.UC_ARCH_X86, UnicornConst.UC_MODE_64, scratchAddress));
+    uc = scratch.getLong(0);
+    require(LibUnicorn.uc_ctl(uc, CTL_CPU_MODEL, cpuModel, 0));
+
+    InterruptCallback interrupt = (u, number, user) -> interrupted(Exit.INTERRUPT, number);
+    hook(UnicornConst.UC_HOOK_INTR, interrupt, 1, 0);
+    SyscallCallback syscall = (u, user) -> interrupted(Exit.SYSCALL_INSTRUCTION, 0);
+    hook(UnicornConst.UC_HOOK_INSN, syscall, 1, 0, X86Const.UC_X86_INS_SYSCALL);
+    hook(UnicornConst.UC_HOOK_MEM_INVALID, (MemoryCallback) this::refuse, 1, 0);
+  }
+
+  /** Asks a handler first at each {@code cpuid}. It returns whether it has set the registers. */
+  public void onCpuid(BooleanSupplier handler) {
+    CpuidCallback callback = (u, user) -> handler.getAsBoolean() ? 1 : 0;
+    hook(UnicornConst.UC_HOOK_INSN, callback, 1, 0, X86Const.UC_X86_INS_CPUID);
+  }
+
+  @SuppressWarnings("UnusedVariable") // The parameters are those of uc_cb_eventmem_t.
+  private int refuse(long engine, int type, long address, int size, long value, long user) {
+    boolean fetch =
+        type == UnicornConst.UC_MEM_FETCH_UNMAPPED || type == UnicornConst.UC_MEM_FETCH_PROT;
+    exitWith(fetch ? Exit.BAD_FETCH : Exit.BAD_ACCESS, address);
+    return 0;
+  }
+
+  /** A range that ends before it begins stands for all addresses. */
+  private void hook(int type, Callback callback, long first, long last) {
+    hook(type, callback, first, last, X86Const.UC_X86_INS_INVALID);
+  }
+
+  private void hook(int type, Callback callback, long first, long last, int instruction) {
+    callbacks.add(callback);
+    long function = Pointer.nativeValue(CallbackReference.getFunctionPointer(callback));
+    require(
+        LibUnicorn.uc_hook_add(uc, scratchAddress, type, function, 0, first, last, instruction));
+  }
+
+  private static void require(int error) {
+    if (error != UnicornConst.UC_ERR_OK) {
+      throw new IllegalStateException("Unicorn failed with error " + error);
+    }
+  }
+
+  @Override
+  void start(long pc, long budget) {
+    if (LibUnicorn.uc_emu_start(uc, pc, NO_END, 0, budget) != UnicornConst.UC_ERR_OK) {
+      // Every other error has been through a hook, whose reason stands.
+      exitWith(Exit.INVALID_INSTRUCTION, 0);
+    }
+  }
+
+  @Override
+  public void stop() {
+    LibUnicorn.uc_emu_stop(uc);
+  }
+
+  @Override
+  public long read(int register) {
+    scratch.putLong(0, 0);
+    require(LibUnicorn.uc_reg_read(uc, register, scratchAddress));
+    return scratch.getLong(0);
+  }
+
+  @Override
+  public void write(int register, long value) {
+    scratch.putLong(0, value);
+    require(LibUnicorn.uc_reg_write(uc, register, scratchAddress));
+  }
+
+  @Override
+  public byte[] readWide(int register, int size) {
+    require(LibUnicorn.uc_reg_read(uc, register, scratchAddress));
+    return scratchMemory.getByteArray(0, size);
+  }
+
+  @Override
+  public void writeWide(int register, byte[] value) {
+    scratch.put(0, value);
+    require(LibUnicorn.uc_reg_write(uc, register, scratchAddress));
+  }
+
+  @Override
+  public long readSlots(int[] ids, long[] values, int slot, long missing) {
+    int count = 0;
+    for (long rest = missing; rest != 0; rest &= rest - 1) {
+      scratch.putInt(IDS + count++ * Integer.BYTES, ids[Long.numberOfTrailingZeros(rest)]);
+    }
+    require(
+        LibUnicorn.uc_reg_read_batch(uc, scratchAddress + IDS, scratchAddress + POINTERS, count));
+    count = 0;
+    for (long rest = missing; rest != 0; rest &= rest - 1) {
+      values[Long.numberOfTrailingZeros(rest)] = scratch.getLong(count++ * Long.BYTES);
+    }
+    return missing;
+  }
+
+  @Override
+  public void writeSlots(int[] ids, long[] values, long slots) {
+    int count = 0;
+    for (long rest = slots; rest != 0; rest &= rest - 1) {
+      int slot = Long.numberOfTrailingZeros(rest);
+      scratch.putInt(IDS + count * Integer.BYTES, ids[slot]);
+      scratch.putLong(count++ * Long.BYTES, values[slot]);
+    }
+    require(
+        LibUnicorn.uc_reg_write_batch(uc, scratchAddress + IDS, scratchAddress + POINTERS, count));
+  }
+
+  @Override
+  long allocateContext() {
+    require(LibUnicorn.uc_context_alloc(uc, scratchAddress));
+    return scratch.getLong(0);
+  }
+
+  @Override
+  void freeContext(long context) {
+    require(LibUnicorn.uc_context_free(context));
+  }
+
+  @Override
+  public void saveContext(long context) {
+    require(LibUnicorn.uc_context_save(uc, context));
+  }
+
+  @Override
+  public void restoreContext(long context) {
+    require(LibUnicorn.uc_context_restore(uc, context));
+  }
+
+  @Override
+  public void map(long address, long size, int protection, long hostAddress) {
+    require(LibUnicorn.uc_mem_map_ptr(uc, address, size, protection, hostAddress));
+  }
+
+  @Override
+  public void unmap(long address, long size) {
+    require(LibUnicorn.uc_mem_unmap(uc, address, size));
+  }
+
+  @Override
+  public void dropTranslations(long start, long end) {
+    require(LibUnicorn.uc_ctl(uc, CTL_REMOVE_CACHE, start, end));
+  }
+
+  @Override
+  public void watch(long address) {
+    hook(UnicornConst.UC_HOOK_CODE, watchCallback, address, address);
+  }
+
+  @Override
+  public void onBlock(BlockListener listener) {
+    CodeCallback callback = (u, address, size, user) -> listener.enter(address, size);
+    hook(UnicornConst.UC_HOOK_BLOCK, callback, 1, 0);
+  }
+
+  @Override
+  void destroy() {
+    require(LibUnicorn.uc_close(uc));
+    callbacks.clear();
+    scratchMemory.close();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.stowaway.emulator.file;
+
+import dev.stowaway.abi.elf.ElfImage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A library that the guest may read.
+ *
+ * @param inode stands in for the host's, which the guest must not see
+ */
+public record SharedObject(Path hostPath, String guestPath, long inode, ElfImage image) {
+  private static final long CACHE_BYTES = 64 << 20;
+
+  private record Version(Path file, String name, FileTime modified, long size) {}
+
+  /** Every dynamic run maps the same few libraries. The least recently used come first. */
+  private static final Map<Version, ElfImage> CACHE = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** Reads a file, under the name by which the guest knows it. */
+  static synchronized ElfImage read(Path file, String name) throws IOException {
+    var attributes = Files.readAttributes(file, BasicFileAttributes.class);
+    if (!attributes.isRegularFile() || attributes.size() > ElfImage.MAX_FILE_SIZE) {
+      throw new IOException(file + " cannot be a library");
+    }
+    Version version = new Version(file, name, attributes.lastModifiedTime(), attributes.size());
+    ElfImage image = CACHE.get(version);
+    if (image == null) {
+      image = ElfImage.parse(name, Files.readAllBytes(file));
+      CACHE.put(version, image);
+      while (CACHE.keySet().stream().mapToLong(Version::size).sum() > CACHE_BYTES) {
+        CACHE.remove(CACHE.keySet().iterator().next());
+      }
+    }
+    return image;
+  }
+}

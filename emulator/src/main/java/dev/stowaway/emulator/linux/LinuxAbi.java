@@ -1,0 +1,56 @@
+package dev.stowaway.emulator.linux;
+
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.memory.GuestMemory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/**
+ * What differs in the kernel's interface from one ISA to the next.
+ *
+ * @param machine as {@code uname} and AT_PLATFORM give it
+ * @param triplet Debian's name for the ISA's library folders
+ * @param loader the file name of glibc's dynamic loader
+ * @param hardwareCapabilities AT_HWCAP
+ * @param ownCalls the system calls that only this ISA has
+ */
+public record LinuxAbi(
+    String machine,
+    String triplet,
+    String loader,
+    long hardwareCapabilities,
+    Calls calls,
+    StatLayout stat,
+    SignalFrame signalFrame,
+    BiFunction<Cpu, GuestMemory, SystemCall.Group> ownCalls) {
+
+  /**
+   * How system calls are made. Registers are DWARF numbers.
+   *
+   * @param instructionSize how far the PC goes back to restart a call
+   * @param cloneTls which argument of {@code clone} is the thread pointer
+   * @param cloneChildTid which argument of {@code clone} is the child's tid address
+   */
+  public record Calls(
+      Map<Long, String> names,
+      int numberRegister,
+      List<Integer> argumentRegisters,
+      int instructionSize,
+      int cloneTls,
+      int cloneChildTid) {}
+
+  /** The size of {@code struct stat}, and the offsets of the fields that move. */
+  public record StatLayout(int size, int mode, int links, int user, int blockSize) {}
+
+  /** Reads a table of {@code name=number} entries, separated by white space. */
+  public static Map<Long, String> names(String table) {
+    Map<Long, String> names = new HashMap<>();
+    for (String entry : table.strip().replace('\n', ' ').split(" ", -1)) {
+      int equals = entry.indexOf('=');
+      names.put(Long.parseLong(entry.substring(equals + 1)), entry.substring(0, equals));
+    }
+    return Map.copyOf(names);
+  }
+}

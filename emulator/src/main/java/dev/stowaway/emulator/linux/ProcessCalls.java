@@ -1,0 +1,128 @@
+package dev.stowaway.emulator.linux;
+
+import dev.stowaway.emulator.linux.SystemCall.Arguments;
+import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Layout;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a process can ask about itself and its machine. No answer comes from the host. */
+final class ProcessCalls implements SystemCall.Group {
+  private static final int PROCESSORS = 4;
+  private static final int UTSNAME_FIELD = 65;
+  private static final int MAX_RANDOM_BYTES = (32 << 20) - 1;
+
+  private static final int RLIMIT_STACK = 3;
+  private static final int RLIMIT_NOFILE = 7;
+  private static final int RLIMIT_AS = 9;
+  private static final int RLIMIT_COUNT = 16;
+  private static final long RLIM_INFINITY = -1;
+
+  // Words of struct sysinfo.
+  private static final int SYSINFO_WORDS = 14;
+  private static final int TOTAL_RAM = 4;
+  private static final int FREE_RAM = 5;
+  private static final int MEMORY_UNIT = 13;
+
+  private record ResourceLimit(long soft, long hard) {}
+
+  private final GuestProcess process;
+  private final GuestMemory memory;
+  private final Map<Integer, ResourceLimit> limits = new HashMap<>();
+
+  ProcessCalls(GuestProcess process) {
+    this.process = process;
+    this.memory = process.memory;
+    limits.put(RLIMIT_STACK, new ResourceLimit(Layout.STACK_SIZE, RLIM_INFINITY));
+    limits.put(RLIMIT_NOFILE, new ResourceLimit(Descriptors.LIMIT, Descriptors.LIMIT));
+  }
+
+  @Override
+  public @Nullable SystemCall find(String name) {
+    return switch (name) {
+      case "getpid", "getpgid", "getpgrp", "getsid" -> a -> GuestProcess.PID;
+      case "getppid" -> a -> 1;
+      case "getuid", "geteuid", "getgid", "getegid" -> a -> GuestProcess.USER;
+      case "uname" -> this::uname;
+      case "sysinfo" -> this::systemInfo;
+      case "getrandom" -> this::random;
+      case "getrlimit" -> a -> resourceLimit(a.getInt(0), 0, a.get(1));
+      case "setrlimit" -> a -> resourceLimit(a.getInt(0), a.get(1), 0);
+      case "prlimit64" -> a -> resourceLimit(a.getInt(1), a.get(2), a.get(3));
+      case "sched_getaffinity" -> this::affinity;
+      case "getcpu" -> a -> zeroInt(a.get(0)) + zeroInt(a.get(1));
+      case "sched_getparam" -> a -> zeroInt(a.get(1));
+      // There is one policy with one priority, and one thread runs at a time.
+      case "sched_setaffinity",
+          "sched_getscheduler",
+          "sched_get_priority_min",
+          "sched_get_priority_max",
+          "membarrier" ->
+          a -> 0;
+      default -> null;
+    };
+  }
+
+  private long uname(Arguments a) {
+    List<String> fields = List.of("Linux", "stowaway", "6.1.0", "#1", process.abi.machine(), "");
+    ByteBuffer name = GuestMemory.structure(fields.size() * UTSNAME_FIELD);
+    for (int i = 0; i < fields.size(); i++) {
+      name.put(i * UTSNAME_FIELD, fields.get(i).getBytes(StandardCharsets.US_ASCII));
+    }
+    memory.writeBytes(a.get(0), name.array());
+    return 0;
+  }
+
+  private long systemInfo(Arguments a) {
+    long total = process.config.limits().memoryBytes();
+    memory.writeBytes(a.get(0), new byte[SYSINFO_WORDS * process.wordSize]);
+    process.setWord(a.get(0), 0, process.clock.now() / Clock.SECOND);
+    process.setWord(a.get(0), TOTAL_RAM, total);
+    process.setWord(a.get(0), FREE_RAM, total - process.space.chargedBytes());
+    process.setWord(a.get(0), MEMORY_UNIT, 1);
+    return 0;
+  }
+
+  private long random(Arguments a) {
+    Errno.EINVAL.when(a.get(1) < 0);
+    int count = (int) Math.min(a.get(1), MAX_RANDOM_BYTES);
+    memory.writeBytes(a.get(0), process.randomBytes(count));
+    return count;
+  }
+
+  private long resourceLimit(int resource, long from, long to) {
+    Errno.EINVAL.when(resource < 0 || resource >= RLIMIT_COUNT);
+    var old = limits.getOrDefault(resource, new ResourceLimit(RLIM_INFINITY, RLIM_INFINITY));
+    if (from != 0) {
+      var limit = new ResourceLimit(process.word(from, 0), process.word(from, 1));
+      Errno.EINVAL.when(Long.compareUnsigned(limit.soft, limit.hard) > 0);
+      Errno.EPERM.when(Long.compareUnsigned(limit.hard, old.hard) > 0);
+      limits.put(resource, limit);
+      if (resource == RLIMIT_AS) {
+        process.space.setOwnLimit(limit.soft < 0 ? Long.MAX_VALUE : limit.soft);
+      }
+    }
+    if (to != 0) {
+      process.setWord(to, 0, old.soft);
+      process.setWord(to, 1, old.hard);
+    }
+    return 0;
+  }
+
+  private long affinity(Arguments a) {
+    Errno.EINVAL.when(a.getInt(1) < process.wordSize);
+    process.setWord(a.get(2), 0, (1L << PROCESSORS) - 1);
+    return process.wordSize;
+  }
+
+  private long zeroInt(long address) {
+    if (address != 0) {
+      memory.write(address, Integer.BYTES, 0);
+    }
+    return 0;
+  }
+}

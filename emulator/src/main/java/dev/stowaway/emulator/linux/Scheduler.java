@@ -1,0 +1,155 @@
+package dev.stowaway.emulator.linux;
+
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.MachineEvent.SwitchReason;
+import dev.stowaway.emulator.SchedulingPolicy;
+import dev.stowaway.emulator.cpu.Cpu;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Shares the one CPU among threads, in slices that are counted in instructions. */
+final class Scheduler {
+  /**
+   * The engine does not say how much of a budget was left at a trap. Each is charged this much, so
+   * that a thread which traps often still comes to the end of its slice.
+   */
+  static final long TRAP_COST = 200;
+
+  private final TreeMap<Integer, GuestThread> threads = new TreeMap<>();
+  private final Clock clock;
+  private final BiConsumer<GuestThread, GuestThread> switchContext;
+  private final EventSink events;
+  private @Nullable SchedulingPolicy policy;
+  private GuestThread current = new GuestThread(1);
+  private int lastNumber = 1;
+  private long sliceLeft;
+  private boolean yielding;
+
+  Scheduler(Clock clock, BiConsumer<GuestThread, GuestThread> switchContext, EventSink events) {
+    this.clock = clock;
+    this.switchContext = switchContext;
+    this.events = events;
+    threads.put(current.number, current);
+  }
+
+  void setPolicy(SchedulingPolicy newPolicy) {
+    policy = newPolicy;
+  }
+
+  GuestThread current() {
+    return current;
+  }
+
+  /** The threads that have not exited, oldest first. */
+  Collection<GuestThread> threads() {
+    return threads.values();
+  }
+
+  Optional<GuestThread> thread(int number) {
+    return Optional.ofNullable(threads.get(number));
+  }
+
+  GuestThread newThread() {
+    GuestThread thread = new GuestThread(++lastNumber);
+    threads.put(thread.number, thread);
+    return thread;
+  }
+
+  /** Blocks the running system call. The result is a placeholder for the call to return. */
+  long block(Wait wait) {
+    current.wait = wait;
+    return 0;
+  }
+
+  void yieldCpu() {
+    yielding = true;
+    sliceLeft = 0;
+  }
+
+  void exit() {
+    current.exited = true;
+    threads.remove(current.number);
+  }
+
+  void chargeTrap() {
+    sliceLeft -= TRAP_COST;
+    if (clock.hasTimers() || threads.size() > 1) {
+      clock.work(TRAP_COST);
+    }
+  }
+
+  /** The thread has run all of its budget, at a nanosecond an instruction. */
+  void endSlice() {
+    clock.work(budget());
+    sliceLeft = 0;
+  }
+
+  /** A budget slows the engine, so a thread that nothing could interrupt runs without one. */
+  long budget() {
+    return preemptive() ? Math.max(sliceLeft, 1) : Cpu.NO_BUDGET;
+  }
+
+  /** Makes a thread that can run the current one, and returns whether there is any. */
+  boolean dispatch() {
+    if (current.wait == null && !current.exited && (sliceLeft > 0 || !preemptive())) {
+      return true;
+    }
+    List<Integer> runnable = new ArrayList<>();
+    for (GuestThread thread : threads.values()) {
+      if (thread.canRun(clock.now())) {
+        runnable.add(thread.number);
+      }
+    }
+    if (runnable.isEmpty()) {
+      return false;
+    }
+    SchedulingPolicy chooser = Objects.requireNonNull(policy);
+    SwitchReason reason = switchReason();
+    GuestThread next = thread(chooser.choose(runnable, current.number, reason)).orElseThrow();
+    sliceLeft = chooser.slice(next.number);
+    yielding = false;
+    if (next != current) {
+      GuestThread previous = current;
+      switchContext.accept(previous, next);
+      current = next;
+      if (events.listening()) {
+        events.accept(
+            new MachineEvent.ThreadSwitch(previous.number, next.number, reason, previous.position));
+      }
+    }
+    return true;
+  }
+
+  /** Leaps to the next deadline or timer. Returns false if there is none: a deadlock. */
+  boolean idle() {
+    long next = clock.nextTimer();
+    for (GuestThread thread : threads.values()) {
+      next = Math.min(next, Objects.requireNonNull(thread.wait).deadline());
+    }
+    if (next != Clock.NEVER) {
+      clock.advanceTo(next);
+    }
+    return next != Clock.NEVER;
+  }
+
+  private boolean preemptive() {
+    return threads.size() > 1 || clock.hasTimers();
+  }
+
+  private SwitchReason switchReason() {
+    if (current.exited) {
+      return SwitchReason.EXITED;
+    }
+    if (current.wait != null) {
+      return SwitchReason.BLOCKED;
+    }
+    return yielding ? SwitchReason.YIELDED : SwitchReason.PREEMPTED;
+  }
+}

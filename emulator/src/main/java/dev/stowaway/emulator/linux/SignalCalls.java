@@ -1,0 +1,172 @@
+package dev.stowaway.emulator.linux;
+
+import dev.stowaway.emulator.linux.SystemCall.Arguments;
+import dev.stowaway.emulator.memory.GuestMemory;
+import org.jspecify.annotations.Nullable;
+
+/** The system calls that handle, mask, send and wait for signals. */
+final class SignalCalls implements SystemCall.Group {
+  private static final int SIG_BLOCK = 0;
+  private static final int SIG_UNBLOCK = 1;
+  private static final int SIG_SETMASK = 2;
+  private static final int ACTION_MASK_WORD = 3;
+
+  private final GuestProcess process;
+  private final GuestMemory memory;
+  private final Scheduler scheduler;
+  private final Signals signals;
+
+  SignalCalls(GuestProcess process, Signals signals) {
+    this.process = process;
+    this.memory = process.memory;
+    this.scheduler = process.scheduler;
+    this.signals = signals;
+  }
+
+  @Override
+  public @Nullable SystemCall find(String name) {
+    return switch (name) {
+      case "rt_sigaction" -> this::action;
+      case "rt_sigprocmask" -> this::changeMask;
+      case "rt_sigpending" -> a -> writeSet(a.get(0), signals.pendingFor(scheduler.current()));
+      case "sigaltstack" -> this::alternateStack;
+      case "rt_sigreturn" -> a -> leaveHandler();
+      case "kill" -> a -> toProcess(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_USER));
+      case "tkill" -> a -> toThread(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_TKILL));
+      case "tgkill" -> a -> toThread(a.getInt(1), sent(a.getInt(2), SignalInfo.SI_TKILL));
+      case "rt_sigqueueinfo" -> a -> toProcess(a.getInt(0), queued(a.getInt(1), a.get(2)));
+      case "rt_tgsigqueueinfo" -> a -> toThread(a.getInt(1), queued(a.getInt(2), a.get(3)));
+      case "pause" -> a -> pause();
+      case "rt_sigsuspend" -> this::suspend;
+      case "rt_sigtimedwait" -> this::await;
+      default -> null;
+    };
+  }
+
+  private long action(Arguments a) {
+    int number = checked(a.getInt(0));
+    Errno.EINVAL.when(number == 0);
+    Signals.Action old = signals.action(number);
+    long maskOffset = (long) ACTION_MASK_WORD * process.wordSize;
+    long from = a.get(1);
+    if (from != 0) {
+      Errno.EINVAL.when((SignalInfo.bit(number) & Signals.UNBLOCKABLE) != 0);
+      signals.setAction(
+          number,
+          new Signals.Action(
+              process.word(from, 0),
+              process.word(from, 1),
+              process.word(from, 2),
+              readSet(from + maskOffset)));
+    }
+    long to = a.get(2);
+    if (to != 0) {
+      process.setWord(to, 0, old.handler());
+      process.setWord(to, 1, old.flags());
+      process.setWord(to, 2, old.restorer());
+      writeSet(to + maskOffset, old.mask());
+    }
+    return 0;
+  }
+
+  private long changeMask(Arguments a) {
+    long old = scheduler.current().signals.blocked;
+    if (a.get(1) != 0) {
+      long set = readSet(a.get(1));
+      signals.setMask(
+          switch (a.getInt(0)) {
+            case SIG_BLOCK -> old | set;
+            case SIG_UNBLOCK -> old & ~set;
+            case SIG_SETMASK -> set;
+            default -> throw Errno.EINVAL.failure();
+          });
+    }
+    return a.get(2) == 0 ? 0 : writeSet(a.get(2), old);
+  }
+
+  private long alternateStack(Arguments a) {
+    ThreadSignals thread = scheduler.current().signals;
+    long sp = process.cpu.stackPointer();
+    byte[] old = thread.describeStack(sp);
+    long result = a.get(0) == 0 ? 0 : thread.setStack(memory, a.get(0), sp);
+    if (result == 0 && a.get(1) != 0) {
+      memory.writeBytes(a.get(1), old);
+    }
+    return result;
+  }
+
+  private long leaveHandler() {
+    signals.leaveHandler();
+    return 0;
+  }
+
+  private static int checked(int number) {
+    Errno.EINVAL.when(number < 0 || number > SignalInfo.SIGRTMAX);
+    return number;
+  }
+
+  private static SignalInfo sent(int number, int code) {
+    return SignalInfo.fromGuest(checked(number), code);
+  }
+
+  private SignalInfo queued(int number, long address) {
+    return SignalInfo.read(memory, checked(number), address);
+  }
+
+  /** Signal 0 only asks whether its target exists. */
+  private long toProcess(int pid, SignalInfo info) {
+    Errno.ESRCH.when(pid != 0 && Math.abs(pid) != GuestProcess.PID);
+    if (info.number() != 0) {
+      signals.sendToProcess(info);
+    }
+    return 0;
+  }
+
+  private long toThread(int tid, SignalInfo info) {
+    GuestThread thread =
+        scheduler.thread(tid - GuestProcess.PID + 1).orElseThrow(Errno.ESRCH::failure);
+    if (info.number() != 0) {
+      signals.sendToThread(thread, info);
+    }
+    return 0;
+  }
+
+  private long pause() {
+    return scheduler.block(
+        new Wait(() -> "a signal", Clock.NEVER, () -> false, ending -> Errno.EINTR.result()));
+  }
+
+  private long suspend(Arguments a) {
+    signals.setMaskForCall(readSet(a.get(0)));
+    return pause();
+  }
+
+  private long await(Arguments a) {
+    long set = readSet(a.get(0)) & ~Signals.UNBLOCKABLE;
+    long infoAddress = a.get(1);
+    GuestThread thread = scheduler.current();
+    return scheduler.block(
+        new Wait(
+            () -> "a signal",
+            TimeCalls.deadlineAfter(process, a.get(2)),
+            () -> (signals.pendingFor(thread) & set) != 0,
+            ending -> {
+              Errno.EAGAIN.when(ending == Wait.Ending.TIMEOUT);
+              Errno.EINTR.when(ending == Wait.Ending.SIGNAL);
+              SignalInfo info = signals.take(set);
+              if (infoAddress != 0) {
+                memory.writeBytes(infoAddress, info.bytes());
+              }
+              return info.number();
+            }));
+  }
+
+  private long readSet(long address) {
+    return memory.read(address, Long.BYTES);
+  }
+
+  private long writeSet(long address, long set) {
+    memory.write(address, Long.BYTES, set);
+    return 0;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.stowaway.emulator.linux;
+
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.memory.GuestMemory;
+
+/** An ISA's {@code rt_sigframe}: how a handler is entered, and how it returns. */
+public interface SignalFrame {
+  /** The offset of {@code uc_stack} in a {@code ucontext}. */
+  int UC_STACK = 16;
+
+  /**
+   * What a handler is called with.
+   *
+   * @param info the {@code siginfo_t}
+   * @param stack the {@code stack_t} of the alternate stack
+   * @param mask the signal mask to go back to
+   * @param returnAddress code that calls {@code rt_sigreturn}
+   */
+  record Contents(
+      int signal, byte[] info, long faultAddress, byte[] stack, long mask, long returnAddress) {}
+
+  /** What the kernel takes back from a frame, beside the registers. */
+  record Restored(long mask, long stackAddress) {}
+
+  /** Code for handlers to return to when the C library names none; it may be empty. */
+  byte[] trampoline();
+
+  /** Saves the CPU's state under {@code top}, and sets up a handler's arguments and stack. */
+  void push(Cpu cpu, GuestMemory memory, long top, Contents contents);
+
+  /** Restores the CPU's state from the frame that a handler has just returned to. */
+  Restored pop(Cpu cpu, GuestMemory memory);
+}

@@ -1,0 +1,70 @@
+package dev.stowaway.emulator.loader;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Layout;
+import dev.stowaway.emulator.memory.Mapping.Origin;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The stack that a process starts with (System V x86-64 psABI, section 3.4.1; ARM's is alike). */
+public final class InitialStack {
+  private static final int ALIGNMENT = 16;
+
+  /** As on Linux, arguments may take a quarter of the stack. */
+  private static final long LOWEST = Layout.USER_END - Layout.STACK_SIZE / 4;
+
+  private final GuestMemory memory;
+  private final int wordSize;
+  private final List<Long> auxiliaryVector = new ArrayList<>();
+  private long top = Layout.USER_END - ALIGNMENT;
+
+  public InitialStack(AddressSpace space, int protection, int wordSize) {
+    long end = Layout.USER_END;
+    space.map(end - Layout.STACK_SIZE, end, protection, Origin.anonymous("[stack]"));
+    this.memory = space.memory();
+    this.wordSize = wordSize;
+  }
+
+  public long push(byte[] bytes) {
+    reserve(bytes.length);
+    memory.writeBytes(top, bytes);
+    return top;
+  }
+
+  public long push(String text) {
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    return push(Arrays.copyOf(bytes, bytes.length + 1));
+  }
+
+  public void auxiliary(long type, long value) {
+    auxiliaryVector.addAll(List.of(type, value));
+  }
+
+  /** Lays out argc, argv, the environment and the auxiliary vector; returns the stack pointer. */
+  public long finish(List<String> arguments, List<String> environment) {
+    auxiliary(0, 0);
+    List<Long> words = new ArrayList<>(List.of((long) arguments.size()));
+    for (List<String> strings : List.of(arguments, environment)) {
+      strings.forEach(each -> words.add(push(each)));
+      words.add(0L);
+    }
+    words.addAll(auxiliaryVector);
+    reserve((long) words.size() * wordSize);
+    top &= -ALIGNMENT;
+    for (int i = 0; i < words.size(); i++) {
+      memory.write(top + (long) i * wordSize, wordSize, words.get(i));
+    }
+    return top;
+  }
+
+  private void reserve(long size) {
+    top -= size;
+    if (top < LOWEST) {
+      throw new StowawayException("the arguments take over 2 MiB; pass the data on standard input");
+    }
+  }
+}

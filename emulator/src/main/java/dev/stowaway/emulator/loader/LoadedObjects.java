@@ -1,0 +1,74 @@
+package dev.stowaway.emulator.loader;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.guest.CodeMap;
+import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.emulator.memory.AddressSpace;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The program and its libraries, as they come and go. */
+public final class LoadedObjects {
+  private final List<LoadedObject> objects = new ArrayList<>();
+  private final List<Consumer<LoadedObject>> listeners = new ArrayList<>();
+  private final Set<Path> files = new LinkedHashSet<>();
+  private final EventSink events;
+  private CodeMap code = new CodeMap(List.of());
+  private boolean reporting;
+
+  public LoadedObjects(AddressSpace space, EventSink events) {
+    this.events = events;
+    space.onUnmap(this::unmapped);
+  }
+
+  public CodeMap code() {
+    return code;
+  }
+
+  public List<Path> files() {
+    return List.copyOf(files);
+  }
+
+  public void onLoad(Consumer<LoadedObject> listener) {
+    listeners.add(listener);
+    code.objects().forEach(listener);
+  }
+
+  /** Reports what was mapped before the run, and from now on each change. */
+  public void startReporting() {
+    reporting = events.listening();
+    objects.forEach(this::report);
+  }
+
+  public void add(LoadedObject object, Path file) {
+    objects.add(object);
+    files.add(file);
+    code = new CodeMap(objects);
+    report(object);
+    List.copyOf(listeners).forEach(listener -> listener.accept(object));
+  }
+
+  private void report(LoadedObject object) {
+    if (reporting) {
+      events.accept(new MachineEvent.Load(object.name(), object.text()));
+    }
+  }
+
+  private void unmapped(AddressRange range) {
+    for (LoadedObject object : code.objects()) {
+      if (!object.text().isEmpty() && range.contains(object.text().get(0).start())) {
+        objects.remove(object);
+        code = new CodeMap(objects);
+        if (reporting) {
+          events.accept(new MachineEvent.Unload(object.name()));
+        }
+      }
+    }
+  }
+}

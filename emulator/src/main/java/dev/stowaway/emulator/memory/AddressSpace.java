@@ -1,0 +1,250 @@
+package dev.stowaway.emulator.memory;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.memory.Mapping.Origin;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Which pages are mapped, and how. Ranges are page-aligned and lie within {@link Layout}. */
+public final class AddressSpace implements AutoCloseable {
+  /** Linux's {@code vm.max_map_count}. */
+  private static final int MAX_MAPPINGS = 65_530;
+
+  private final TreeMap<Long, Mapping> mappings = new TreeMap<>();
+  private final List<Consumer<AddressRange>> unmapListeners = new ArrayList<>();
+  private final GuestMemory memory;
+  private final EngineRegions regions;
+  private final long limit;
+  private long ownLimit = Long.MAX_VALUE;
+  private long runtimeEnd = Layout.RUNTIME;
+  private long charged;
+  private boolean exhausted;
+
+  /** No search for free space need look above this address, unless all below it is taken. */
+  private long searchFrom = Layout.MMAP_TOP;
+
+  public AddressSpace(Engine engine, long limit) {
+    this.limit = limit;
+    this.memory = new GuestMemory(this::dropTranslations);
+    this.regions = new EngineRegions(engine, memory::hostAddress);
+  }
+
+  public GuestMemory memory() {
+    return memory;
+  }
+
+  public Collection<Mapping> mappings() {
+    return mappings.values();
+  }
+
+  /** Reports each range whose contents go, by an unmap or under a new mapping. */
+  public void onUnmap(Consumer<AddressRange> listener) {
+    unmapListeners.add(listener);
+  }
+
+  /** Whether a request was refused only because earlier ones had used the memory up. */
+  public boolean wasExhausted() {
+    return exhausted;
+  }
+
+  public long chargedBytes() {
+    return charged;
+  }
+
+  /** Maps zeroed pages in place of whatever was there. Returns false if a limit forbids it. */
+  public boolean tryMap(long start, long end, int protection, Origin origin) {
+    boolean accessible = protection != Pages.NONE;
+    if (!admits(start, end, accessible)) {
+      return false;
+    }
+    unmap(start, end);
+    put(new Mapping(start, end, readable(protection), origin, accessible));
+    apply(start, end, protection);
+    return true;
+  }
+
+  /** Maps pages that the run cannot do without. */
+  public void map(long start, long end, int protection, Origin origin) {
+    if (!tryMap(start, end, protection, origin)) {
+      throw RunEnded.atLimit(limitMessage());
+    }
+  }
+
+  /** Maps pages for a Java runtime, with a gap after them, and returns their address. */
+  public long mapForRuntime(long size, int protection) {
+    long start = runtimeEnd;
+    long end = start + Pages.ceil(Math.max(size, 1));
+    map(start, end, protection, Origin.anonymous("[runtime]"));
+    runtimeEnd = end + Pages.SIZE;
+    return start;
+  }
+
+  /** The guest's own RLIMIT_AS. A refusal under it is the guest's business, and not our limit. */
+  public void setOwnLimit(long bytes) {
+    ownLimit = bytes;
+  }
+
+  public String limitMessage() {
+    return "the guest needs more than its limit of " + (limit >> 20) + " MiB of memory";
+  }
+
+  public void unmap(long start, long end) {
+    List<Mapping> removed = cut(start, end);
+    if (removed.isEmpty()) {
+      return;
+    }
+    apply(start, end, Pages.NONE);
+    for (Mapping old : removed) {
+      if (old.charged()) {
+        memory.zero(old.start(), old.end());
+      }
+    }
+    searchFrom = Math.min(Layout.MMAP_TOP, Math.max(searchFrom, end));
+    unmapListeners.forEach(listener -> listener.accept(new AddressRange(start, end)));
+  }
+
+  /** Changes a protection. Returns false if the range has a hole or a limit forbids it. */
+  public boolean protect(long start, long end, int protection) {
+    boolean accessible = protection != Pages.NONE;
+    if (!isMapped(start, end) || !admits(start, end, accessible)) {
+      return false;
+    }
+    for (Mapping old : cut(start, end)) {
+      boolean charge = accessible || old.charged();
+      put(new Mapping(old.start(), old.end(), readable(protection), old.origin(), charge));
+    }
+    apply(start, end, protection);
+    return true;
+  }
+
+  public Optional<Mapping> mappingAt(long address) {
+    var entry = mappings.floorEntry(address);
+    return entry != null && address < entry.getValue().end()
+        ? Optional.of(entry.getValue())
+        : Optional.empty();
+  }
+
+  /** The parts of mappings that lie within a range. */
+  public List<Mapping> within(long start, long end) {
+    List<Mapping> parts = new ArrayList<>();
+    for (Mapping each : overlapping(start, end)) {
+      parts.add(each.between(Math.max(start, each.start()), Math.min(end, each.end())));
+    }
+    return parts;
+  }
+
+  public boolean isMapped(long start, long end) {
+    long size = 0;
+    for (Mapping part : within(start, end)) {
+      size += part.size();
+    }
+    return size == end - start;
+  }
+
+  public boolean isFree(long start, long end) {
+    return overlapping(start, end).isEmpty();
+  }
+
+  /** A free range, searched for from the top downwards as Linux does. */
+  public OptionalLong findFree(long size) {
+    long top = searchFrom;
+    for (Mapping below : mappings.headMap(top, false).descendingMap().values()) {
+      if (top - below.end() >= size) {
+        break;
+      }
+      top = below.start();
+    }
+    if (top - Layout.LOWEST >= size) {
+      searchFrom = top;
+      return OptionalLong.of(top - size);
+    }
+    if (searchFrom == Layout.MMAP_TOP) {
+      return OptionalLong.empty();
+    }
+    searchFrom = Layout.MMAP_TOP;
+    return findFree(size);
+  }
+
+  /** Makes the engine translate a range's code afresh. */
+  public void dropTranslations(long start, long end) {
+    regions.dropTranslations(start, end);
+  }
+
+  /** Frees the host's memory, which the engine must not use again. */
+  @Override
+  public void close() {
+    memory.release();
+  }
+
+  private boolean admits(long start, long end, boolean accessible) {
+    long more = accessible ? end - start : 0;
+    for (Mapping part : within(start, end)) {
+      more -= part.charged() ? part.size() : 0;
+    }
+    if (more > 0 && more > ownLimit - charged) {
+      return false;
+    }
+    boolean fits = more <= limit - charged;
+    exhausted |= !fits && more <= limit;
+    return fits && mappings.size() < MAX_MAPPINGS;
+  }
+
+  /** Neither ISA has pages that can be written or run but not read. */
+  private static int readable(int protection) {
+    return protection == Pages.NONE ? protection : protection | Pages.READ;
+  }
+
+  private void apply(long start, long end, int protection) {
+    memory.protect(start, end, readable(protection));
+    regions.protect(start, end, readable(protection));
+  }
+
+  private List<Mapping> overlapping(long start, long end) {
+    var before = mappings.floorEntry(start);
+    long first = before != null && before.getValue().end() > start ? before.getKey() : start;
+    return start < end ? new ArrayList<>(mappings.subMap(first, end).values()) : List.of();
+  }
+
+  /** Takes a range out of the table, and returns what was in it. */
+  private List<Mapping> cut(long start, long end) {
+    List<Mapping> parts = within(start, end);
+    for (Mapping old : overlapping(start, end)) {
+      remove(old);
+      if (old.start() < start) {
+        put(old.between(old.start(), start));
+      }
+      if (end < old.end()) {
+        put(old.between(end, old.end()));
+      }
+    }
+    return parts;
+  }
+
+  private void put(Mapping mapping) {
+    Mapping merged = mapping;
+    var before = mappings.lowerEntry(mapping.start());
+    if (before != null && mapping.continues(before.getValue())) {
+      remove(before.getValue());
+      merged = merged.between(before.getKey(), merged.end());
+    }
+    Mapping after = mappings.get(mapping.end());
+    if (after != null && after.continues(mapping)) {
+      remove(after);
+      merged = merged.between(merged.start(), after.end());
+    }
+    mappings.put(merged.start(), merged);
+    charged += merged.charged() ? merged.size() : 0;
+  }
+
+  private void remove(Mapping mapping) {
+    mappings.remove(mapping.start());
+    charged -= mapping.charged() ? mapping.size() : 0;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.stowaway.emulator.memory;
+
+import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.emulator.engine.Engine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * The accessible memory as the engine has been told it. Unicorn slows down with each region that it
+ * holds, and aborts the process at 1,024, so neighbours are merged when there are many.
+ */
+final class EngineRegions {
+  private static final int MAX_REGIONS = 900;
+  private static final int MERGE_INTERVAL = 48;
+
+  private record Region(long start, long end, int protection) {
+    boolean continues(Region before) {
+      return before.end == start && before.protection == protection && Bank.offset(start) != 0;
+    }
+  }
+
+  private final Engine engine;
+  private final LongUnaryOperator hostAddress;
+  private final TreeMap<Long, Region> regions = new TreeMap<>();
+  private int mergeAt = MERGE_INTERVAL;
+
+  EngineRegions(Engine engine, LongUnaryOperator hostAddress) {
+    this.engine = engine;
+    this.hostAddress = hostAddress;
+  }
+
+  void protect(long start, long end, int protection) {
+    for (Region old : overlapping(start, end)) {
+      remove(old);
+      add(old.start, start, old.protection);
+      add(end, old.end, old.protection);
+    }
+    if (protection != Pages.NONE) {
+      add(start, end, protection);
+    }
+    if (regions.size() >= mergeAt) {
+      merge();
+    }
+  }
+
+  void dropTranslations(long start, long end) {
+    for (Region region : overlapping(start, end)) {
+      if ((region.protection & Pages.EXECUTE) != 0) {
+        engine.dropTranslations(Math.max(start, region.start), Math.min(end, region.end));
+      }
+    }
+  }
+
+  private List<Region> overlapping(long start, long end) {
+    var before = regions.floorEntry(start);
+    long first = before != null && before.getValue().end > start ? before.getKey() : start;
+    return start < end ? new ArrayList<>(regions.subMap(first, end).values()) : List.of();
+  }
+
+  private void add(long start, long end, int protection) {
+    for (long at = start; at < end; at = Bank.endWithin(at, end)) {
+      if (regions.size() >= MAX_REGIONS) {
+        throw RunEnded.atLimit(
+            "the guest's memory is split into more than "
+                + MAX_REGIONS
+                + " separate regions, which is all that the CPU engine can hold");
+      }
+      Region region = new Region(at, Bank.endWithin(at, end), protection);
+      engine.map(at, region.end - at, protection, hostAddress.applyAsLong(at));
+      regions.put(at, region);
+    }
+  }
+
+  private void remove(Region region) {
+    // Unicorn keeps translations past an unmap, and would run them for what is mapped next.
+    dropTranslations(region.start, region.end);
+    engine.unmap(region.start, region.end - region.start);
+    regions.remove(region.start);
+  }
+
+  private void merge() {
+    List<Region> all = new ArrayList<>(regions.values());
+    int first = 0;
+    for (int next = 1; next <= all.size(); next++) {
+      if (next == all.size() || !all.get(next).continues(all.get(next - 1))) {
+        if (next - first > 1) {
+          all.subList(first, next).forEach(this::remove);
+          add(all.get(first).start, all.get(next - 1).end, all.get(first).protection);
+        }
+        first = next;
+      }
+    }
+    mergeAt = regions.size() + MERGE_INTERVAL;
+  }
+}

@@ -1,0 +1,191 @@
+package dev.stowaway.emulator.memory;
+
+import dev.stowaway.abi.guest.Memory;
+import dev.stowaway.abi.guest.MemoryFault;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of an address space. Accesses obey page protections, as the guest's own do. */
+public final class GuestMemory implements Memory {
+  /** Told when Java changes executable memory, which the engine cannot notice. */
+  @FunctionalInterface
+  interface CodeListener {
+    void changed(long start, long end);
+  }
+
+  private static final int ADDRESS_BITS = 43;
+  private static final int DIRECTORY_SHIFT = 36;
+  private static final int BANKS_PER_DIRECTORY = 1 << (DIRECTORY_SHIFT - Bank.SHIFT);
+
+  private final @Nullable Bank[] @Nullable [] directories =
+      new Bank[1 << (ADDRESS_BITS - DIRECTORY_SHIFT)][];
+  private final List<Bank> banks = new ArrayList<>();
+  private final CodeListener codeListener;
+
+  GuestMemory(CodeListener codeListener) {
+    this.codeListener = codeListener;
+  }
+
+  /** A little-endian buffer in which to lay out a structure for {@link #writeBytes}. */
+  public static ByteBuffer structure(int size) {
+    return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  @Override
+  public long read(long address, int size) {
+    Bank bank = find(address);
+    int at = Bank.offset(address);
+    if (bank == null || bank.protections[at >>> Pages.SHIFT] == 0 || crossesPage(at, size)) {
+      return structure(Long.BYTES).put(readBytes(address, size)).getLong(0);
+    }
+    return switch (size) {
+      case Long.BYTES -> bank.bytes.getLong(at);
+      case Integer.BYTES -> Integer.toUnsignedLong(bank.bytes.getInt(at));
+      case Short.BYTES -> Short.toUnsignedLong(bank.bytes.getShort(at));
+      default -> Byte.toUnsignedLong(bank.bytes.get(at));
+    };
+  }
+
+  @Override
+  public void write(long address, int size, long value) {
+    Bank bank = find(address);
+    int at = Bank.offset(address);
+    if (bank == null
+        || bank.protections[at >>> Pages.SHIFT] != Pages.DATA
+        || crossesPage(at, size)) {
+      writeBytes(address, Arrays.copyOf(structure(Long.BYTES).putLong(value).array(), size));
+      return;
+    }
+    switch (size) {
+      case Long.BYTES -> bank.bytes.putLong(at, value);
+      case Integer.BYTES -> bank.bytes.putInt(at, (int) value);
+      case Short.BYTES -> bank.bytes.putShort(at, (short) value);
+      default -> bank.bytes.put(at, (byte) value);
+    }
+  }
+
+  @Override
+  public byte[] readBytes(long address, int length) {
+    require(address, length, Pages.READ);
+    byte[] bytes = new byte[length];
+    for (long at = address, end = address + length; at < end; at = Bank.endWithin(at, end)) {
+      int count = (int) (Bank.endWithin(at, end) - at);
+      bank(at).bytes.get(Bank.offset(at), bytes, (int) (at - address), count);
+    }
+    return bytes;
+  }
+
+  /** A little-endian copy of a structure. */
+  public ByteBuffer readStructure(long address, int size) {
+    return ByteBuffer.wrap(readBytes(address, size)).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** Writes all of the bytes, or none. */
+  public void writeBytes(long address, byte[] bytes) {
+    require(address, bytes.length, Pages.WRITE);
+    load(address, ByteBuffer.wrap(bytes));
+  }
+
+  /** Fills mapped memory whatever its protection, as a loader or a debugger does. */
+  public void load(long address, ByteBuffer source) {
+    long end = address + source.remaining();
+    for (long at = address; at < end; at = Bank.endWithin(at, end)) {
+      int count = (int) (Bank.endWithin(at, end) - at);
+      bank(at).bytes.put(Bank.offset(at), source, source.position() + (int) (at - address), count);
+    }
+    codeListener.changed(address, end);
+  }
+
+  /** Copies whole pages to new memory, leaving untouched those that would stay zero. */
+  public void copyToZeroed(long from, long to, long size) {
+    ByteBuffer zeros = ByteBuffer.allocate(Pages.SIZE);
+    for (long done = 0; done < size; done += Pages.SIZE) {
+      ByteBuffer page = bank(from + done).bytes.slice(Bank.offset(from + done), Pages.SIZE);
+      if (!page.equals(zeros)) {
+        load(to + done, page);
+      }
+    }
+  }
+
+  /** Throws a {@link MemoryFault} for the first address of a range that lacks a protection. */
+  public void require(long address, long size, int protection) {
+    for (long at = address; at - address < size; at = Pages.floor(at) + Pages.SIZE) {
+      if (!allows(at, protection)) {
+        throw new MemoryFault(at);
+      }
+    }
+  }
+
+  public boolean allows(long address, int protection) {
+    Bank bank = find(address);
+    return bank != null
+        && (bank.protections[Bank.offset(address) >>> Pages.SHIFT] & protection) == protection;
+  }
+
+  /** Zeroes a range whatever its protection. */
+  public void zero(long start, long end) {
+    for (long at = start; at < end; at = Bank.endWithin(at, end)) {
+      Bank bank = find(at);
+      if (bank != null) {
+        bank.zero(Bank.offset(at), Bank.offset(Bank.endWithin(at, end) - 1) + 1);
+      }
+    }
+    codeListener.changed(start, end);
+  }
+
+  void protect(long start, long end, int protection) {
+    for (long at = start; at < end; at = Bank.endWithin(at, end)) {
+      Bank bank = protection == Pages.NONE ? find(at) : bank(at);
+      if (bank != null) {
+        int first = Bank.offset(at) >>> Pages.SHIFT;
+        int count = (int) ((Bank.endWithin(at, end) - at) >>> Pages.SHIFT);
+        Arrays.fill(bank.protections, first, first + count, (byte) protection);
+      }
+    }
+  }
+
+  long hostAddress(long address) {
+    return bank(address).host + Bank.offset(address);
+  }
+
+  /** Frees the host's memory. Any later access is a fault. */
+  void release() {
+    Arrays.fill(directories, null);
+    banks.forEach(Bank::release);
+    banks.clear();
+  }
+
+  private static boolean crossesPage(int offset, int size) {
+    return (offset & (Pages.SIZE - 1)) > Pages.SIZE - size;
+  }
+
+  private @Nullable Bank find(long address) {
+    long index = address >>> DIRECTORY_SHIFT;
+    @Nullable Bank[] directory = index < directories.length ? directories[(int) index] : null;
+    return directory == null ? null : directory[indexInDirectory(address)];
+  }
+
+  private Bank bank(long address) {
+    Bank bank = find(address);
+    if (bank == null) {
+      int index = (int) (address >>> DIRECTORY_SHIFT);
+      @Nullable Bank[] directory = directories[index];
+      if (directory == null) {
+        directory = new Bank[BANKS_PER_DIRECTORY];
+        directories[index] = directory;
+      }
+      bank = new Bank();
+      banks.add(bank);
+      directory[indexInDirectory(address)] = bank;
+    }
+    return bank;
+  }
+
+  private static int indexInDirectory(long address) {
+    return (int) (address >>> Bank.SHIFT) & (BANKS_PER_DIRECTORY - 1);
+  }
+}

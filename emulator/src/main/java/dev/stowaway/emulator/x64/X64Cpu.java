@@ -1,0 +1,251 @@
+package dev.stowaway.emulator.x64;
+
+import com.github.icedland.iced.x86.Code;
+import com.github.icedland.iced.x86.Instruction;
+import com.github.icedland.iced.x86.dec.ByteArrayCodeReader;
+import com.github.icedland.iced.x86.dec.Decoder;
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Layout;
+import dev.stowaway.emulator.memory.Mapping.Origin;
+import dev.stowaway.emulator.memory.Pages;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import unicorn.X86Const;
+
+/** An x86-64 core in ring 3. */
+final class X64Cpu extends Cpu {
+
+  /** The size of an FXSAVE area. */
+  static final int FLOATING_POINT_SIZE = 512;
+
+  // DWARF register numbers.
+  static final int RAX = 0;
+  static final int RDX = 1;
+  static final int RCX = 2;
+  static final int RBX = 3;
+  static final int RSI = 4;
+  static final int RDI = 5;
+  static final int RBP = 6;
+  static final int RSP = 7;
+  static final int RIP = 16;
+
+  private static final int DIVIDE_ERROR = 0;
+  private static final int DEBUG = 1;
+  private static final int BREAKPOINT = 3;
+
+  /** {@code push es}, which is invalid in 64-bit mode and leaves the engine without a callback. */
+  private static final byte TRAP = 0x06;
+
+  private static final int RDTSC = 0x310f;
+  private static final int RDTSCP_PREFIX = 0x010f;
+  private static final int RDTSCP_LAST = 0xf9;
+  private static final int MAX_INSTRUCTION_SIZE = 15;
+
+  /** CF, PF, AF, ZF, SF, DF and OF. */
+  private static final long USER_FLAGS = 0xcd5;
+
+  /** IF, and the bit that is always set. */
+  private static final long FIXED_FLAGS = 0x202;
+
+  /** TSD makes {@code rdtsc} fault, for us to answer; OSFXSR and OSXMMEXCPT allow SSE. */
+  private static final long CR4 = 1 << 2 | 1 << 9 | 1 << 10;
+
+  private static final String ENTER_RING_3 =
+      "b9800000c0" // mov ecx, IA32_EFER
+          + "0f32" // rdmsr
+          + "0c01" // or al, SCE
+          + "0f30" // wrmsr
+          + "488d0d03000000" // lea rcx, [after the sysretq]
+          + "480f07"; // sysretq
+
+  // fxsave64 and fxrstor64 [rax]
+  private final long saveFloatingPoint = addRoutine(assemble("480fae00"));
+  private final long restoreFloatingPoint = addRoutine(assemble("480fae08"));
+  private final long pristine;
+
+  X64Cpu(Engine engine, AddressSpace space) {
+    super(Isa.X86_64, engine, space, registerIds());
+    long scratch = Layout.CPU_SCRATCH;
+    space.map(scratch, scratch + Pages.SIZE, Pages.DATA, Origin.anonymous("[cpu]"));
+    engine.write(X86Const.UC_X86_REG_CR4, engine.read(X86Const.UC_X86_REG_CR4) | CR4);
+    call(addRoutine(assemble(ENTER_RING_3)));
+    for (int register = RAX; register < RIP; register++) {
+      registers().set(register, 0);
+    }
+    setFlags(0);
+    setFloatingPointState(initialFloatingPointState());
+    pristine = suspend();
+  }
+
+  /** Empty registers, with every exception masked in the x87 control word and in MXCSR. */
+  static byte[] initialFloatingPointState() {
+    ByteBuffer state = GuestMemory.structure(FLOATING_POINT_SIZE);
+    return state.putShort(0, (short) 0x37f).putInt(24, 0x1f80).array();
+  }
+
+  private static byte[] assemble(String hex) {
+    return HexFormat.of().parseHex(hex.concat(HexFormat.of().toHexDigits(TRAP)));
+  }
+
+  private static Map<Integer, Integer> registerIds() {
+    Map<Integer, Integer> ids = new HashMap<>();
+    ids.put(RAX, X86Const.UC_X86_REG_RAX);
+    ids.put(RDX, X86Const.UC_X86_REG_RDX);
+    ids.put(RCX, X86Const.UC_X86_REG_RCX);
+    ids.put(RBX, X86Const.UC_X86_REG_RBX);
+    ids.put(RSI, X86Const.UC_X86_REG_RSI);
+    ids.put(RDI, X86Const.UC_X86_REG_RDI);
+    ids.put(RBP, X86Const.UC_X86_REG_RBP);
+    ids.put(RSP, X86Const.UC_X86_REG_RSP);
+    for (int n = 8; n <= 15; n++) {
+      ids.put(n, X86Const.UC_X86_REG_R8 + n - 8);
+    }
+    ids.put(RIP, X86Const.UC_X86_REG_RIP);
+    return ids;
+  }
+
+  @Override
+  public byte[] trapInstruction() {
+    return new byte[] {TRAP};
+  }
+
+  @Override
+  public long flags() {
+    return (engine.read(X86Const.UC_X86_REG_EFLAGS) & USER_FLAGS) | FIXED_FLAGS;
+  }
+
+  @Override
+  public void setFlags(long flags) {
+    engine.write(X86Const.UC_X86_REG_EFLAGS, (flags & USER_FLAGS) | FIXED_FLAGS);
+  }
+
+  @Override
+  public long threadPointer() {
+    return engine.read(X86Const.UC_X86_REG_FS_BASE);
+  }
+
+  @Override
+  public void setThreadPointer(long value) {
+    engine.write(X86Const.UC_X86_REG_FS_BASE, value);
+  }
+
+  @Override
+  public byte[] floatingPointState() {
+    callWithScratch(saveFloatingPoint);
+    return memory.readBytes(Layout.CPU_SCRATCH, FLOATING_POINT_SIZE);
+  }
+
+  @Override
+  public void setFloatingPointState(byte[] state) {
+    memory.writeBytes(Layout.CPU_SCRATCH, state);
+    callWithScratch(restoreFloatingPoint);
+  }
+
+  private void callWithScratch(long routine) {
+    long rax = registers().get(RAX);
+    registers().set(RAX, Layout.CPU_SCRATCH);
+    call(routine);
+    registers().set(RAX, rax);
+  }
+
+  @Override
+  public void supplyCounter(long nanoseconds) {
+    Registers registers = registers();
+    boolean withProcessorId = memory.read(registers.pc(), 2) != RDTSC;
+    registers.set(RAX, Integer.toUnsignedLong((int) nanoseconds));
+    registers.set(RDX, nanoseconds >>> Integer.SIZE);
+    if (withProcessorId) {
+      registers.set(RCX, 0);
+    }
+    registers.jump(registers.pc() + (withProcessorId ? 3 : 2));
+  }
+
+  @Override
+  public String supportedOptions() {
+    return "-march=x86-64 (no -march=native, -mavx or -mpopcnt)";
+  }
+
+  @Override
+  protected Stop explainInterrupt(int number) {
+    if (number == BREAKPOINT || number == DEBUG) {
+      setFlags(flags());
+      return Stop.BREAKPOINT;
+    }
+    forgetException();
+    if (number == DIVIDE_ERROR) {
+      return Stop.DIVIDE_ERROR;
+    }
+    return readsCounter() ? Stop.COUNTER_READ : Stop.PROTECTION_FAULT;
+  }
+
+  /**
+   * The core believes that an exception is still being delivered, and would make a double fault of
+   * the next one. Only loading a context clears that.
+   */
+  private void forgetException() {
+    long flags = flags();
+    long threadPointer = threadPointer();
+    setFlags(flags);
+    callWithScratch(saveFloatingPoint);
+    loadContextKeepingRegisters(pristine);
+    callWithScratch(restoreFloatingPoint);
+    setThreadPointer(threadPointer);
+    setFlags(flags);
+  }
+
+  @Override
+  protected Stop explainInvalidInstruction() {
+    long pc = registers().pc();
+    if (memory.read(pc, 1) == TRAP) {
+      return Stop.TRAP;
+    }
+    if (readsCounter()) {
+      return Stop.COUNTER_READ;
+    }
+    long end = pc + MAX_INSTRUCTION_SIZE;
+    end = memory.allows(end, Pages.READ) ? end : Pages.floor(end);
+    return switch (decoder(new AddressRange(pc, end)).decode().getCode()) {
+      case Code.INVALID,
+          Code.UD2,
+          Code.UD1_R32_RM32,
+          Code.UD1_R64_RM64,
+          Code.UD0_R32_RM32,
+          Code.UD0_R64_RM64 ->
+          Stop.ILLEGAL_INSTRUCTION;
+      default -> Stop.UNKNOWN_INSTRUCTION;
+    };
+  }
+
+  private boolean readsCounter() {
+    long pc = registers().pc();
+    long opcode = memory.read(pc, 2);
+    return opcode == RDTSC || (opcode == RDTSCP_PREFIX && memory.read(pc + 2, 1) == RDTSCP_LAST);
+  }
+
+  @Override
+  protected int instructionsIn(AddressRange code) {
+    Decoder decoder = decoder(code);
+    Instruction instruction = new Instruction();
+    int count = 0;
+    for (; decoder.getIP() < code.end(); count++) {
+      decoder.decode(instruction);
+    }
+    return count;
+  }
+
+  private Decoder decoder(AddressRange code) {
+    byte[] bytes = memory.readBytes(code.start(), (int) code.size());
+    Decoder decoder = new Decoder(Long.SIZE, new ByteArrayCodeReader(bytes));
+    decoder.setIP(code.start());
+    return decoder;
+  }
+}
