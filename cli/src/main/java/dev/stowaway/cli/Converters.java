@@ -1,0 +1,37 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.ProgramException;
+import java.time.Duration;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads the values that several commands' options take. */
+final class Converters {
+  private Converters() {}
+
+  static Isa isa(String name) {
+    String known = Stream.of(Isa.values()).map(Isa::toString).collect(Collectors.joining(", "));
+    return Isa.named(name)
+        .orElseThrow(
+            () -> new TypeConversionException("'%s' is not one of %s".formatted(name, known)));
+  }
+
+  static Build build(String label) {
+    try {
+      return Build.parse(label);
+    } catch (ProgramException e) {
+      throw new TypeConversionException(e.getMessage());
+    }
+  }
+
+  static Duration seconds(String text) {
+    if (!text.matches("\\d{1,9}(\\.\\d{1,9})?") || Double.parseDouble(text) == 0) {
+      throw new TypeConversionException(
+          "'%s' is not a number of seconds above 0, such as 10 or 0.5".formatted(text));
+    }
+    return Duration.parse("PT" + text + "S");
+  }
+}

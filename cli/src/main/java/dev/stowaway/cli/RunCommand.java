@@ -1,0 +1,72 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.run.Messages;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.StatisticsReport;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "run",
+    description = "Run a program, with its exceptions unwound in Java.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    exitCodeOnInvalidInput = Status.COULD_NOT_RUN,
+    exitCodeOnExecutionException = Status.COULD_NOT_RUN,
+    footer = {
+      "",
+      "Options come before PROGRAM. Standard output is the program's alone.",
+      "The status is the program's own, or 128 + signal, or 124 (a limit was reached",
+      "or a deadlock found), or 125 (could not run).",
+      "",
+      "  stowaway run --stats ./a.out",
+      "  stowaway run --isa x86-64 --scheme tls main.cpp"
+    })
+final class RunCommand implements Callable<Integer> {
+  @ParentCommand StowawayCommand parent;
+
+  @Mixin SchemeOptions scheme = new SchemeOptions();
+
+  @Option(names = "--stats", description = "Print the runtime's counts on standard error.")
+  boolean stats;
+
+  @Option(names = "--stats-json", paramLabel = "FILE", description = "Write them as JSON.")
+  Optional<Path> statsJson = Optional.empty();
+
+  @Mixin MachineOptions machine = new MachineOptions();
+
+  @Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
+  String given = "";
+
+  @Parameters(index = "1..*", paramLabel = "ARGS", description = "The program's arguments.")
+  List<String> arguments = new ArrayList<>();
+
+  @Override
+  public Integer call() {
+    Console console = parent.console;
+    SchemeChoice choice = scheme.choice();
+    Program program = machine.locate(given);
+    RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
+
+    RunResult result = Run.execute(spec, program.image(), console.forGuest(), List.of());
+
+    Messages.ending(result.outcome()).ifPresent(console::say);
+    if (stats) {
+      console.say(StatisticsReport.text(choice, result.statistics()));
+    }
+    statsJson.ifPresent(file -> StatisticsReport.writeJson(file, result.statistics()));
+    return result.status();
+  }
+}

@@ -1,0 +1,112 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.ProgramException;
+import dev.stowaway.traces.Text;
+import java.nio.file.InvalidPathException;
+import java.time.Duration;
+import java.util.List;
+import java.util.ResourceBundle;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The top of the command line. It also turns every failure into a line and a status. */
+@Command(
+    name = "stowaway",
+    description = "Runs C++ programs on an exception runtime that needs no thread-local storage.",
+    footer = {"", "Start with 'stowaway demo'. 'stowaway COMMAND --help' describes a command."},
+    subcommands = {RunCommand.class, DoctorCommand.class})
+final class StowawayCommand implements Callable<Integer> {
+  final Console console;
+
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      description = "Show the version.")
+  boolean version;
+
+  private StowawayCommand(Console console) {
+    this.console = console;
+  }
+
+  static int execute(Console console, String... arguments) {
+    CommandLine line =
+        new CommandLine(new StowawayCommand(console))
+            .registerConverter(Isa.class, Converters::isa)
+            .registerConverter(Build.class, Converters::build)
+            .registerConverter(Duration.class, Converters::seconds)
+            .setExpandAtFiles(false)
+            .setOut(console.out())
+            .setErr(console.err())
+            .setColorScheme(
+                CommandLine.Help.defaultColorScheme(console.colour() ? Ansi.ON : Ansi.OFF))
+            .setParameterExceptionHandler((problem, given) -> badUsage(console, problem))
+            .setExecutionExceptionHandler(
+                (problem, command, parsed) -> failed(console, problem, command));
+    // What follows the program is the guest's.
+    line.getSubcommands().get("run").setStopAtPositional(true);
+    int status = line.execute(arguments);
+    console.out().flush();
+    return status;
+  }
+
+  @Override
+  public Integer call() {
+    if (version) {
+      console
+          .out()
+          .println(
+              "stowaway "
+                  + ResourceBundle.getBundle("dev.stowaway.cli.build").getString("version"));
+      return Status.OK;
+    }
+    spec.commandLine().usage(console.err());
+    return Status.BAD_INPUT;
+  }
+
+  private static int badUsage(Console console, ParameterException problem) {
+    CommandSpec command = problem.getCommandLine().getCommandSpec();
+    List<String> near =
+        problem instanceof UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
+    String guess = near.isEmpty() ? "" : "did you mean " + near.get(0) + "? ";
+    console.say(
+        Text.safe(
+            "%s (%ssee '%s --help')"
+                .formatted(problem.getMessage(), guess, command.qualifiedName())));
+    return command.exitCodeOnInvalidInput();
+  }
+
+  private static int failed(Console console, Exception problem, CommandLine command)
+      throws Exception {
+    if (!(problem instanceof StowawayException
+        || problem instanceof ProgramException
+        || problem instanceof InvalidPathException)) {
+      throw problem;
+    }
+    // Only a compiler's messages have several lines.
+    String message = String.valueOf(problem.getMessage());
+    console.say(message.lines().map(Text::safe).collect(Collectors.joining("\n")));
+    return command.getCommandSpec().exitCodeOnInvalidInput();
+  }
+}

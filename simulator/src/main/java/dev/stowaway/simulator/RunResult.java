@@ -1,0 +1,11 @@
+package dev.stowaway.simulator;
+
+import dev.stowaway.abi.event.Outcome;
+
+/** How a run ended, and what the exception runtime did in it. */
+public record RunResult(Outcome outcome, Statistics statistics) {
+  /** The guest's exit status, or 128 + signal, or 124 at a limit, or 125 if it could not go on. */
+  public int status() {
+    return outcome.status();
+  }
+}

@@ -1,0 +1,68 @@
+package dev.stowaway.simulator.run;
+
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.simulator.Statistics;
+import dev.stowaway.unwinder.frames.StackInspector;
+import dev.stowaway.unwinder.runtime.Arena;
+import dev.stowaway.unwinder.runtime.ExceptionRuntime;
+import dev.stowaway.unwinder.runtime.Installation;
+import dev.stowaway.unwinder.runtime.Meter;
+import dev.stowaway.unwinder.runtime.Observers;
+import dev.stowaway.unwinder.scheme.Scheme;
+import java.util.function.Supplier;
+
+/** The Java runtime, connected to a guest. */
+public final class JavaRuntime implements GuestRuntime {
+  private final Guest guest;
+  private final Installation installation;
+  private final Supplier<Scheme> schemes;
+  private final Observers observers;
+  private final ExceptionRuntime runtime;
+  private boolean forgetful;
+
+  JavaRuntime(Guest guest, Supplier<Scheme> schemes, Observers observers) {
+    this.guest = guest;
+    this.schemes = schemes;
+    this.observers = observers;
+    installation = new Installation(guest);
+    runtime = fresh();
+    installation.connect(() -> forgetful ? fresh() : runtime);
+  }
+
+  /** Uses a new runtime and scheme for each call, which shows whether either keeps state. */
+  public void forgetBetweenCalls() {
+    forgetful = true;
+  }
+
+  public Arena arena() {
+    return installation.arena();
+  }
+
+  public Meter meter() {
+    return observers.meter();
+  }
+
+  @Override
+  public StackInspector inspector() {
+    return runtime.inspector();
+  }
+
+  @Override
+  public Statistics statistics() {
+    Meter meter = meter();
+    return new Statistics(
+        meter.throwCount(),
+        meter.stashes(),
+        meter.restores(),
+        meter.total(cost -> cost.framesWalked),
+        meter.total(cost -> cost.tableLookups),
+        meter.total(cost -> cost.wordsRead),
+        meter.total(cost -> cost.wordsWritten),
+        meter.total(cost -> cost.threadLocalAccesses),
+        arena().liveRecords(guest.memory()));
+  }
+
+  private ExceptionRuntime fresh() {
+    return new ExceptionRuntime(installation, schemes.get(), observers);
+  }
+}

@@ -1,0 +1,72 @@
+package dev.stowaway.simulator.run;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent.BlockedWalk;
+import dev.stowaway.traces.Names;
+import dev.stowaway.traces.Text;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the simulator has to say about a run, in words that are safe to print. */
+public final class Messages {
+  /** Linux's signals from 1, which are the same on all our ISAs (signal(7)). */
+  private static final List<String> SIGNALS =
+      List.of(
+          "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
+              .split(" ", -1));
+
+  private static final Set<String> BAD_ACCESSES = Set.of("SIGSEGV", "SIGBUS");
+
+  private Messages() {}
+
+  /** Why a run ended; nothing for an exit, or for the closed pipe that ends a command quietly. */
+  public static Optional<String> ending(Outcome outcome) {
+    if (outcome instanceof Outcome.Killed killed) {
+      return signalName(killed.signal()).equals("SIGPIPE")
+          ? Optional.empty()
+          : Optional.of(crash(killed));
+    } else if (outcome instanceof Outcome.Deadlocked deadlock) {
+      return Optional.of(deadlock(deadlock));
+    } else if (outcome instanceof Outcome.LimitReached limit) {
+      return Optional.of(Text.safe(limit.message()));
+    } else if (outcome instanceof Outcome.Unsupported unsupported) {
+      return Optional.of(Text.safe(unsupported.message()));
+    }
+    return Optional.empty();
+  }
+
+  static String warning(BlockedWalk blocked) {
+    return "%s has no unwind entry, so an exception in the frames above it cannot be found; compile it with -funwind-tables, or use --set scan-stack=on"
+        .formatted(Names.function(blocked.function()));
+  }
+
+  private static String crash(Outcome.Killed killed) {
+    String signal = signalName(killed.signal());
+    String access =
+        BAD_ACCESSES.contains(signal) ? ", accessing " + Text.hex(killed.address()) : "";
+    return "the program was killed by %s (signal %d) at %s in %s%s"
+        .formatted(
+            signal,
+            killed.signal(),
+            Text.hex(killed.pc()),
+            Names.function(killed.function()),
+            access);
+  }
+
+  private static String deadlock(Outcome.Deadlocked deadlock) {
+    StringBuilder text = new StringBuilder("deadlock: every thread waits, and none can be woken");
+    for (Outcome.WaitingThread thread : deadlock.threads()) {
+      text.append("\n  thread %d waits for ".formatted(thread.thread()));
+      text.append(Text.safe(thread.waitsFor()));
+      thread.backtrace().forEach(name -> text.append("\n    in ").append(Names.function(name)));
+    }
+    return text.toString();
+  }
+
+  private static String signalName(int signal) {
+    return signal >= 1 && signal <= SIGNALS.size()
+        ? "SIG" + SIGNALS.get(signal - 1)
+        : "a real-time signal";
+  }
+}

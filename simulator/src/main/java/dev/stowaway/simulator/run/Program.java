@@ -1,0 +1,101 @@
+package dev.stowaway.simulator.run;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.Engines;
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.CompilerDriver;
+import dev.stowaway.programs.Corpus;
+import dev.stowaway.programs.Target;
+import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.lessons.Lessons;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A binary, found from what a user wrote: an ELF file, a C++ file, {@code lesson:NAME} or {@code
+ * corpus:NAME}.
+ *
+ * @param source what it was built from, with the expected output, if that is known
+ */
+public record Program(String given, Path binary, ElfImage image, Optional<TestProgram> source) {
+  public static final String LESSON = "lesson:";
+  public static final String CORPUS = "corpus:";
+
+  private static final Pattern SOURCE_FILE = Pattern.compile(".*\\.(cpp|cc|cxx|c\\+\\+|C)");
+
+  /**
+   * Finds a program, and compiles it if need be.
+   *
+   * @param isa the ISA that is wanted; by default ARM64, unless only another can be built here
+   * @param build how to compile a source file; by default as {@code g++ -O2 -static}
+   */
+  public static Program locate(String given, Optional<Isa> isa, Optional<Build> build) {
+    Optional<Target> target = isa.map(each -> Target.named(each.toString()));
+    Program program;
+    if (given.startsWith(LESSON) && build.isEmpty()) {
+      var lesson = Lessons.named(given.substring(LESSON.length()));
+      program =
+          of(given, lesson.binary(target.orElse(Target.ARM64)), Optional.of(lesson.program()));
+    } else if (isSource(given)) {
+      TestProgram source = readSource(given);
+      Path binary =
+          new CompilerDriver().compile(source, build.orElseGet(() -> defaultBuild(source, target)));
+      program = of(given, binary, Optional.of(source));
+    } else if (build.isEmpty()) {
+      program = of(given, Path.of(given), Optional.empty());
+    } else {
+      throw new StowawayException(given + " is not a source file, so leave out --build");
+    }
+    Isa actual = program.image.isa();
+    if (isa.isPresent() && isa.get() != actual) {
+      throw new StowawayException(
+          "%s is built for %s, not %s; leave out --isa".formatted(given, actual, isa.get()));
+    }
+    return program;
+  }
+
+  public static boolean isSource(String given) {
+    return given.startsWith(LESSON)
+        || given.startsWith(CORPUS)
+        || SOURCE_FILE.matcher(given).matches();
+  }
+
+  private static Program of(String given, Path binary, Optional<TestProgram> source) {
+    return new Program(given, binary, ElfImage.read(binary), source);
+  }
+
+  private static TestProgram readSource(String given) {
+    if (given.startsWith(LESSON)) {
+      return Lessons.named(given.substring(LESSON.length())).program();
+    }
+    return given.startsWith(CORPUS)
+        ? Corpus.named(given.substring(CORPUS.length()))
+        : TestProgram.read(Path.of(given));
+  }
+
+  private static Build defaultBuild(TestProgram source, Optional<Target> wanted) {
+    List<Build> builds =
+        wanted
+            .map(Stream::of)
+            .orElseGet(() -> Stream.of(Target.values()))
+            .flatMap(target -> source.defaultBuild(target).stream())
+            .toList();
+    if (builds.isEmpty()) {
+      throw new StowawayException(
+          "the comments at the top of %s rule out every build%s; change them, or choose another --isa"
+              .formatted(source.name(), wanted.map(target -> " for " + target).orElse("")));
+    }
+    return builds.stream().min(Comparator.comparing(Program::lacksTools)).orElseThrow();
+  }
+
+  private static boolean lacksTools(Build build) {
+    return build.toolchain().compiler(build.target()).find().isEmpty()
+        || Isa.named(build.target().id()).flatMap(Engines::problem).isPresent();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.stowaway.simulator.run;
+
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.emulator.Machine;
+import dev.stowaway.emulator.MachineConfig;
+import dev.stowaway.simulator.RunResult;
+import dev.stowaway.unwinder.runtime.AccessListener;
+import dev.stowaway.unwinder.runtime.Meter;
+import dev.stowaway.unwinder.runtime.Observers;
+import java.util.List;
+
+/** A machine joined with an exception runtime, for the length of one run. */
+public record Run(RunSpec spec, ElfImage image, Machine machine, GuestRuntime runtime) {
+  private static final int BACKTRACE_DEPTH = 64;
+
+  public static RunResult execute(RunSpec spec, Streams streams, Instrument... instruments) {
+    return execute(spec, ElfImage.read(spec.program()), streams, List.of(instruments));
+  }
+
+  /** Runs a program that has been read already, so that many runs can share its tables. */
+  public static RunResult execute(
+      RunSpec spec, ElfImage image, Streams streams, List<Instrument> instruments) {
+    MachineConfig config =
+        new MachineConfig(
+            spec.argv(),
+            streams.stdin(),
+            streams.stdout(),
+            streams.stderr(),
+            spec.seed(),
+            spec.sysroot(),
+            spec.libraryPath(),
+            spec.limits());
+    EventSink events = eventsFor(instruments);
+    try (Machine machine = Machine.load(spec.program(), image, config, events)) {
+      Observers observers =
+          new Observers(
+              events,
+              new Meter(),
+              accessesFor(instruments),
+              blocked -> streams.warnings().accept(Messages.warning(blocked)),
+              machine::markProgress);
+      GuestRuntime runtime =
+          spec.scheme()
+              .factory()
+              .<GuestRuntime>map(schemes -> new JavaRuntime(machine.guest(), schemes, observers))
+              .orElseGet(() -> new StockRuntime(machine.guest(), machine::markProgress));
+      machine.backtraceWith(registers -> runtime.inspector().backtrace(registers, BACKTRACE_DEPTH));
+
+      Run run = new Run(spec, image, machine, runtime);
+      instruments.forEach(each -> each.started(run));
+      Outcome outcome = machine.run();
+      instruments.forEach(each -> each.ended(run, outcome));
+      return new RunResult(outcome, runtime.statistics());
+    }
+  }
+
+  public Guest guest() {
+    return machine.guest();
+  }
+
+  private static EventSink eventsFor(List<Instrument> instruments) {
+    return instruments.stream()
+        .map(Instrument::events)
+        .filter(EventSink::listening)
+        .reduce(
+            (first, second) ->
+                event -> {
+                  first.accept(event);
+                  second.accept(event);
+                })
+        .orElse(EventSink.NONE);
+  }
+
+  private static AccessListener accessesFor(List<Instrument> instruments) {
+    return instruments.stream()
+        .map(Instrument::accesses)
+        .filter(listener -> listener != AccessListener.NONE)
+        .reduce(
+            (first, second) ->
+                (access, address) -> {
+                  first.before(access, address);
+                  second.before(access, address);
+                })
+        .orElse(AccessListener.NONE);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.stowaway.simulator.run;
+
+import dev.stowaway.emulator.Limits;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * All that decides a run, apart from its standard input.
+ *
+ * @param argv the guest's arguments, its own name first
+ */
+public record RunSpec(
+    Path program,
+    List<String> argv,
+    SchemeChoice scheme,
+    long seed,
+    Optional<Path> sysroot,
+    List<Path> libraryPath,
+    Limits limits) {
+
+  /** The defaults. The guest is told only its file's name, so it runs alike from any folder. */
+  public static RunSpec of(Path program) {
+    return new RunSpec(
+        program,
+        List.of(String.valueOf(program.getFileName())),
+        SchemeChoice.builtin(SchemeChoice.DEFAULT, Map.of()),
+        0,
+        Optional.empty(),
+        List.of(),
+        Limits.DEFAULT);
+  }
+
+  public RunSpec withArguments(List<String> arguments) {
+    List<String> all = Stream.concat(Stream.of(argv.get(0)), arguments.stream()).toList();
+    return new RunSpec(program, all, scheme, seed, sysroot, libraryPath, limits);
+  }
+
+  public RunSpec withScheme(SchemeChoice other) {
+    return new RunSpec(program, argv, other, seed, sysroot, libraryPath, limits);
+  }
+
+  public RunSpec withSeed(long other) {
+    return new RunSpec(program, argv, scheme, other, sysroot, libraryPath, limits);
+  }
+
+  public RunSpec withSysroot(Path other) {
+    return new RunSpec(program, argv, scheme, seed, Optional.of(other), libraryPath, limits);
+  }
+
+  public RunSpec withLibraryPath(List<Path> other) {
+    return new RunSpec(program, argv, scheme, seed, sysroot, List.copyOf(other), limits);
+  }
+
+  public RunSpec withLimits(Limits other) {
+    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, other);
+  }
+
+  public RunSpec withTimeout(Duration timeout) {
+    return withLimits(
+        new Limits(
+            Optional.of(timeout), limits.memoryBytes(), limits.threads(), limits.outputBytes()));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.stowaway.simulator.run;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.simulator.Statistics;
+import dev.stowaway.unwinder.frames.StackInspector;
+import java.util.List;
+
+/** The program's own runtime, which is only watched. */
+public final class StockRuntime implements GuestRuntime {
+  /** Every flight starts in one of these; libgcc's rethrow goes on to the first. */
+  private static final List<String> RAISERS =
+      List.of("_Unwind_RaiseException", "_Unwind_ForcedUnwind");
+
+  private static final List<String> GETTERS =
+      List.of("__cxa_get_globals", "__cxa_get_globals_fast");
+
+  private final StackInspector inspector;
+  private long throwCount;
+  private long threadLocalAccesses;
+
+  StockRuntime(Guest guest, Runnable onThrow) {
+    LoadedObject program = guest.code().objects().get(0);
+    if (program.symbol("stowaway_freestanding").isPresent()) {
+      throw new StowawayException(
+          "%s is a lesson's binary, which has no runtime of its own for stock to use; choose another scheme, such as tls"
+              .formatted(program.name()));
+    }
+    inspector = StackInspector.plain(guest);
+    Runnable thrown =
+        () -> {
+          throwCount++;
+          onThrow.run();
+        };
+    guest.onLoad(
+        object -> {
+          watch(guest, object, RAISERS, thrown);
+          watch(guest, object, GETTERS, () -> threadLocalAccesses++);
+        });
+  }
+
+  private static void watch(Guest guest, LoadedObject object, List<String> names, Runnable action) {
+    names.stream()
+        .flatMap(name -> object.symbol(name).stream())
+        .mapToLong(symbol -> symbol.address())
+        .distinct()
+        .forEach(address -> guest.observe(address, action));
+  }
+
+  @Override
+  public StackInspector inspector() {
+    return inspector;
+  }
+
+  @Override
+  public Statistics statistics() {
+    return new Statistics(throwCount, 0, 0, 0, 0, 0, 0, threadLocalAccesses, 0);
+  }
+}

@@ -1,0 +1,19 @@
+package dev.stowaway.simulator.run;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.function.Consumer;
+
+/** The guest's standard streams, and where the simulator's own warnings go. */
+public record Streams(
+    InputStream stdin, OutputStream stdout, OutputStream stderr, Consumer<String> warnings) {
+
+  /** No input, and all output dropped. */
+  public static Streams none() {
+    return new Streams(
+        InputStream.nullInputStream(),
+        OutputStream.nullOutputStream(),
+        OutputStream.nullOutputStream(),
+        warning -> {});
+  }
+}
