@@ -1,0 +1,125 @@
+package dev.stowaway.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.programs.CompilerDriver;
+import dev.stowaway.programs.Execution;
+import dev.stowaway.programs.Matrix;
+import dev.stowaway.programs.Oracle;
+import dev.stowaway.programs.TestProgram;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.JavaRuntime;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds Stowaway against the expected file of every corpus program. */
+@org.junit.jupiter.api.parallel.Execution(ExecutionMode.CONCURRENT)
+class CorpusRunTest {
+  /** These end inside a handler or a cleanup, or leave one by longjmp. */
+  private static final Set<String> ABANDON_RECORDS =
+      Set.of(
+          "exit_in_handler",
+          "longjmp_out_of_catch",
+          "longjmp_same_frame",
+          "specification_terminates",
+          "terminate_destructor_throws",
+          "terminate_from_noexcept",
+          "terminate_no_handler",
+          "thread_terminates",
+          "uncaught_aborts",
+          "verbose_terminate");
+
+  static Stream<Matrix.Case> withinLimits() {
+    return Matrix.selected().stream().filter(c -> c.program().directives().limit().isEmpty());
+  }
+
+  /** One build of each program for each ISA. */
+  static Stream<Matrix.Case> defaultBuilds() {
+    return Matrix.selected().stream()
+        .filter(c -> c.program().defaultBuild(c.build().target()).equals(Optional.of(c.build())));
+  }
+
+  @ParameterizedTest
+  @MethodSource("withinLimits")
+  void raSlotGivesTheExpectedResultWithNoThreadLocalAccess(Matrix.Case each) {
+    Captured run = Captured.run(each.program(), each.build(), "ra-slot");
+
+    assertThat(run.seen())
+        .as("%s: %s", each, run)
+        .isEqualTo(each.program().expectation().orElseThrow());
+    assertThat(run.warnings()).as("%s", each).isEmpty();
+    Statistics counts = run.statistics();
+    assertThat(counts.threadLocalAccesses()).as("%s", each).isZero();
+    if (!ABANDON_RECORDS.contains(each.program().name())) {
+      assertThat(counts.restores()).as("%s", each).isEqualTo(counts.stashes());
+      assertThat(counts.liveRecordsAtExit()).as("%s", each).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("defaultBuilds")
+  void stockDoesWhatTheProgramDoesOutsideStowaway(Matrix.Case each) {
+    TestProgram program = each.program();
+    Execution oracle =
+        Oracle.run(
+            new CompilerDriver().compile(program, each.build()), each.build(), program.stdin());
+
+    Captured run = Captured.run(program, each.build(), "stock");
+
+    assertThat(run.result().status()).as("%s: %s", each, run).isEqualTo(oracle.status());
+    if (program.directives().stockDiffers()) {
+      // The wrong answer may come from freed memory, so it need not be the same wrong answer.
+      assertThat(run.seen()).as("%s", each).isNotEqualTo(program.expectation().orElseThrow());
+    } else {
+      assertThat(run.stdout()).as("%s", each).isEqualTo(oracle.stdout());
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("defaultBuilds")
+  void tlsIsWrongOnlyWhereStateMustFollowAStack(Matrix.Case each) {
+    TestProgram program = each.program();
+    // Its records cure rethrow_while_rethrowing, where the libraries share one header.
+    boolean wrong = program.directives().stockDiffers() && !program.name().startsWith("rethrow_");
+
+    Captured run = Captured.run(program, each.build(), "tls");
+
+    assertThat(run.seen().equals(program.expectation().orElseThrow()))
+        .as("%s: %s", each, run)
+        .isEqualTo(!wrong);
+    assertThat(run.statistics().threadLocalAccesses())
+        .isGreaterThanOrEqualTo(run.statistics().stashes());
+  }
+
+  @ParameterizedTest
+  @MethodSource("defaultBuilds")
+  void aFreshRuntimeBeforeEveryCallChangesNothing(Matrix.Case each) {
+    RunSpec spec = Captured.spec(each.program(), each.build(), "ra-slot");
+    List<Event> kept = new ArrayList<>();
+    List<Event> forgotten = new ArrayList<>();
+    Instrument forgetful =
+        new Instrument() {
+          @Override
+          public void started(Run run) {
+            ((JavaRuntime) run.runtime()).forgetBetweenCalls();
+          }
+        };
+
+    String stdin = each.program().stdin();
+    Captured usual = Captured.run(spec, stdin, Captured.collecting(Event.class, kept));
+    Captured fresh =
+        Captured.run(spec, stdin, Captured.collecting(Event.class, forgotten), forgetful);
+
+    assertThat(fresh).as("%s", each).isEqualTo(usual);
+    assertThat(forgotten).as("%s", each).isNotEmpty().isEqualTo(kept);
+  }
+}

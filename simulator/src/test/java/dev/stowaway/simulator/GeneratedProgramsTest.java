@@ -1,0 +1,100 @@
+package dev.stowaway.simulator;
+
+import static org.assertj.core.api.Assertions.fail;
+
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.CompilerDriver;
+import dev.stowaway.programs.Execution;
+import dev.stowaway.programs.Expectation;
+import dev.stowaway.programs.Linkage;
+import dev.stowaway.programs.Oracle;
+import dev.stowaway.programs.Target;
+import dev.stowaway.programs.Toolchain;
+import dev.stowaway.programs.generator.GeneratedProgram;
+import dev.stowaway.programs.generator.Generator;
+import dev.stowaway.programs.generator.Shrinker;
+import dev.stowaway.simulator.run.RunSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Compares ra-slot with the same binary on its own runtime, for random programs. {@code
+ * -Dstowaway.seeds=FIRST-LAST} chooses them, and {@code -Dstowaway.isas=A,B} the ISAs that take
+ * turns.
+ */
+@org.junit.jupiter.api.parallel.Execution(ExecutionMode.CONCURRENT)
+class GeneratedProgramsTest {
+  private static final List<Target> TARGETS =
+      Stream.of(System.getProperty("stowaway.isas", "arm64,x86-64").split(","))
+          .map(Target::named)
+          .toList();
+
+  static LongStream seeds() {
+    String[] range = System.getProperty("stowaway.seeds", "1-16").split("-");
+    return LongStream.rangeClosed(Long.parseLong(range[0]), Long.parseLong(range[1]));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void agreesWithItsOwnRuntime(long seed, @TempDir Path scratch) throws IOException {
+    Build build = buildFor(seed);
+    // Each binary is used once, so it is kept out of the user's cache.
+    CompilerDriver driver = new CompilerDriver(scratch);
+    GeneratedProgram program = Generator.generate(seed);
+    if (disagreement(driver, program, build).isEmpty()) {
+      return;
+    }
+    GeneratedProgram small =
+        Shrinker.shrink(program, each -> disagreement(driver, each, build).isPresent());
+    Path file = Files.writeString(Path.of("target", "seed_" + seed + ".cpp"), small.source());
+    fail(
+        "%s%nReproduce: stowaway run --seed %d --build %s %s",
+        disagreement(driver, small, build).orElseThrow(), seed, build, file.toAbsolutePath());
+  }
+
+  private static Build buildFor(long seed) {
+    Target target = TARGETS.get((int) (seed % TARGETS.size()));
+    Random random = new Random(Long.hashCode(seed * 0x9e3779b97f4a7c15L));
+    Build build =
+        Build.standard(target)
+            .withOptimisation(pick(random, List.of("-O0", "-O1", "-O2", "-O2", "-O3", "-Os")))
+            .withLinkage(pick(random, List.of(Linkage.values())));
+    List<Toolchain> toolchains =
+        Stream.of(Toolchain.values()).filter(each -> each.supports(target)).toList();
+    build = build.withToolchain(pick(random, toolchains));
+    boolean signed = target == Target.ARM64 && random.nextInt(3) == 0;
+    return signed ? build.withExtraFlags("-mbranch-protection=pac-ret") : build;
+  }
+
+  private static <T> T pick(Random random, List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private static Optional<String> disagreement(
+      CompilerDriver driver, GeneratedProgram program, Build build) {
+    Path binary = driver.compile(program.toTestProgram(), build);
+    Execution oracle = Oracle.run(binary, build, "");
+    RunSpec spec = RunSpec.of(binary).withSeed(program.seed()).withTimeout(Duration.ofMinutes(1));
+    Captured run = Captured.run(spec, "");
+    Statistics counts = run.statistics();
+    boolean agrees =
+        run.seen().equals(new Expectation(oracle.stdout(), oracle.status()))
+            && run.warnings().isEmpty()
+            && counts.stashes() == counts.restores()
+            && counts.liveRecordsAtExit() == 0;
+    return agrees
+        ? Optional.empty()
+        : Optional.of("its own runtime: " + oracle + "\nra-slot: " + run);
+  }
+}
