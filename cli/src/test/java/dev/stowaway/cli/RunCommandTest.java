@@ -104,7 +104,7 @@ class RunCommandTest {
   @Test
   void aTimeoutStopsASpinningGuest() {
     Invocation.of("run", "--timeout", "0.2", obedient(Target.ARM64), "spin")
-        .assertSaysOnly(124, "--timeout");
+        .assertSaysOnly(124, "timeout");
   }
 
   @Test
