@@ -114,7 +114,7 @@ final class PollCalls implements SystemCall.Group {
     }
     return process.scheduler.block(
         new Wait(
-            () -> "a descriptor to be ready",
+            () -> interests.isEmpty() ? "a signal" : "a descriptor to be ready",
             deadline,
             () -> countReady(interests) > 0,
             ending -> ending == Wait.Ending.SIGNAL ? Errno.EINTR.result() : report.getAsLong()));

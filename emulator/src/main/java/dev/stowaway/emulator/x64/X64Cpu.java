@@ -59,14 +59,6 @@ final class X64Cpu extends Cpu {
   /** TSD makes {@code rdtsc} fault, for us to answer; OSFXSR and OSXMMEXCPT allow SSE. */
   private static final long CR4 = 1 << 2 | 1 << 9 | 1 << 10;
 
-  private static final String ENTER_RING_3 =
-      "b9800000c0" // mov ecx, IA32_EFER
-          + "0f32" // rdmsr
-          + "0c01" // or al, SCE
-          + "0f30" // wrmsr
-          + "488d0d03000000" // lea rcx, [after the sysretq]
-          + "480f07"; // sysretq
-
   // fxsave64 and fxrstor64 [rax]
   private final long saveFloatingPoint = addRoutine(assemble("480fae00"));
   private final long restoreFloatingPoint = addRoutine(assemble("480fae08"));
@@ -77,13 +69,10 @@ final class X64Cpu extends Cpu {
     long scratch = Layout.CPU_SCRATCH;
     space.map(scratch, scratch + Pages.SIZE, Pages.DATA, Origin.anonymous("[cpu]"));
     engine.write(X86Const.UC_X86_REG_CR4, engine.read(X86Const.UC_X86_REG_CR4) | CR4);
-    call(addRoutine(assemble(ENTER_RING_3)));
-    for (int register = RAX; register < RIP; register++) {
-      registers().set(register, 0);
-    }
     setFlags(0);
     setFloatingPointState(initialFloatingPointState());
     pristine = suspend();
+    X64Features.enterUserMode(engine, pristine);
   }
 
   /** Empty registers, with every exception masked in the x87 control word and in MXCSR. */

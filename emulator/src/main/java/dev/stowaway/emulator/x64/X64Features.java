@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.x64;
 
+import com.sun.jna.Pointer;
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.engine.SystemEngine;
 import unicorn.X86Const;
@@ -20,12 +22,43 @@ final class X64Features {
   /** CLFLUSH works on 8 quadwords. */
   private static final long LINE_SIZE = 8 << 8;
 
+  /** In QEMU's hidden flags: CS32, SS32, LMA and CS64. */
+  private static final int HF_LONG_MODE = 0xc030;
+
+  private static final int HF_RING_3 = 3;
+  private static final int HF_CS32 = 0x10;
+
+  /** The flags follow the integer registers, which follow a header. */
+  private static final int HFLAGS_SEARCH_START = 144;
+
+  private static final int HFLAGS_SEARCH_SIZE = 256;
+
   private X64Features() {}
 
   static Engine openEngine() {
     SystemEngine engine = new SystemEngine(MODEL);
     engine.onCpuid(() -> answerLeafOne(engine));
     return engine;
+  }
+
+  /**
+   * Changes two of the core's hidden flags in a saved context, and goes on from there. The
+   * privilege level becomes 3, for which the core has no {@code sysret}. And HF_CS32, for which
+   * 64-bit code has no other use, is cleared so that the VEX prefix is refused: Unicorn 2.0 would
+   * run a 128-bit AVX instruction as its SSE namesake, with a wrong result and no error.
+   */
+  static void enterUserMode(Engine engine, long context) {
+    Pointer state = new Pointer(context);
+    for (int offset = HFLAGS_SEARCH_START; offset < HFLAGS_SEARCH_SIZE; offset += Integer.BYTES) {
+      int word = state.getInt(offset);
+      if ((word & HF_LONG_MODE) == HF_LONG_MODE) {
+        state.setInt(offset, (word & ~HF_CS32) | HF_RING_3);
+        engine.restoreContext(context);
+        return;
+      }
+    }
+    throw new StowawayException(
+        "this build of Unicorn is not supported; install Unicorn 2.0 or 2.1");
   }
 
   /** Unicorn 2.0 leaves out FPU and MMX, which it has, and glibc's loader then refuses to start. */

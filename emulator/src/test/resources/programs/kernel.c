@@ -1,0 +1,108 @@
+// Threads, signals, memory and pipes, printing only what every Linux must agree on.
+#define _GNU_SOURCE
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <unistd.h>
+#define SHOW(x) printf("%s = %ld\n", #x, (long)(x))
+#define MAP(size, prot) mmap(0, size, prot, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+enum { RW = PROT_READ | PROT_WRITE };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned long locked, atomic;
+static volatile int rung, zero, ends[2];
+static sigjmp_buf back;
+static long *guarded;
+
+static void *count(void *seed) {
+  unsigned long x = (unsigned long)seed;
+  double d = 1;
+  for (int i = 0; i < 300; i++) {
+    x = x * 6364136223846793005 + (x % 7 < 3 ? 1 : x >> 9), d += (x & 255) / 3.0;
+    __atomic_fetch_add(&atomic, 1, __ATOMIC_SEQ_CST);
+    pthread_mutex_lock(&lock), locked += x + (long)d, pthread_mutex_unlock(&lock);
+  }
+  return 0;
+}
+static void *block(void *unused) { return (void *)read(ends[0], &unused, 1); }
+static void ring(int number) { rung = write(ends[1], "r", 1); }
+static void escape(int number) { siglongjmp(back, number); }
+static void repair(int number, siginfo_t *info, void *context) {
+  rung = info->si_addr == guarded && info->si_code == SEGV_ACCERR;
+  mprotect(guarded, 4096, RW);
+}
+static int recurse(volatile char *p) { volatile char a[512] = {*p}; return recurse(a) + a[1]; }
+static void alarm_soon(int flags) {
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = ring, .sa_flags = flags}, 0);
+  setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 50000}, 0);
+}
+
+static void memory(void) {
+  char *p = MAP(1 << 20, RW);
+  p[5] = 7, p = mremap(p, 1 << 20, 1 << 27, MREMAP_MAYMOVE);
+  SHOW(p[5]);
+  madvise(p, 4096, MADV_DONTNEED);
+  SHOW(p[5]);
+  SHOW(MAP(1L << 36, PROT_NONE) != MAP_FAILED && MAP(1L << 60, RW) == MAP_FAILED);
+  for (int i = 0; i < 3000; i++) *(char *)MAP(4096, RW) = 1;
+  SHOW(write(1, (void *)8, 5) < 0 && errno == EFAULT);
+  unsigned *code = MAP(4096, RW | PROT_EXEC);
+  for (int n = 1; n < 3; n++) {
+#ifdef __aarch64__
+    code[0] = 0x52800000 | n << 5, code[1] = 0xd65f03c0;
+#else
+    code[0] = 0xb8 | n << 8, code[1] = 0xc300;
+#endif
+    __builtin___clear_cache((char *)code, (char *)(code + 2));
+    SHOW(((int (*)(void))code)());
+  }
+}
+
+int main(void) {
+  char line[32];
+  SHOW(strlen(fgets(line, sizeof line, stdin)));
+  memory();
+  SHOW(pipe((int *)ends));
+  SHOW(poll(&(struct pollfd){ends[0], POLLIN}, 1, 5));
+  alarm_soon(SA_RESTART);
+  SHOW(read(ends[0], line, 9));
+  alarm_soon(0);
+  SHOW(read(ends[0], line, 9) < 0 && errno == EINTR && read(ends[0], line, 9));
+  for (rung = 0, alarm_soon(0); !rung;) {}
+  SHOW(read(ends[0], line, 9));
+
+  pthread_t threads[70];
+  for (long i = 0; i < 70; i++) pthread_create(threads + i, 0, count, (void *)i);
+  for (int i = 0; i < 70; i++) pthread_join(threads[i], 0);
+  SHOW(locked), SHOW(atomic);
+  void *result;
+  pthread_create(threads, 0, block, 0), usleep(2000), pthread_cancel(threads[0]);
+  SHOW(pthread_join(threads[0], &result) == 0 && result == PTHREAD_CANCELED);
+  pthread_attr_t attributes;
+  SHOW(pthread_getattr_np(pthread_self(), &attributes));
+
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = repair, .sa_flags = SA_SIGINFO}, 0);
+  guarded = MAP(4096, RW), *guarded = 41, mprotect(guarded, 4096, PROT_NONE);
+  SHOW((locked++, *(volatile long *)guarded)), SHOW(rung), SHOW(locked);
+  mprotect(guarded, 4096, PROT_READ);
+  SHOW(__atomic_add_fetch(guarded, 1, __ATOMIC_SEQ_CST));
+  sigaltstack(&(stack_t){.ss_sp = MAP(1 << 16, RW), .ss_size = 1 << 16}, 0);
+  int faults[] = {SIGSEGV, SIGFPE, SIGILL, SIGTRAP};
+  for (int i = 0; i < 4; i++)
+    sigaction(faults[i], &(struct sigaction){.sa_handler = escape, .sa_flags = SA_ONSTACK}, 0);
+  for (int i = 0; i < 6; i++) {
+    int number = sigsetjmp(back, 1);
+    if (number) SHOW(number);
+    else if (i < 3) SHOW(100 / zero);
+    else if (i == 3) SHOW(recurse(line));
+    else if (i == 4) ((void (*)(void))guarded)();
+    else __builtin_trap();
+  }
+  return 5;
+}

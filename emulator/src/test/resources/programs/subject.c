@@ -1,0 +1,39 @@
+// Does the one thing that its argument names, for tests of the machine's own behaviour.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#define WHEN(name) if (!strcmp(argv[1], name))
+#define FUNCTION __attribute__((noipa))
+
+FUNCTION int answer(int x) { return x + 1; }
+FUNCTION int crash(volatile int *p) { while (*p++ != 9) {} return 0; }
+static void *letters(void *c) { for (int i = 0; i < 8; i++) write(1, c, 1); return 0; }
+static void *join(void *thread) { pthread_join(*(pthread_t *)thread, 0); return 0; }
+
+int main(int argc, char **argv) {
+  pthread_t self = pthread_self(), other;
+  WHEN("answer") return answer(answer(1));
+  WHEN("crash") return crash(0) + 1;
+  WHEN("spin") for (;;) {}
+  WHEN("hog") for (;;) *(volatile char *)malloc(1 << 26) = 1;
+  WHEN("race") pthread_create(&other, 0, letters, "a"), letters("b"), join(&other);
+  WHEN("deadlock") pthread_create(&other, 0, join, &self), pause();
+  WHEN("open") return open(argv[2], O_RDONLY) >= 0;
+  WHEN("plugin") for (int i = 0; i < 2; i++) {
+    void *library = dlopen("./libplugin.so", RTLD_NOW);
+    printf("%d", ((int (*)(int))dlsym(library, "answer"))(1));
+    dlclose(library);
+  }
+#ifdef __x86_64__
+  WHEN("newer") __asm__ volatile("vaddsd %xmm2, %xmm1, %xmm0");
+  WHEN("counter") printf("%llu %llu", __builtin_ia32_rdtsc(), __builtin_ia32_rdtsc());
+#else
+  WHEN("newer") __asm__ volatile(".inst 0x04bf5020"); // rdvl, of SVE
+  WHEN("counter") { long t; __asm__ volatile("mrs %0, cntvct_el0" : "=r"(t)); printf("%ld", t); }
+#endif
+  return 0;
+}
