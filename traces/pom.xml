@@ -12,6 +12,10 @@
   <artifactId>traces</artifactId>
   <description>Events on disk: write, read, compare and export.</description>
 
+  <properties>
+    <slf4j.version>2.0.17</slf4j.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.stowaway</groupId>
@@ -28,8 +32,13 @@
     <!-- demumble's loader logs through SLF4J, which warns on stderr unless it has a binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
-      <version>1.7.36</version>
+      <version>${slf4j.version}</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -3,6 +3,7 @@ package dev.stowaway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.traces.Finding;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -50,6 +51,16 @@ record Console(
   void say(String message) {
     out.flush();
     err.println("stowaway: " + message);
+  }
+
+  /** Prints a comparison, and gives the status to exit with. */
+  int report(Finding finding) {
+    finding.lines().forEach(out::println);
+    return switch (finding.verdict()) {
+      case SAME -> Status.OK;
+      case DIFFERENT -> Status.FOUND;
+      case INCOMPLETE -> Status.INCONCLUSIVE;
+    };
   }
 
   Streams forGuest() {

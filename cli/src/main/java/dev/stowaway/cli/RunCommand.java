@@ -1,12 +1,14 @@
 package dev.stowaway.cli;
 
 import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.StatisticsReport;
+import dev.stowaway.simulator.trace.Recording;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +47,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--stats-json", paramLabel = "FILE", description = "Write them as JSON.")
   Optional<Path> statsJson = Optional.empty();
 
+  @Mixin TraceOptions trace = new TraceOptions();
+
   @Mixin MachineOptions machine = new MachineOptions();
 
   @Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
@@ -60,7 +64,12 @@ final class RunCommand implements Callable<Integer> {
     Program program = machine.locate(given);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
 
-    RunResult result = Run.execute(spec, program.image(), console.forGuest(), List.of());
+    List<Instrument> instruments = new ArrayList<>();
+    RunResult result;
+    try (Recording recording = trace.recording(program, machine.build).orElse(null)) {
+      Optional.ofNullable(recording).ifPresent(instruments::add);
+      result = Run.execute(spec, program.image(), console.forGuest(), instruments);
+    }
 
     Messages.ending(result.outcome()).ifPresent(console::say);
     if (stats) {

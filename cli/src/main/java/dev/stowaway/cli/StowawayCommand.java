@@ -26,7 +26,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
     name = "stowaway",
     description = "Runs C++ programs on an exception runtime that needs no thread-local storage.",
     footer = {"", "Start with 'stowaway demo'. 'stowaway COMMAND --help' describes a command."},
-    subcommands = {RunCommand.class, DoctorCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      RunCommand.class,
+      ReplayCommand.class,
+      DiffCommand.class,
+      ExportCommand.class,
+      DoctorCommand.class
+    })
 final class StowawayCommand implements Callable<Integer> {
   final Console console;
 

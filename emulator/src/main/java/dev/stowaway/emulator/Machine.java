@@ -5,6 +5,7 @@ import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.emulator.cpu.Cpu;
@@ -146,6 +147,11 @@ public final class Machine implements AutoCloseable {
   /** The host's path of the program and of each library that has been mapped, in that order. */
   public List<Path> mappedFiles() {
     return objects.files();
+  }
+
+  /** The path by which the guest knows a mapped object. */
+  public String guestPath(LoadedObject object) {
+    return objects.guestPath(object);
   }
 
   /** Counts the guest's instructions from now on, which makes it many times slower. */

@@ -14,4 +14,9 @@ public interface SchedulingPolicy {
 
   /** How many instructions the chosen thread may run; at least 1. */
   long slice(int thread);
+
+  /** Whether to end a thread's slice now, when it has made this many system calls and throws. */
+  default boolean preemptsAt(int thread, long position) {
+    return false;
+  }
 }

@@ -1,5 +1,6 @@
 package dev.stowaway.traces;
 
+import dev.stowaway.abi.StowawayException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,6 +17,17 @@ public final class OutputFile {
   }
 
   private OutputFile() {}
+
+  /** Refuses an output that would destroy one of the command's inputs. */
+  public static void requireOtherThan(Path file, Path input) {
+    try {
+      if (Files.exists(file) && Files.isSameFile(file, input)) {
+        throw new StowawayException(file + " is an input of this command; write to another file");
+      }
+    } catch (IOException e) {
+      throw FileErrors.cannotWrite(file.toString(), e);
+    }
+  }
 
   public static void replace(Path file, Content content) {
     try {

@@ -44,6 +44,13 @@ public final class Verifier {
     if (finding != null) {
       return finding;
     }
+    if (replayed instanceof Outcome.LimitReached) {
+      String count = Text.count(matched, "event");
+      return new Finding(
+          Finding.Verdict.INCOMPLETE,
+          List.of(
+              Narrator.tell(replayed), "As far as the replay went (" + count + "), it verifies."));
+    }
     if (expected != null || !recorded.outcome().equals(Optional.of(replayed))) {
       String where = expected == null ? "the outcome" : "event " + (matched + 1);
       return differ(where, List.of(Narrator.tell(replayed)));

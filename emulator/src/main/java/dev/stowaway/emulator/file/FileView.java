@@ -24,7 +24,8 @@ public final class FileView {
   /** The guest's name for the program's folder, which is also its working directory. */
   public static final String PROGRAM_FOLDER = "/app";
 
-  private static final String LIBRARY_FOLDER = "/opt/lib";
+  /** With a number from 1 after it, the guest's name for a folder of the library path. */
+  public static final String LIBRARY_FOLDER = "/opt/lib";
 
   private final Isa isa;
   private final Sysroot sysroot;

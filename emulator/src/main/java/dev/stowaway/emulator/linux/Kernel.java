@@ -146,7 +146,7 @@ public final class Kernel {
   }
 
   public void markProgress() {
-    scheduler.current().position++;
+    scheduler.markProgress();
   }
 
   public int threadId() {

@@ -41,6 +41,8 @@ final class LibraryFile extends ReadOnlyFile {
   @Override
   public void close() {
     bias.ifPresent(
-        at -> process.objects.add(new MappedElf(library.image(), at), library.hostPath()));
+        at ->
+            process.objects.add(
+                new MappedElf(library.image(), at), library.hostPath(), library.guestPath()));
   }
 }

@@ -68,6 +68,13 @@ final class Scheduler {
     return 0;
   }
 
+  void markProgress() {
+    current.position++;
+    if (Objects.requireNonNull(policy).preemptsAt(current.number, current.position)) {
+      sliceLeft = 0;
+    }
+  }
+
   void yieldCpu() {
     yielding = true;
     sliceLeft = 0;

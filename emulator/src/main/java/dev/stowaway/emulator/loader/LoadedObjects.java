@@ -8,8 +8,11 @@ import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.emulator.memory.AddressSpace;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -18,6 +21,7 @@ public final class LoadedObjects {
   private final List<LoadedObject> objects = new ArrayList<>();
   private final List<Consumer<LoadedObject>> listeners = new ArrayList<>();
   private final Set<Path> files = new LinkedHashSet<>();
+  private final Map<LoadedObject, String> guestPaths = new HashMap<>();
   private final EventSink events;
   private CodeMap code = new CodeMap(List.of());
   private boolean reporting;
@@ -35,6 +39,10 @@ public final class LoadedObjects {
     return List.copyOf(files);
   }
 
+  public String guestPath(LoadedObject object) {
+    return Objects.requireNonNull(guestPaths.get(object), "the object is not mapped");
+  }
+
   public void onLoad(Consumer<LoadedObject> listener) {
     listeners.add(listener);
     code.objects().forEach(listener);
@@ -46,7 +54,8 @@ public final class LoadedObjects {
     objects.forEach(this::report);
   }
 
-  public void add(LoadedObject object, Path file) {
+  public void add(LoadedObject object, Path file, String guestPath) {
+    guestPaths.put(object, guestPath);
     objects.add(object);
     files.add(file);
     code = new CodeMap(objects);
@@ -64,6 +73,7 @@ public final class LoadedObjects {
     for (LoadedObject object : code.objects()) {
       if (!object.text().isEmpty() && range.contains(object.text().get(0).start())) {
         objects.remove(object);
+        guestPaths.remove(object);
         code = new CodeMap(objects);
         if (reporting) {
           events.accept(new MachineEvent.Unload(object.name()));

@@ -1,0 +1,35 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.traces.Diff;
+import dev.stowaway.traces.TraceReader;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "diff",
+    description = "Compare two traces by meaning, across schemes, ISAs and builds.",
+    footer = {
+      "",
+      "The status is 0, or 1 (the runs differ), 2 (bad input) or 3 (they agree as far",
+      "as a trace that was cut short goes)."
+    })
+final class DiffCommand implements Callable<Integer> {
+  @ParentCommand StowawayCommand parent;
+
+  @Parameters(index = "0", paramLabel = "A", description = "A file written by run --trace.")
+  Path first = Path.of("");
+
+  @Parameters(index = "1", paramLabel = "B", description = "Another.")
+  Path second = Path.of("");
+
+  @Override
+  public Integer call() {
+    try (TraceReader a = TraceReader.open(first);
+        TraceReader b = TraceReader.open(second)) {
+      return parent.console.report(Diff.of(a, b).finding());
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.PerfettoExport;
+import dev.stowaway.traces.Text;
+import dev.stowaway.traces.TraceReader;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "export", description = "Convert a trace to Chrome's trace events, for Perfetto.")
+final class ExportCommand implements Callable<Integer> {
+  @ParentCommand StowawayCommand parent;
+
+  @Option(
+      names = {"-o", "--output"},
+      required = true,
+      paramLabel = "FILE.json",
+      description = "The file to write.")
+  Path output = Path.of("");
+
+  @Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
+  Path file = Path.of("");
+
+  @Override
+  public Integer call() {
+    try (TraceReader trace = TraceReader.open(file)) {
+      OutputFile.requireOtherThan(output, file);
+      OutputFile.replace(output, out -> PerfettoExport.write(trace, out));
+      trace.warnings().forEach(warning -> parent.console.say("warning: " + Text.safe(warning)));
+    }
+    return Status.OK;
+  }
+}

@@ -1,0 +1,138 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.trace.Replay;
+import dev.stowaway.traces.Account;
+import dev.stowaway.traces.Filter;
+import dev.stowaway.traces.StateReport;
+import dev.stowaway.traces.TraceReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "replay",
+    description = "Print a trace, verify it, or run it again under another scheme.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    footer = {
+      "",
+      "The status is 0, or 1 (the runs differ), 2 (bad input) or 3 (they agree as far",
+      "as a trace that was cut short goes).",
+      "",
+      "  stowaway replay --kind stash,restore t.jsonl",
+      "  stowaway replay --at 12 t.jsonl",
+      "  stowaway replay --verify t.jsonl",
+      "  stowaway replay --scheme stock t.jsonl"
+    })
+final class ReplayCommand implements Callable<Integer> {
+  @ParentCommand StowawayCommand parent;
+
+  @Option(names = "--from", paramLabel = "N", description = "Print events from this number on.")
+  long from = Filter.ALL.from();
+
+  @Option(names = "--to", paramLabel = "N", description = "Print events up to this number.")
+  long to = Filter.ALL.to();
+
+  @Option(names = "--thread", paramLabel = "N", split = ",", description = "Only these threads.")
+  Set<Integer> threads = new HashSet<>();
+
+  @Option(
+      names = "--exception",
+      paramLabel = "N",
+      split = ",",
+      description = "Only these exceptions, which count from 1.")
+  Set<Long> exceptions = new HashSet<>();
+
+  @Option(
+      names = "--kind",
+      paramLabel = "KIND",
+      split = ",",
+      description = "Only these kinds of event, such as throw or stash.")
+  Set<String> kinds = new HashSet<>();
+
+  @Option(
+      names = "--at",
+      paramLabel = "N",
+      description = "Show the stacks, slots and live records after event N.")
+  Optional<Long> at = Optional.empty();
+
+  @Option(names = "--verify", description = "Run the program again and compare every event.")
+  boolean verify;
+
+  @Option(
+      names = "--scheme",
+      paramLabel = "SCHEME",
+      completionCandidates = SchemeOptions.Builtin.class,
+      description = "Run it under another scheme, and show where the behaviour parts.")
+  Optional<String> scheme = Optional.empty();
+
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting of that scheme.")
+  Map<String, String> settings = new LinkedHashMap<>();
+
+  @Option(
+      names = "--program",
+      paramLabel = "PROGRAM",
+      description = "The recorded program, if it has moved.")
+  Optional<String> program = Optional.empty();
+
+  @Option(names = "--sysroot", paramLabel = "DIR", description = "As for run.")
+  Optional<Path> sysroot = Optional.empty();
+
+  @Option(names = "--library-path", paramLabel = "DIR", split = ":", description = "As for run.")
+  List<Path> libraryPath = new ArrayList<>();
+
+  @Option(names = "--timeout", paramLabel = "SECONDS", description = "As for run.")
+  Optional<Duration> timeout = Optional.empty();
+
+  @Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
+  Path file = Path.of("");
+
+  @Override
+  public Integer call() {
+    Filter filter = new Filter(from, to, threads, exceptions, kinds);
+    checkUsage(filter);
+    Console console = parent.console;
+    Replay replay = new Replay(file, program, sysroot, libraryPath, timeout);
+    if (verify) {
+      return console.report(replay.verify());
+    }
+    if (scheme.isPresent()) {
+      return console.report(replay.under(SchemeChoice.builtin(scheme.get(), settings)));
+    }
+    try (TraceReader trace = TraceReader.open(file)) {
+      if (at.isPresent()) {
+        StateReport.print(trace, at.get(), console.out()::println);
+      } else {
+        Account.print(trace, filter, console.out()::println);
+      }
+    }
+    return Status.OK;
+  }
+
+  private void checkUsage(Filter filter) {
+    if (Stream.of(verify, scheme.isPresent(), at.isPresent(), !filter.equals(Filter.ALL))
+            .filter(chosen -> chosen)
+            .count()
+        > 1) {
+      throw new StowawayException(
+          "--verify, --scheme, --at and the filters each do another job; choose one");
+    }
+    if (scheme.isEmpty() && !settings.isEmpty()) {
+      throw new StowawayException("--set is for another scheme; add --scheme SCHEME");
+    }
+  }
+}

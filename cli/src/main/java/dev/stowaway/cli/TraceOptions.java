@@ -1,0 +1,47 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.trace.Recording;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/** The options that record a run. */
+final class TraceOptions {
+  @Option(
+      names = "--trace",
+      paramLabel = "FILE",
+      description = "Record the run as JSON Lines; gzip if the name ends in .gz.")
+  Optional<Path> file = Optional.empty();
+
+  @Option(
+      names = "--embed",
+      description = "Put the program and its libraries into the trace, to verify it anywhere.")
+  boolean embed;
+
+  @Option(
+      names = "--source-root",
+      paramLabel = "DIR",
+      description =
+          "Quote source files only from under DIR. Default: the program's folder and this one.")
+  List<Path> sourceRoots = new ArrayList<>();
+
+  Optional<Recording> recording(Program program, Optional<Build> build) {
+    if (file.isEmpty() && embed) {
+      throw new StowawayException("--embed needs a trace to embed in; add --trace FILE");
+    }
+    for (Path root : sourceRoots) {
+      if (!Files.isDirectory(root)) {
+        throw new StowawayException("--source-root " + root + " is not a folder; check the path");
+      }
+    }
+    List<Path> roots = sourceRoots.isEmpty() ? Recording.defaultSourceRoots(program) : sourceRoots;
+    return file.map(
+        trace -> new Recording(trace, program, new Recording.Extras(embed, roots, build)));
+  }
+}

@@ -1,0 +1,116 @@
+package dev.stowaway.simulator.trace;
+
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.traces.Entry;
+import dev.stowaway.traces.EventFields;
+import dev.stowaway.traces.Note;
+import dev.stowaway.traces.Step;
+import dev.stowaway.unwinder.frames.StackInspector;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a run into the entries of a trace: each event, after the notes that explain it. */
+public final class Annotator implements Instrument, AutoCloseable {
+  private record Context(Run run, StackNotes stacks, CodeNotes code) {}
+
+  private final SourceFiles sources;
+  private final Consumer<Entry> out;
+  private final Numbering numbering = new Numbering(this::annotate);
+  private @Nullable Context context;
+  private boolean walking;
+
+  /** Source text is quoted from under the roots only; a lesson brings its own. */
+  public Annotator(Program program, List<Path> sourceRoots, Consumer<Entry> out) {
+    this.sources = SourceFiles.of(program, sourceRoots);
+    this.out = out;
+  }
+
+  @Override
+  public EventSink events() {
+    return numbering.events();
+  }
+
+  @Override
+  public void started(Run run) {
+    StackInspector inspector = run.runtime().inspector();
+    context =
+        new Context(
+            run,
+            new StackNotes(run.guest(), inspector, this::noteStack),
+            new CodeNotes(run.guest(), sources));
+    numbering.started(run);
+  }
+
+  @Override
+  public void close() {
+    if (context != null) {
+      context.code().close();
+    }
+  }
+
+  private void annotate(Step step) {
+    Event event = step.event();
+    if (event instanceof MachineEvent.ThreadExit) {
+      context().stacks().leave(step.thread());
+    } else if (event instanceof MachineEvent.Unload unload) {
+      context().code().forget(unload.object());
+    } else if (event instanceof MachineEvent.ThreadSwitch change) {
+      if (change.reason() != MachineEvent.SwitchReason.EXITED) {
+        noteThread(change.from());
+      }
+      noteThread(change.to());
+    } else if (mayShowNewStack(event)) {
+      context()
+          .stacks()
+          .update(step.thread(), context().run().guest().registers(), writtenSlot(event));
+    }
+    walking = isWalk(event) || event instanceof UnwindEvent.Throw;
+    noteCode(EventFields.pc(event));
+    noteCode(EventFields.landingPad(event));
+    out.accept(step);
+  }
+
+  /** Nothing changes between the frames of one walk. */
+  private boolean mayShowNewStack(Event event) {
+    return !(event instanceof MachineEvent.Load) && !(walking && isWalk(event));
+  }
+
+  private static boolean isWalk(Event event) {
+    return event instanceof UnwindEvent.SearchFrame || event instanceof UnwindEvent.SlotTest;
+  }
+
+  private static long writtenSlot(Event event) {
+    if (event instanceof UnwindEvent.Stash stash) {
+      return stash.slot();
+    }
+    return event instanceof UnwindEvent.Restore restore ? restore.slot() : 0;
+  }
+
+  private void noteThread(int thread) {
+    context().stacks().update(thread, context().run().machine().registersOf(thread), 0);
+  }
+
+  private void noteStack(Note.Stack change) {
+    change.frames().forEach(frame -> noteCode(frame.pc()));
+    out.accept(change);
+  }
+
+  private void noteCode(long address) {
+    if (context().code().isNew(address)) {
+      out.accept(context().code().describe(context().run().runtime().inspector().code(), address));
+    }
+  }
+
+  private Context context() {
+    return Objects.requireNonNull(context, "the run has not started");
+  }
+}

@@ -1,0 +1,124 @@
+package dev.stowaway.simulator.trace;
+
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.traces.Entry;
+import dev.stowaway.traces.Header;
+import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.TraceWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one run to a trace file, which it does not touch until the run has started. */
+public final class Recording implements Instrument, AutoCloseable {
+  // The keys of a header's options.
+  static final String BUILD = "build";
+  static final String SYSROOT = "sysroot";
+  static final String LIBRARY_PATH = "library-path";
+
+  /**
+   * What goes into a trace besides the events.
+   *
+   * @param embed whether the program and its shared libraries do
+   * @param sourceRoots the folders whose source files may be quoted
+   * @param build how the program was compiled, if the user chose that
+   */
+  public record Extras(boolean embed, List<Path> sourceRoots, Optional<Build> build) {
+    public static final Extras NONE = new Extras(false, List.of(), Optional.empty());
+  }
+
+  private final Path file;
+  private final Program program;
+  private final Extras extras;
+  private final Annotator annotator;
+  private @Nullable TraceWriter writer;
+
+  public Recording(Path file, Program program, Extras extras) {
+    OutputFile.requireOtherThan(file, program.binary());
+    program
+        .source()
+        .flatMap(source -> source.file())
+        .ifPresent(source -> OutputFile.requireOtherThan(file, source));
+    this.file = file;
+    this.program = program;
+    this.extras = extras;
+    this.annotator = new Annotator(program, extras.sourceRoots(), this::write);
+  }
+
+  /** The program's folder and the current one. */
+  public static List<Path> defaultSourceRoots(Program program) {
+    Path here = Path.of("").toAbsolutePath();
+    return isBundled(program.given())
+        ? List.of()
+        : List.of(here.resolve(program.given()).resolveSibling(""), here);
+  }
+
+  static boolean isBundled(String given) {
+    return given.startsWith(Program.LESSON) || given.startsWith(Program.CORPUS);
+  }
+
+  @Override
+  public EventSink events() {
+    return annotator.events();
+  }
+
+  @Override
+  public void started(Run run) {
+    writer = TraceWriter.create(file, header(run.spec()));
+    Binaries.note(run, extras.embed(), this::write);
+    annotator.started(run);
+  }
+
+  @Override
+  public void ended(Run run, Outcome outcome) {
+    writer().finish(outcome);
+  }
+
+  @Override
+  public void close() {
+    annotator.close();
+    if (writer != null) {
+      writer.close();
+    }
+  }
+
+  private void write(Entry entry) {
+    writer().write(entry);
+  }
+
+  private TraceWriter writer() {
+    return Objects.requireNonNull(writer, "the run has not started");
+  }
+
+  private Header header(RunSpec spec) {
+    Map<String, String> options = new TreeMap<>();
+    extras.build().ifPresent(build -> options.put(BUILD, build.label()));
+    spec.sysroot().ifPresent(sysroot -> options.put(SYSROOT, sysroot.toString()));
+    if (!spec.libraryPath().isEmpty()) {
+      options.put(
+          LIBRARY_PATH,
+          spec.libraryPath().stream().map(Path::toString).collect(Collectors.joining(":")));
+    }
+    String given = program.given();
+    return new Header(
+        isBundled(given) ? given : Path.of(given).toAbsolutePath().normalize().toString(),
+        Binaries.sha256(program.image().bytes()),
+        program.image().isa().toString(),
+        spec.argv(),
+        spec.scheme().name(),
+        spec.scheme().settings(),
+        spec.seed(),
+        options);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.stowaway.simulator.trace;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Diff;
+import dev.stowaway.traces.Finding;
+import dev.stowaway.traces.Header;
+import dev.stowaway.traces.TraceReader;
+import dev.stowaway.traces.Verifier;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+/**
+ * Runs the program of a trace again, on the recorded input. A trace may come from a stranger, so it
+ * chooses among the built-in schemes only, and opens no folder to the guest.
+ *
+ * @param program where the program is, if not where it was
+ */
+public record Replay(
+    Path trace,
+    Optional<String> program,
+    Optional<Path> sysroot,
+    List<Path> libraryPath,
+    Optional<Duration> timeout) {
+
+  public static Replay of(Path trace) {
+    return new Replay(trace, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
+  }
+
+  /** Compares event by event, and stops at the first difference. */
+  public Finding verify() {
+    try (Workspace workspace = new Workspace();
+        TraceReader recorded = TraceReader.open(trace)) {
+      Rerun rerun = new Rerun(this, workspace);
+      Header header = rerun.header();
+      Verifier verifier = new Verifier(recorded);
+      AtomicReference<Runnable> stop = new AtomicReference<>(() -> {});
+      Numbering comparing =
+          new Numbering(
+              step -> {
+                verifier.accept(step);
+                verifier.finding().ifPresent(found -> stop.get().run());
+              });
+      Outcome outcome =
+          rerun.run(
+              SchemeChoice.builtin(header.scheme(), header.settings()),
+              comparing,
+              onStart(run -> stop.set(run.machine()::stop)));
+      return verifier.finish(outcome);
+    }
+  }
+
+  /** Compares by meaning with a run under another scheme. */
+  public Finding under(SchemeChoice scheme) {
+    try (Workspace workspace = new Workspace()) {
+      Path other = workspace.scratch("replay.jsonl.gz");
+      List<String> remarks = record(new Rerun(this, workspace), scheme, other);
+      try (TraceReader a = TraceReader.open(trace);
+          TraceReader b = TraceReader.open(other)) {
+        Finding finding = Diff.of(a, b).finding();
+        List<String> lines = new ArrayList<>(finding.lines());
+        lines.addAll(remarks);
+        return new Finding(finding.verdict(), lines);
+      }
+    }
+  }
+
+  /**
+   * The guest runs the same instructions under all of our schemes, so the seed alone repeats each
+   * switch. Its own unwinder runs others, and then the switches are followed by position.
+   */
+  private List<String> record(Rerun rerun, SchemeChoice scheme, Path file) {
+    boolean sameInstructions =
+        scheme.isStock() == rerun.header().scheme().equals(SchemeChoice.STOCK);
+    try (Recording recording = new Recording(file, rerun.program(), Recording.Extras.NONE);
+        TraceReader recorded = TraceReader.open(trace)) {
+      if (sameInstructions) {
+        rerun.run(scheme, recording);
+        return List.of();
+      }
+      RecordedSwitches switches = new RecordedSwitches(recorded);
+      rerun.run(scheme, recording, onStart(run -> run.machine().scheduleWith(switches)));
+      return switches.report();
+    }
+  }
+
+  static Instrument onStart(Consumer<Run> action) {
+    return new Instrument() {
+      @Override
+      public void started(Run run) {
+        action.accept(run);
+      }
+    };
+  }
+}

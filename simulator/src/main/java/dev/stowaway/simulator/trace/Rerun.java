@@ -1,0 +1,163 @@
+package dev.stowaway.simulator.trace;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.Limits;
+import dev.stowaway.emulator.file.FileView;
+import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.traces.Header;
+import dev.stowaway.traces.Note;
+import dev.stowaway.traces.TraceReader;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The program of a trace, found again and checked, ready to run on the recorded input. */
+final class Rerun {
+  private final Replay request;
+  private final Workspace workspace;
+  private final Header header;
+  private final Optional<Path> embedded;
+  private final Program program;
+  private @Nullable String changedLibrary;
+
+  Rerun(Replay request, Workspace workspace) {
+    this.request = request;
+    this.workspace = workspace;
+    header = workspace.unpack(request.trace());
+    if (header.arguments().isEmpty()) {
+      throw new StowawayException(request.trace() + " names no arguments; record it again");
+    }
+    // The guest sees its file's name, so the recorded one holds wherever the file is now.
+    String name = header.arguments().get(0);
+    embedded =
+        request.program().isPresent()
+            ? Optional.empty()
+            : workspace.place(header.sha256(), FileView.PROGRAM_FOLDER + "/" + name);
+    Program found =
+        embedded.map(file -> locate(file.toString(), Optional.empty())).orElseGet(this::find);
+    ByteBuffer bytes = found.image().bytes();
+    if (!Binaries.sha256(bytes).equals(header.sha256())) {
+      throw new StowawayException(
+          "%s is not the program that was recorded: its SHA-256 hash differs; name the right one with --program"
+              .formatted(embedded.isPresent() ? "the embedded file" : found.given()));
+    }
+    byte[] copy = new byte[bytes.remaining()];
+    bytes.get(copy);
+    program =
+        new Program(found.given(), found.binary(), ElfImage.parse(name, copy), found.source());
+  }
+
+  Header header() {
+    return header;
+  }
+
+  Program program() {
+    return program;
+  }
+
+  Outcome run(SchemeChoice scheme, Instrument... instruments) {
+    List<Instrument> all = new ArrayList<>(List.of(instruments));
+    all.add(
+        Replay.onStart(run -> Binaries.onLibrary(run, (library, bytes) -> check(run, library))));
+    Outcome outcome;
+    try (TraceReader input = TraceReader.open(request.trace())) {
+      OutputStream unseen = OutputStream.nullOutputStream();
+      Streams streams = new Streams(new RecordedInput(input), unseen, unseen, warning -> {});
+      outcome = Run.execute(spec(scheme), program.image(), streams, all).outcome();
+    }
+    if (changedLibrary != null) {
+      throw new StowawayException(
+          "%s is not the library that was recorded: its SHA-256 hash differs; give --sysroot or --library-path, or record with --embed"
+              .formatted(changedLibrary));
+    }
+    return outcome;
+  }
+
+  private void check(Run run, Note.Library library) {
+    if (!workspace.libraryHash(library.path()).orElse(library.sha256()).equals(library.sha256())) {
+      changedLibrary = library.path();
+      run.machine().stop();
+    }
+  }
+
+  /** The recorded path, or else a file of that name beside the trace. */
+  private Program find() {
+    Optional<Build> build = option(Recording.BUILD).map(Build::parse);
+    String given = request.program().orElse(header.program());
+    if (request.program().isPresent() || Recording.isBundled(given)) {
+      return locate(given, build.filter(unused -> Program.isSource(given)));
+    }
+    Path recorded = Path.of(given);
+    return Stream.of(
+            recorded, request.trace().resolveSibling(String.valueOf(recorded.getFileName())))
+        .filter(Files::isRegularFile)
+        .findFirst()
+        .map(file -> locate(file.toString(), build))
+        .orElseThrow(
+            () ->
+                new StowawayException(
+                    "the recorded program %s is not here; name it with --program, or record with --embed"
+                        .formatted(given)));
+  }
+
+  private Program locate(String given, Optional<Build> build) {
+    Optional<Isa> isa = Isa.named(header.isa()).filter(unused -> Program.isSource(given));
+    return Program.locate(given, isa, build);
+  }
+
+  private RunSpec spec(SchemeChoice scheme) {
+    Optional<Path> sysroot = request.sysroot();
+    List<Path> libraryPath = request.libraryPath();
+    if (embedded.isPresent()) {
+      sysroot = Optional.of(workspace.folder("/"));
+      int folders = option(Recording.LIBRARY_PATH).map(all -> all.split(":", -1).length).orElse(0);
+      libraryPath =
+          IntStream.rangeClosed(1, folders)
+              .mapToObj(number -> workspace.folder(FileView.LIBRARY_FOLDER + number))
+              .toList();
+    } else if (program.image().interpreter().isPresent()) {
+      requireAgain(Recording.SYSROOT, sysroot.isPresent());
+      requireAgain(Recording.LIBRARY_PATH, !libraryPath.isEmpty());
+    }
+    RunSpec spec =
+        new RunSpec(
+            program.binary(),
+            header.arguments(),
+            scheme,
+            header.seed(),
+            sysroot,
+            libraryPath,
+            Limits.DEFAULT);
+    return request.timeout().map(spec::withTimeout).orElse(spec);
+  }
+
+  /** Only the command line opens a folder to the guest. */
+  private void requireAgain(String option, boolean given) {
+    Optional<String> recorded = option(option);
+    if (recorded.isPresent() && !given) {
+      throw new StowawayException(
+          "the run was recorded with --%s %s, and a trace cannot grant a folder; give --%s again"
+              .formatted(option, recorded.get(), option));
+    }
+  }
+
+  private Optional<String> option(String key) {
+    return Optional.ofNullable(header.options().get(key));
+  }
+}

@@ -1,0 +1,224 @@
+package dev.stowaway.simulator.trace;
+
+import dev.stowaway.abi.cxx.CxxLibrary;
+import dev.stowaway.abi.cxx.HeaderLayout;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.abi.event.UnwindEvent.Origin;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.lsda.CallSite;
+import dev.stowaway.abi.rtti.TypeInfoReader;
+import dev.stowaway.unwinder.frames.StackFrame;
+import dev.stowaway.unwinder.frames.StackInspector;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Watches the program's own runtime at the entry points of the Itanium C++ ABI, which libstdc++ and
+ * libc++abi share, and reports the events that show there. It changes nothing in the guest.
+ */
+public final class StockObserver {
+  /** What the library's per-thread state would say, as far as the calls reveal it. */
+  private static final class ThreadState {
+    final Deque<Long> caught = new ArrayDeque<>();
+    long announced;
+    long landingException;
+    long landingSelector;
+    boolean terminating;
+  }
+
+  private final Guest guest;
+  private final StackInspector inspector;
+  private final EventSink events;
+  private final Map<Integer, ThreadState> threads = new HashMap<>();
+
+  /** The type of each exception that has been thrown and not yet freed. */
+  private final Map<Long, String> types = new HashMap<>();
+
+  /** A throw from an exception_ptr flies under a dependent header. Events name the primary one. */
+  private final Map<Long, Long> primaries = new HashMap<>();
+
+  private StockObserver(Guest guest, StackInspector inspector, EventSink events) {
+    this.guest = guest;
+    this.inspector = inspector;
+    this.events = events;
+  }
+
+  public static void install(Guest guest, StackInspector inspector, EventSink events) {
+    guest.onLoad(new StockObserver(guest, inspector, events)::observe);
+  }
+
+  private void observe(LoadedObject object) {
+    observe(object, "__cxa_throw", this::cxaThrow);
+    observe(object, "__cxa_rethrow", this::cxaRethrow);
+    observe(
+        object,
+        "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE",
+        () -> rethrowObject(word(argument(0))));
+    observe(object, "__cxa_rethrow_primary_exception", () -> rethrowObject(argument(0)));
+    observe(object, "_Unwind_RaiseException", this::raiseException);
+    observe(object, "_Unwind_ForcedUnwind", () -> throwOther(Origin.FORCED));
+    observe(object, "_Unwind_SetGR", this::setRegister);
+    observe(object, "_Unwind_SetIP", this::setLandingPad);
+    observe(object, "__cxa_begin_catch", this::beginCatch);
+    observe(object, "__cxa_end_catch", this::endCatch);
+    observe(object, "__cxa_free_exception", this::freeException);
+    observe(object, "_ZSt9terminatev", this::terminate);
+    observe(object, "_ZN10__cxxabiv111__terminateEPFvvE", this::terminate);
+    observe(object, "_ZSt11__terminatePFvvE", this::terminate);
+  }
+
+  private void observe(LoadedObject object, String function, Runnable handler) {
+    object.symbol(function).ifPresent(symbol -> guest.observe(symbol.address(), handler));
+  }
+
+  private void cxaThrow() {
+    long exception = argument(0) - layout().object();
+    String type = announce(exception, typeName(argument(1)));
+    events.accept(new UnwindEvent.Throw(exception, 0, site(), argument(0), type, Origin.CXX));
+  }
+
+  private void cxaRethrow() {
+    Long exception = thread().caught.peek();
+    if (exception != null) {
+      String type = announce(exception, types.getOrDefault(exception, ""));
+      events.accept(new UnwindEvent.Rethrow(exception, 0, site(), type, false));
+    }
+  }
+
+  private void rethrowObject(long object) {
+    if (object != 0) {
+      long exception = object - layout().object();
+      String type = announce(exception, typeName(word(exception + layout().type())));
+      events.accept(new UnwindEvent.Rethrow(exception, 0, site(), type, true));
+    }
+  }
+
+  private String announce(long exception, String type) {
+    thread().announced = exception;
+    types.put(exception, type);
+    return type;
+  }
+
+  private void raiseException() {
+    if (thread().announced == 0) {
+      throwOther(Origin.FOREIGN);
+    } else {
+      primaries.put(argument(0), thread().announced);
+      thread().announced = 0;
+    }
+  }
+
+  private void throwOther(Origin origin) {
+    primaries.remove(argument(0));
+    types.remove(argument(0));
+    events.accept(new UnwindEvent.Throw(argument(0), 0, site(), 0, "", origin));
+  }
+
+  /** A personality routine sets the pad's two registers, and then the pad's address. */
+  private void setRegister() {
+    int index = guest.isa().calls().landingData().indexOf((int) argument(1));
+    if (index == 0) {
+      thread().landingException = primary(argument(2));
+    } else if (index == 1) {
+      thread().landingSelector = (int) argument(2);
+    }
+  }
+
+  /** The context is opaque, so the frame is found as the innermost whose call has this pad. */
+  private void setLandingPad() {
+    ThreadState thread = thread();
+    thread.announced = 0;
+    long pad = argument(1);
+    inspector.walk(
+        guest.registers(),
+        frame -> {
+          boolean found = landingPad(frame) == pad;
+          if (found) {
+            events.accept(
+                new UnwindEvent.Landing(
+                    thread.landingException,
+                    0,
+                    frame.pc(),
+                    frame.cfa(),
+                    pad,
+                    thread.landingSelector));
+          }
+          return !found;
+        });
+  }
+
+  private long landingPad(StackFrame frame) {
+    return frame
+        .description()
+        .flatMap(description -> CodeNotes.callSiteIn(guest, description, frame.pc()))
+        .map(CallSite::landingPad)
+        .orElse(0L);
+  }
+
+  private void beginCatch() {
+    long exception = primary(argument(0));
+    boolean cxx = !types.getOrDefault(exception, "").isEmpty();
+    long adjusted = cxx ? word(argument(0) + layout().adjustedPointer()) : 0;
+    thread().caught.push(exception);
+    events.accept(new UnwindEvent.BeginCatch(exception, 0, site(), adjusted));
+  }
+
+  private void endCatch() {
+    Long exception = thread().caught.poll();
+    events.accept(new UnwindEvent.EndCatch(exception == null ? 0 : exception, 0, site()));
+  }
+
+  private void freeException() {
+    long exception = argument(0) - layout().object();
+    if (types.remove(exception) != null) {
+      events.accept(new UnwindEvent.Release(exception, site()));
+    }
+  }
+
+  private void terminate() {
+    ThreadState thread = thread();
+    if (!thread.terminating) {
+      thread.terminating = true;
+      long exception = thread.caught.isEmpty() ? 0 : thread.caught.element();
+      events.accept(
+          new UnwindEvent.Terminate(exception, site(), UnwindEvent.TerminateReason.UNKNOWN));
+    }
+  }
+
+  /** An address within the call to the observed function. */
+  private long site() {
+    List<StackFrame> frames = new ArrayList<>();
+    inspector.walk(guest.registers(), frame -> frames.add(frame) && frames.size() < 2);
+    return frames.size() < 2 ? 0 : frames.get(1).pc();
+  }
+
+  private long primary(long header) {
+    return primaries.getOrDefault(header, header);
+  }
+
+  private ThreadState thread() {
+    return threads.computeIfAbsent(guest.threadId(), id -> new ThreadState());
+  }
+
+  private HeaderLayout layout() {
+    return CxxLibrary.of(guest.code()).layout();
+  }
+
+  private String typeName(long typeInfo) {
+    return new TypeInfoReader(guest.memory(), guest.isa()).name(typeInfo);
+  }
+
+  private long argument(int index) {
+    return guest.registers().get(guest.isa().calls().arguments().get(index));
+  }
+
+  private long word(long address) {
+    return guest.memory().read(address, guest.isa().wordSize());
+  }
+}

@@ -1,0 +1,143 @@
+package dev.stowaway.simulator.trace;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.traces.Entry;
+import dev.stowaway.traces.Header;
+import dev.stowaway.traces.Note;
+import dev.stowaway.traces.Text;
+import dev.stowaway.traces.TraceReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A temporary folder for one replay. The files that a trace embeds are laid out in it as the guest
+ * saw them, so that it serves as the guest's whole file system.
+ */
+final class Workspace implements AutoCloseable {
+  /** A small gzip file can hold a great deal of Base64. */
+  private static final long MAX_EMBEDDED_MEBIBYTES = 2048;
+
+  private final Path folder;
+  private final Map<String, String> libraryHashes = new HashMap<>();
+  private final Map<String, Path> embedded = new HashMap<>();
+  private long written;
+
+  Workspace() {
+    try {
+      folder = Files.createTempDirectory("stowaway-replay");
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  /** Reads a whole trace, so that any damage is found before anything runs. */
+  Header unpack(Path file) {
+    try (TraceReader trace = TraceReader.open(file)) {
+      for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
+        if (entry instanceof Note.Library library) {
+          libraryHashes.put(library.path(), library.sha256());
+        } else if (entry instanceof Note.Embedded piece) {
+          append(piece);
+        }
+      }
+      libraryHashes.forEach((path, hash) -> place(hash, path));
+      return trace.header();
+    } catch (IllegalArgumentException e) {
+      throw new StowawayException(
+          file + " embeds a file with a bad name or bad Base64; copy or record the trace again", e);
+    }
+  }
+
+  /** The hash of the library that the recorded run had at a path. */
+  Optional<String> libraryHash(String guestPath) {
+    return Optional.ofNullable(libraryHashes.get(guestPath));
+  }
+
+  /** Puts an embedded file at a path of the guest, if the trace has it. */
+  Optional<Path> place(String sha256, String guestPath) {
+    Path source = embedded.get(sha256);
+    if (source == null) {
+      return Optional.empty();
+    }
+    Path target = inRoot(guestPath);
+    try {
+      count(Files.size(source));
+      Files.createDirectories(target.resolveSibling(""));
+      return Optional.of(Files.copy(source, target, StandardCopyOption.REPLACE_EXISTING));
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  /** The folder that stands for one of the guest's. */
+  Path folder(String guestPath) {
+    try {
+      return Files.createDirectories(inRoot(guestPath));
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  /** A file of the replay's own, which the guest cannot see. */
+  Path scratch(String name) {
+    return folder.resolve(name);
+  }
+
+  @Override
+  public void close() {
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  private Path inRoot(String guestPath) {
+    Path root = folder.resolve("root");
+    Path path = root.resolve("./" + guestPath).normalize();
+    if (!path.startsWith(root)) {
+      throw new StowawayException(
+          "the trace puts a file at %s, outside the guest's folders; record it again"
+              .formatted(Text.quote(guestPath)));
+    }
+    return path;
+  }
+
+  private void append(Note.Embedded piece) {
+    byte[] bytes = Base64.getDecoder().decode(piece.data());
+    count(bytes.length);
+    Path file = embedded.computeIfAbsent(piece.sha256(), hash -> scratch("file" + embedded.size()));
+    try {
+      Files.write(file, bytes, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  /** Even an empty file takes a block. */
+  private void count(long bytes) {
+    written += Math.max(bytes, 1 << 16);
+    if (written > MAX_EMBEDDED_MEBIBYTES << 20) {
+      throw new StowawayException(
+          "the trace's files need more than %s MiB to unpack; record it without --embed"
+              .formatted(MAX_EMBEDDED_MEBIBYTES));
+    }
+  }
+
+  private static StowawayException unwritable(IOException cause) {
+    return new StowawayException(
+        "cannot use the temporary folder (%s); check its free space".formatted(cause.getMessage()),
+        cause);
+  }
+}
