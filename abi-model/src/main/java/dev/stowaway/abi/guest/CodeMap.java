@@ -2,6 +2,7 @@ package dev.stowaway.abi.guest;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.FrameDescription;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,7 +13,12 @@ public final class CodeMap {
 
   public CodeMap(List<? extends LoadedObject> objects) {
     this.objects = List.copyOf(objects);
-    this.text = objects.stream().flatMap(each -> each.text().stream()).toArray(AddressRange[]::new);
+    // Largest first, since most return addresses lie in a .text and few in a .init or a .plt.
+    this.text =
+        objects.stream()
+            .flatMap(each -> each.text().stream())
+            .sorted(Comparator.comparingLong(AddressRange::size).reversed())
+            .toArray(AddressRange[]::new);
   }
 
   public List<LoadedObject> objects() {

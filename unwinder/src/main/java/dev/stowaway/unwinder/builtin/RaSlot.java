@@ -6,7 +6,6 @@ import dev.stowaway.unwinder.scheme.Frame;
 import dev.stowaway.unwinder.scheme.Port;
 import dev.stowaway.unwinder.scheme.Repair;
 import dev.stowaway.unwinder.scheme.Scheme;
-import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.LongPredicate;
 
@@ -15,15 +14,16 @@ import java.util.function.LongPredicate;
  * walking up the stack. The displaced value may be an older record, so a slot heads a chain.
  */
 public final class RaSlot implements Scheme {
-  private final Set<Repair> repairs = EnumSet.noneOf(Repair.class);
+  /** One bit for each repair, since a walk asks about several at each frame. */
+  private final int repairs;
 
   public RaSlot(Set<Repair> repairs) {
-    this.repairs.addAll(repairs);
+    this.repairs = repairs.stream().mapToInt(repair -> 1 << repair.ordinal()).sum();
   }
 
   @Override
   public boolean uses(Repair repair) {
-    return repairs.contains(repair);
+    return (repairs & 1 << repair.ordinal()) != 0;
   }
 
   @Override

@@ -16,6 +16,8 @@ import dev.stowaway.unwinder.scheme.Field;
  * @param thrown its type, in the terms of {@link Personality}
  */
 record Flight(Call call, ExceptionHeader header, long thrown) {
+  private static final Finding NOTHING = Finding.of(Decision.NO_TABLE, 0, 0, 0);
+
   static Flight of(Call call, long exception) {
     ExceptionHeader header = call.header(exception);
     return new Flight(call, header, header.thrownType());
@@ -27,37 +29,66 @@ record Flight(Call call, ExceptionHeader header, long thrown) {
       ForcedUnwind.resume(this, record);
       return;
     }
-    Decision found = search();
-    if (found == Decision.NO_MATCH) {
+    Search search = search();
+    Decision found = search.finding().decision();
+    if (!search.succeeded()) {
       Termination.with(call, record, TerminateReason.NO_HANDLER);
     } else if (found == Decision.TERMINATE && call.linkage.library().terminatesInSearch()) {
       Termination.with(call, record, TerminateReason.NOEXCEPT);
     } else {
-      unwind(record);
+      unwind(search, record);
     }
   }
 
-  /** Phase 1, which changes nothing. It gives NO_MATCH if no frame wants the exception. */
-  Decision search() {
-    for (FrameCursor frame = call.callingFrame(); frame.isDescribed(); call.toCaller(frame)) {
+  /**
+   * Where phase 1 ended.
+   *
+   * @param direct whether no frame on the way has anything to clean up or a record to abandon
+   */
+  record Search(FrameCursor frame, Finding finding, boolean direct) {
+    boolean succeeded() {
+      return finding.endsSearch();
+    }
+  }
+
+  /** Phase 1, which changes nothing. */
+  Search search() {
+    FrameCursor frame = call.callingFrame();
+    boolean direct = true;
+    while (frame.isDescribed()) {
       Finding finding = examine(frame);
       if (call.listening()) {
-        call.report(
-            new SearchFrame(
-                header.address(),
-                frame.pc(),
-                frame.cfa(),
-                finding.decision(),
-                finding.callSite(),
-                finding.landingPad(),
-                finding.selector(),
-                finding.catchType()));
+        report(frame, finding);
       }
       if (finding.endsSearch()) {
-        return finding.decision();
+        return new Search(frame, finding, direct);
       }
+      direct &= !finding.stopsUnwinding() && !holdsRecord(frame.slot());
+      call.toCaller(frame);
     }
-    return Decision.NO_MATCH;
+    return new Search(frame, NOTHING, false);
+  }
+
+  private void report(FrameCursor frame, Finding finding) {
+    call.report(
+        new SearchFrame(
+            header.address(),
+            frame.pc(),
+            frame.cfa(),
+            finding.decision(),
+            finding.callSite(),
+            finding.landingPad(),
+            finding.selector(),
+            finding.catchType()));
+  }
+
+  /** Phase 2 after a search, which need not walk again if there is nothing to do on the way. */
+  void unwind(Search search, long record) {
+    if (search.direct()) {
+      stopAt(search.frame(), search.finding(), record);
+    } else {
+      unwind(record);
+    }
   }
 
   /** Phase 2, as far as the next landing pad. */
@@ -80,7 +111,7 @@ record Flight(Call call, ExceptionHeader header, long thrown) {
     return own.placeAt(frame.pc())
         .flatMap(place -> place.catchAll)
         .map(pad -> Finding.of(Decision.HANDLER, frame.pc(), own.addressOf(pad), 1))
-        .orElseGet(() -> Finding.of(Decision.NO_TABLE, 0, 0, 0));
+        .orElse(NOTHING);
   }
 
   /** Moves past a frame for good. A record that is still in its slot will never be ended. */
@@ -88,13 +119,19 @@ record Flight(Call call, ExceptionHeader header, long thrown) {
     long slot = frame.slot();
     long pc = frame.pc();
     call.toCaller(frame);
-    if (slot != 0) {
-      long value = call.guest.memory().read(slot, call.port.wordSize());
+    if (holdsRecord(slot)) {
+      long value = call.port.load(slot);
       long record = call.port.strip(value);
       if (call.records.isLive(record) && call.port.load(record, Field.SLOT) == slot) {
         call.records.abandon(value, pc);
       }
     }
+  }
+
+  /** The scheme has paid for reading this slot already, so this look does not go by the port. */
+  private boolean holdsRecord(long slot) {
+    MeteredPort port = call.port;
+    return slot != 0 && port.isInArena(port.strip(call.guest.memory().read(slot, port.wordSize())));
   }
 
   void stopAt(FrameCursor frame, Finding finding, long record) {

@@ -32,6 +32,7 @@ final class MeteredPort implements Port {
   private int accesses;
   private long lastStore;
   private @Nullable FrameCursor lastWalk;
+  private @Nullable PortFrame lastFrame;
 
   MeteredPort(
       Installation installation,
@@ -181,7 +182,10 @@ final class MeteredPort implements Port {
   }
 
   Frame frameAt(FrameCursor cursor) {
-    return new PortFrame(cursor, this, guest, linkage.code());
+    if (lastFrame == null || lastFrame.cursor() != cursor) {
+      lastFrame = new PortFrame(cursor, this, guest, linkage.code());
+    }
+    return lastFrame;
   }
 
   @Override

@@ -27,9 +27,10 @@ record RuntimeCode(Isa isa, long base) implements LoadedObject {
 
   private static final int SPACING = 32;
   private static final List<Continuation> PLACES = List.of(Continuation.values());
+  private static final long SIZE = Continuation.values().length * (long) SPACING;
 
   static RuntimeCode map(Guest guest) {
-    return new RuntimeCode(guest.isa(), guest.mapCode((long) PLACES.size() * SPACING));
+    return new RuntimeCode(guest.isa(), guest.mapCode(SIZE));
   }
 
   /** In the middle of its stretch, since a return address is looked up one byte earlier. */
@@ -38,7 +39,7 @@ record RuntimeCode(Isa isa, long base) implements LoadedObject {
   }
 
   boolean contains(long address) {
-    return address >= base && address < base + (long) PLACES.size() * SPACING;
+    return address >= base && address < base + SIZE;
   }
 
   Optional<Continuation> placeAt(long address) {
@@ -58,7 +59,7 @@ record RuntimeCode(Isa isa, long base) implements LoadedObject {
 
   @Override
   public AddressRange extent() {
-    return new AddressRange(base, base + (long) PLACES.size() * SPACING);
+    return new AddressRange(base, base + SIZE);
   }
 
   @Override

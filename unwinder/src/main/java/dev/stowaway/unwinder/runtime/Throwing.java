@@ -1,7 +1,6 @@
 package dev.stowaway.unwinder.runtime;
 
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.abi.event.UnwindEvent.Decision;
 import dev.stowaway.abi.event.UnwindEvent.Origin;
 import dev.stowaway.abi.event.UnwindEvent.Rethrow;
 import dev.stowaway.abi.event.UnwindEvent.TerminateReason;
@@ -103,11 +102,12 @@ final class Throwing {
     Flight flight = new Flight(call, header, Personality.FOREIGN);
     long record = call.records.create(header.address());
     announce(flight, record, Origin.FOREIGN);
-    if (flight.search() == Decision.NO_MATCH) {
+    Flight.Search search = flight.search();
+    if (!search.succeeded()) {
       call.records.free(record);
       call.frame.returnValue(ReasonCode.END_OF_STACK);
     } else {
-      flight.unwind(record);
+      flight.unwind(search, record);
     }
   }
 
