@@ -11,13 +11,16 @@
 
 FUNCTION int answer(int x) { return x + 1; }
 FUNCTION int crash(volatile int *p) { while (*p++ != 9) {} return 0; }
+FUNCTION void scribble(int *p) { *p = 1; }
 static void *letters(void *c) { for (int i = 0; i < 8; i++) write(1, c, 1); return 0; }
 static void *join(void *thread) { pthread_join(*(pthread_t *)thread, 0); return 0; }
 
 int main(int argc, char **argv) {
   pthread_t self = pthread_self(), other;
   WHEN("answer") return answer(answer(1));
-  WHEN("crash") return crash(0) + 1;
+  // The crash comes on a later call, when the engine has chained its blocks.
+  WHEN("crash") for (int i = 0, nine = 9;; i++) crash(i < 5 ? &nine : 0);
+  WHEN("scribble") for (int i = 0;; i++) scribble(i < 5 ? &argc : (int *)"constant");
   WHEN("spin") for (;;) {}
   WHEN("hog") for (;;) *(volatile char *)malloc(1 << 26) = 1;
   WHEN("race") pthread_create(&other, 0, letters, "a"), letters("b"), join(&other);

@@ -119,6 +119,7 @@ class MachineTest {
     assertThat(((Outcome.Deadlocked) run(isa, "subject", "deadlock").outcome).threads())
         .extracting("waitsFor")
         .containsExactly("a signal", "thread 1 to exit");
+    assertThat(run(isa, "subject", "scribble").outcome.toString()).contains("11", "=scribble");
     assertThat(run(isa, "subject", "hog").outcome.toString()).contains("limit of 1024 MiB");
     assertThat(run(isa, "subject", "newer").outcome.toString()).contains("in main", "-march=");
     assertThat(run(isa, "needy").outcome.toString()).contains("libgone.so", "--library-path");
@@ -177,6 +178,35 @@ class MachineTest {
                       }
                     });
     assertThat(run(isa, 0, prepare, "subject", "plugin").output).isEqualTo("92");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBadJumpCanBeTurnedAside(Isa isa) {
+    List<Long> targets = new ArrayList<>();
+    long wild = 0x20_0555_0000_1000L;
+    Consumer<Machine> prepare =
+        machine -> {
+          Guest guest = machine.guest();
+          guest.intercept(address(guest, "answer"), () -> guest.registers().jump(wild));
+          guest.onBadJump(
+              target -> {
+                returnNine(guest);
+                return targets.add(target);
+              });
+        };
+    assertThat(run(isa, 0, prepare, "subject", "answer").outcome.status()).isEqualTo(9);
+    assertThat(targets).containsExactly(wild, wild);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void namesTheCrashingFunctionWhileOthersAreObserved(Isa isa) {
+    Consumer<Machine> prepare =
+        machine -> machine.guest().observe(address(machine.guest(), "main"), () -> {});
+    assertThat(run(isa, 0, prepare, "subject", "crash").outcome)
+        .extracting("function")
+        .isEqualTo("crash");
   }
 
   @Test

@@ -59,7 +59,7 @@ final class Arm64Cpu extends Cpu {
   static byte[] assemble(int... instructions) {
     ByteBuffer code = GuestMemory.structure(instructions.length * INSTRUCTION_SIZE);
     code.asIntBuffer().put(instructions);
-    return code.array();
+    return GuestMemory.bytesOf(code);
   }
 
   private static Map<Integer, Integer> registerIds() {
@@ -132,7 +132,7 @@ final class Arm64Cpu extends Cpu {
     for (int n = 0; state.hasRemaining(); n++) {
       state.put(engine.readWide(Arm64Const.UC_ARM64_REG_Q0 + n, VECTOR_SIZE));
     }
-    return state.array();
+    return GuestMemory.bytesOf(state);
   }
 
   @Override
@@ -169,7 +169,9 @@ final class Arm64Cpu extends Cpu {
     return switch (number) {
       case EXCP_SWI -> Stop.SYSTEM_CALL;
       case EXCP_BKPT -> instruction() == TRAP ? Stop.TRAP : Stop.BREAKPOINT;
-      case EXCP_PREFETCH_ABORT, EXCP_DATA_ABORT -> Stop.MISALIGNED_ACCESS;
+      // A PC beyond the physical addresses, such as a pointer that failed authentication.
+      case EXCP_PREFETCH_ABORT -> Stop.BAD_JUMP;
+      case EXCP_DATA_ABORT -> Stop.MISALIGNED_ACCESS;
       default -> explainInvalidInstruction();
     };
   }

@@ -49,7 +49,7 @@ final class Arm64SignalFrame implements SignalFrame {
     frame.position(FRAME_RECORD).putLong(registers.get(FP)).putLong(registers.get(LR));
 
     long address = (top - SIZE) & -ALIGNMENT;
-    memory.writeBytes(address, frame.array());
+    memory.writeBytes(address, GuestMemory.bytesOf(frame));
     cpu.setStackPointer(address);
     registers.set(0, contents.signal());
     registers.set(1, address);

@@ -55,6 +55,7 @@ final class Arm64SystemRegisters {
   private static void write(Engine engine, int op1, int crn, int crm, int op2, long value) {
     var register = GuestMemory.structure(CP_REG_SIZE);
     register.putInt(crn).putInt(crm).putInt(3).putInt(op1).putInt(op2);
-    engine.writeWide(REG_CP_REG, register.putLong(CP_REG_SIZE - Long.BYTES, value).array());
+    engine.writeWide(
+        REG_CP_REG, GuestMemory.bytesOf(register.putLong(CP_REG_SIZE - Long.BYTES, value)));
   }
 }

@@ -31,7 +31,6 @@ public abstract class Cpu {
   private @Nullable InstructionCounter counter;
 
   /** Takes the engine's id for each DWARF register number. */
-  @SuppressWarnings("this-escape") // The listener is not called before a run.
   protected Cpu(Isa isa, Engine engine, AddressSpace space, Map<Integer, Integer> registerIds) {
     this.isa = isa;
     this.engine = engine;
@@ -40,7 +39,6 @@ public abstract class Cpu {
     this.registers = new RegisterCache(engine, registerIds, isa.registers().programCounter());
     Origin origin = Origin.anonymous("[cpu]");
     space.map(Layout.CPU_ROUTINES, Layout.CPU_ROUTINES + Pages.SIZE, Pages.CODE, origin);
-    engine.onBadAccess(this::noteFault);
   }
 
   public final Isa isa() {
@@ -96,12 +94,15 @@ public abstract class Cpu {
   public final void makeExact() {
     if (!exact) {
       exact = true;
+      engine.onBadAccess(this::noteFault);
       dropAllTranslations();
     }
   }
 
   /** Stops with {@link Stop#WATCHED} each time before the instruction at an address. */
   public final void watch(long address) {
+    // With a code hook anywhere, Unicorn leaves it to hooks everywhere to keep the PC.
+    makeExact();
     engine.watch(address);
     space.dropTranslations(address, address + 1);
   }
@@ -230,10 +231,8 @@ public abstract class Cpu {
   }
 
   private void noteFault() {
-    if (exact) {
-      registersAtFault = registers.snapshot();
-      flagsAtFault = flags();
-    }
+    registersAtFault = registers.snapshot();
+    flagsAtFault = flags();
   }
 
   /** A hook is compiled into translated code, so a new one reaches only new translations. */

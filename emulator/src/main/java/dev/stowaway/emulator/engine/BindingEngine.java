@@ -69,11 +69,7 @@ public final class BindingEngine extends Engine {
   }
 
   private void refuse(Exit reason, int hookTypes) {
-    EventMemHook hook =
-        (u, address, size, value, user) -> {
-          exitWith(reason, address);
-          return false;
-        };
+    EventMemHook hook = (u, address, size, value, user) -> faulted(reason, address);
     unicorn.hook_add_new(hook, hookTypes, null);
   }
 
@@ -151,6 +147,15 @@ public final class BindingEngine extends Engine {
     int error = mapPointer.invokeInt(new Object[] {uc, address, size, protection, hostAddress});
     if (error != UnicornConst.UC_ERR_OK) {
       throw new IllegalStateException("uc_mem_map_ptr failed with error " + error);
+    }
+  }
+
+  @Override
+  void mapIfFree(long address, long size) {
+    try {
+      unicorn.mem_map(address, size, UnicornConst.UC_PROT_ALL);
+    } catch (UnicornException taken) {
+      // The page is there, with another protection.
     }
   }
 

@@ -2,6 +2,7 @@ package dev.stowaway.emulator.engine;
 
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One instance of Unicorn. Hooks only note why the CPU must stop, so all real work happens outside
@@ -31,9 +32,10 @@ public abstract class Engine implements AutoCloseable {
   static final long NO_END = 0;
 
   private static final long NOWHERE = -1;
+  private static final int PAGE_SIZE = 4096;
 
   private final Set<Long> contexts = new HashSet<>();
-  private Runnable badAccessListener = () -> {};
+  private @Nullable Runnable badAccessListener;
   private Exit exit = Exit.PAUSED;
   private long detail;
   private long passOver = NOWHERE;
@@ -83,10 +85,26 @@ public abstract class Engine implements AutoCloseable {
     if (exit == Exit.PAUSED) {
       exit = reason;
       detail = reasonDetail;
-      if (reason == Exit.BAD_ACCESS) {
+      if (reason == Exit.BAD_ACCESS && badAccessListener != null) {
         badAccessListener.run();
       }
     }
+  }
+
+  /**
+   * Notes a bad access or fetch, and returns whether the hook is to call it handled. A refused
+   * access leaves the PC at whichever block last set it. So when no listener will save the state,
+   * and the guest is about to die, the access is given a page and the run is stopped instead. That
+   * puts the PC at the start of the right block.
+   */
+  final boolean faulted(Exit reason, long address) {
+    exitWith(reason, address);
+    boolean stopInstead = reason == Exit.BAD_ACCESS && badAccessListener == null;
+    if (stopInstead) {
+      mapIfFree(address & -PAGE_SIZE, PAGE_SIZE);
+      stop();
+    }
+    return stopInstead;
   }
 
   final void interrupted(Exit reason, int number) {
@@ -103,6 +121,8 @@ public abstract class Engine implements AutoCloseable {
   }
 
   abstract void start(long pc, long budget);
+
+  abstract void mapIfFree(long address, long size);
 
   abstract long allocateContext();
 

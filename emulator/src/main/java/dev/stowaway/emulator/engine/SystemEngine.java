@@ -67,8 +67,7 @@ public final class SystemEngine extends Engine {
   private int refuse(long engine, int type, long address, int size, long value, long user) {
     boolean fetch =
         type == UnicornConst.UC_MEM_FETCH_UNMAPPED || type == UnicornConst.UC_MEM_FETCH_PROT;
-    exitWith(fetch ? Exit.BAD_FETCH : Exit.BAD_ACCESS, address);
-    return 0;
+    return faulted(fetch ? Exit.BAD_FETCH : Exit.BAD_ACCESS, address) ? 1 : 0;
   }
 
   /** A range that ends before it begins stands for all addresses. */
@@ -178,6 +177,11 @@ public final class SystemEngine extends Engine {
   @Override
   public void map(long address, long size, int protection, long hostAddress) {
     require(LibUnicorn.uc_mem_map_ptr(uc, address, size, protection, hostAddress));
+  }
+
+  @Override
+  void mapIfFree(long address, long size) {
+    LibUnicorn.uc_mem_map(uc, address, size, UnicornConst.UC_PROT_ALL);
   }
 
   @Override

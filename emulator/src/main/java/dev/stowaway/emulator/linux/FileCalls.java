@@ -121,7 +121,7 @@ final class FileCalls implements SystemCall.Group {
             .putInt(layout.user(), GuestProcess.USER)
             .putInt(layout.user() + Integer.BYTES, GuestProcess.USER)
             .putInt(layout.blockSize(), Pages.SIZE);
-    memory.writeBytes(address, stat.array());
+    memory.writeBytes(address, GuestMemory.bytesOf(stat));
     return 0;
   }
 

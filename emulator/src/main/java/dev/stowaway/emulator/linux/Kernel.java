@@ -119,7 +119,8 @@ public final class Kernel {
         enter();
         cpu.supplyCounter(process.clock.now());
       }
-      case BAD_ACCESS, BAD_JUMP -> segmentationFault(cpu.faultAddress());
+      case BAD_ACCESS -> segmentationFault(cpu.faultAddress());
+      case BAD_JUMP -> segmentationFault(pc);
       case PROTECTION_FAULT -> fault(SignalInfo.fromKernel(SignalInfo.SIGSEGV));
       case MISALIGNED_ACCESS -> fault(SignalInfo.fault(SignalInfo.SIGBUS, pc));
       case ILLEGAL_INSTRUCTION, TRAP -> fault(SignalInfo.fault(SignalInfo.SIGILL, pc));

@@ -73,7 +73,7 @@ final class ProcessCalls implements SystemCall.Group {
     for (int i = 0; i < fields.size(); i++) {
       name.put(i * UTSNAME_FIELD, fields.get(i).getBytes(StandardCharsets.US_ASCII));
     }
-    memory.writeBytes(a.get(0), name.array());
+    memory.writeBytes(a.get(0), GuestMemory.bytesOf(name));
     return 0;
   }
 

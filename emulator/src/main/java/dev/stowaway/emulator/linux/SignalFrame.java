@@ -16,6 +16,7 @@ public interface SignalFrame {
    * @param mask the signal mask to go back to
    * @param returnAddress code that calls {@code rt_sigreturn}
    */
+  @SuppressWarnings("ArrayRecordComponent") // Made for one call, and never compared.
   record Contents(
       int signal, byte[] info, long faultAddress, byte[] stack, long mask, long returnAddress) {}
 

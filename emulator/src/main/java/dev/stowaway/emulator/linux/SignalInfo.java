@@ -66,6 +66,6 @@ record SignalInfo(int number, int code, long subject, long value) {
 
   byte[] bytes() {
     var info = GuestMemory.structure(SIZE).putInt(0, number).putInt(CODE, code);
-    return info.putLong(SUBJECT, subject).putLong(VALUE, value).array();
+    return GuestMemory.bytesOf(info.putLong(SUBJECT, subject).putLong(VALUE, value));
   }
 }

@@ -40,7 +40,7 @@ final class ThreadSignals {
   byte[] describeStack(long sp) {
     int use = onAlternateStack(sp) ? SS_ONSTACK : 0;
     var stack = GuestMemory.structure(STACK_T_SIZE).putLong(stackStart);
-    return stack.putLong(stackSize == 0 ? SS_DISABLE : use).putLong(stackSize).array();
+    return GuestMemory.bytesOf(stack.putLong(stackSize == 0 ? SS_DISABLE : use).putLong(stackSize));
   }
 
   /** Sets the alternate stack from a {@code stack_t}, and returns the result of sigaltstack. */

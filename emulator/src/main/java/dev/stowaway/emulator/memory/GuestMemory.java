@@ -35,6 +35,12 @@ public final class GuestMemory implements Memory {
     return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  /** All the bytes of a {@link #structure}. */
+  @SuppressWarnings("ByteBufferBackingArray") // A structure has its array to itself.
+  public static byte[] bytesOf(ByteBuffer structure) {
+    return structure.array();
+  }
+
   @Override
   public long read(long address, int size) {
     Bank bank = find(address);

@@ -78,7 +78,7 @@ final class X64Cpu extends Cpu {
   /** Empty registers, with every exception masked in the x87 control word and in MXCSR. */
   static byte[] initialFloatingPointState() {
     ByteBuffer state = GuestMemory.structure(FLOATING_POINT_SIZE);
-    return state.putShort(0, (short) 0x37f).putInt(24, 0x1f80).array();
+    return GuestMemory.bytesOf(state.putShort(0, (short) 0x37f).putInt(24, 0x1f80));
   }
 
   private static byte[] assemble(String hex) {

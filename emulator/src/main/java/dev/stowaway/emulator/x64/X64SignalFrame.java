@@ -66,7 +66,7 @@ final class X64SignalFrame implements SignalFrame {
     // The handler finds the stack as a call would leave it.
     long address = ((fpstate - SIZE) & -ALIGNMENT) - Long.BYTES;
     memory.writeBytes(fpstate, cpu.floatingPointState());
-    memory.writeBytes(address, frame.array());
+    memory.writeBytes(address, GuestMemory.bytesOf(frame));
     cpu.setFloatingPointState(X64Cpu.initialFloatingPointState());
     cpu.setFlags(flags & ~DIRECTION_FLAG);
     cpu.setStackPointer(address);
