@@ -25,16 +25,17 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "stowaway",
     description = "Runs C++ programs on an exception runtime that needs no thread-local storage.",
-    footer = {"", "Start with 'stowaway demo'. 'stowaway COMMAND --help' describes a command."},
-    subcommands = {
-      DemoCommand.class,
-      RunCommand.class,
-      ReplayCommand.class,
-      DiffCommand.class,
-      ExportCommand.class,
-      DoctorCommand.class
-    })
+    footer = {"", "Start with 'stowaway demo'. 'stowaway COMMAND --help' describes a command."})
 final class StowawayCommand implements Callable<Integer> {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          RunCommand.class,
+          ReplayCommand.class,
+          DiffCommand.class,
+          ExportCommand.class,
+          DoctorCommand.class);
+
   final Console console;
 
   @Spec CommandSpec spec;
@@ -56,24 +57,36 @@ final class StowawayCommand implements Callable<Integer> {
   }
 
   static int execute(Console console, String... arguments) {
-    CommandLine line =
-        new CommandLine(new StowawayCommand(console))
-            .registerConverter(Isa.class, Converters::isa)
-            .registerConverter(Build.class, Converters::build)
-            .registerConverter(Duration.class, Converters::seconds)
-            .setExpandAtFiles(false)
-            .setOut(console.out())
-            .setErr(console.err())
-            .setColorScheme(
-                CommandLine.Help.defaultColorScheme(console.colour() ? Ansi.ON : Ansi.OFF))
-            .setParameterExceptionHandler((problem, given) -> badUsage(console, problem))
-            .setExecutionExceptionHandler(
-                (problem, command, parsed) -> failed(console, problem, command));
+    CommandLine line = new CommandLine(new StowawayCommand(console));
+    commandsFor(arguments).forEach(line::addSubcommand);
+    line.registerConverter(Isa.class, Converters::isa)
+        .registerConverter(Build.class, Converters::build)
+        .registerConverter(Duration.class, Converters::seconds)
+        .setExpandAtFiles(false)
+        .setOut(console.out())
+        .setErr(console.err())
+        .setColorScheme(CommandLine.Help.defaultColorScheme(console.colour() ? Ansi.ON : Ansi.OFF))
+        .setParameterExceptionHandler((problem, given) -> badUsage(console, problem))
+        .setExecutionExceptionHandler(
+            (problem, command, parsed) -> failed(console, problem, command));
     // What follows the program is the guest's.
-    line.getSubcommands().get("run").setStopAtPositional(true);
+    line.getSubcommands()
+        .values()
+        .forEach(each -> each.setStopAtPositional(each.getCommand() instanceof RunCommand));
     int status = line.execute(arguments);
     console.out().flush();
     return status;
+  }
+
+  /** Describing a command to picocli takes longer than a small run, so only the named one is. */
+  private static List<Class<?>> commandsFor(String... arguments) {
+    for (Class<?> command : COMMANDS) {
+      if (arguments.length > 0
+          && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return List.of(command);
+      }
+    }
+    return COMMANDS;
   }
 
   @Override
