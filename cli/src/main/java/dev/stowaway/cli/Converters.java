@@ -6,6 +6,7 @@ import dev.stowaway.programs.ProgramException;
 import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads the values that several commands' options take. */
@@ -24,6 +25,17 @@ final class Converters {
       return Build.parse(label);
     } catch (ProgramException e) {
       throw new TypeConversionException(e.getMessage());
+    }
+  }
+
+  /** A whole number above 0. */
+  static final class Positive implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      if (!text.matches("\\d{1,18}") || Long.parseLong(text) == 0) {
+        throw new TypeConversionException("'%s' is not a whole number above 0".formatted(text));
+      }
+      return Long.valueOf(text);
     }
   }
 

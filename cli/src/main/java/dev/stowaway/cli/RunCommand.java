@@ -1,6 +1,7 @@
 package dev.stowaway.cli;
 
 import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Program;
@@ -30,8 +31,9 @@ import picocli.CommandLine.ParentCommand;
     footer = {
       "",
       "Options come before PROGRAM. Standard output is the program's alone.",
-      "The status is the program's own, or 128 + signal, or 124 (a limit was reached",
-      "or a deadlock found), or 125 (could not run).",
+      "The status is the program's own, or 128 + signal, or 123 (--monitor found a",
+      "broken invariant), or 124 (a limit was reached or a deadlock found), or 125",
+      "(could not run).",
       "",
       "  stowaway run --stats ./a.out",
       "  stowaway run --isa x86-64 --scheme tls main.cpp"
@@ -40,6 +42,9 @@ final class RunCommand implements Callable<Integer> {
   @ParentCommand StowawayCommand parent;
 
   @Mixin SchemeOptions scheme = new SchemeOptions();
+
+  @Option(names = "--monitor", description = "Check the runtime's invariants as the program runs.")
+  boolean monitored;
 
   @Option(names = "--stats", description = "Print the runtime's counts on standard error.")
   boolean stats;
@@ -65,6 +70,12 @@ final class RunCommand implements Callable<Integer> {
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
 
     List<Instrument> instruments = new ArrayList<>();
+    Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe()));
+    if (monitored && choice.isStock()) {
+      console.say("--monitor watches the Java runtime, so under stock it checks nothing");
+    } else if (monitored) {
+      instruments.add(monitor);
+    }
     RunResult result;
     try (Recording recording = trace.recording(program, machine.build).orElse(null)) {
       Optional.ofNullable(recording).ifPresent(instruments::add);
@@ -76,6 +87,6 @@ final class RunCommand implements Callable<Integer> {
       console.say(StatisticsReport.text(choice, result.statistics()));
     }
     statsJson.ifPresent(file -> StatisticsReport.writeJson(file, result.statistics()));
-    return result.status();
+    return monitor.violations().isEmpty() ? result.status() : Status.BROKEN_INVARIANT;
   }
 }

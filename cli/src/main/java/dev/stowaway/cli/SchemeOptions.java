@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.simulator.proposal.Proposals;
 import dev.stowaway.simulator.run.SchemeChoice;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -12,7 +13,8 @@ final class SchemeOptions {
       names = "--scheme",
       paramLabel = "SCHEME",
       completionCandidates = Builtin.class,
-      description = "Where exception state lives: ${COMPLETION-CANDIDATES}. Default: ra-slot.")
+      description =
+          "Where exception state lives: ${COMPLETION-CANDIDATES}, or a .toml or .java file of your own. Default: ra-slot.")
   String scheme = SchemeChoice.DEFAULT;
 
   @Option(
@@ -22,7 +24,7 @@ final class SchemeOptions {
   Map<String, String> settings = new LinkedHashMap<>();
 
   SchemeChoice choice() {
-    return SchemeChoice.builtin(scheme, settings);
+    return Proposals.choose(scheme, settings);
   }
 
   /** The names to offer in help. */

@@ -12,6 +12,12 @@ final class Status {
   /** No failure was found, but not all could be looked at. */
   static final int INCONCLUSIVE = 3;
 
+  /** Nothing was found, but a budget ran out. */
+  static final int OUT_OF_BUDGET = 3;
+
+  /** For {@code run --monitor}. */
+  static final int BROKEN_INVARIANT = 123;
+
   /** Takes the place of {@link #BAD_INPUT} for {@code run}, where a guest may exit with 2. */
   static final int COULD_NOT_RUN = 125;
 

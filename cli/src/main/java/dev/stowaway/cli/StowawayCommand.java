@@ -31,6 +31,8 @@ final class StowawayCommand implements Callable<Integer> {
       List.of(
           DemoCommand.class,
           RunCommand.class,
+          CheckCommand.class,
+          SchemesCommand.class,
           ReplayCommand.class,
           DiffCommand.class,
           ExportCommand.class,

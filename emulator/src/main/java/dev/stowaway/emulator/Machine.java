@@ -119,6 +119,15 @@ public final class Machine implements AutoCloseable {
     watchdog.stop("the run was interrupted");
   }
 
+  /**
+   * Ends the run with {@link Outcome.LimitReached} after so many more instructions, unless an
+   * earlier limit comes first. A stretch that ends in a trap counts as a fixed number, so the limit
+   * is approximate, but it falls at the same place on every host.
+   */
+  public void limitInstructions(long instructions) {
+    kernel.limitInstructions(instructions);
+  }
+
   /** Says how to name a thread's functions, innermost first, in {@link Outcome.Deadlocked}. */
   public void backtraceWith(Function<Registers, List<String>> backtrace) {
     kernel.backtraceWith(backtrace);

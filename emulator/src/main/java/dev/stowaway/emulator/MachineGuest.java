@@ -93,6 +93,11 @@ final class MachineGuest implements Guest {
   }
 
   @Override
+  public void onThreadStart(Runnable handler) {
+    kernel.onThreadStart(handler);
+  }
+
+  @Override
   public long mapData(long size) {
     return space.mapForRuntime(size, Pages.DATA);
   }

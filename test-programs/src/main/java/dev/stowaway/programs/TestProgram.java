@@ -40,24 +40,37 @@ public record TestProgram(
   public static TestProgram read(Path file) {
     TestProgram alone = readAlone(file);
     Directives directives = alone.directives;
-    Path expected = file.resolveSibling(alone.name + ".expected");
     return new TestProgram(
         alone.name,
         alone.source,
         alone.file,
         directives,
-        textIfPresent(expected).map(text -> Expectation.parse(expected.toString(), text)),
-        textIfPresent(file.resolveSibling(alone.name + ".stdin")).orElse(""),
+        expectationBeside(file),
+        stdinBeside(file),
         Stream.concat(directives.linked().stream(), directives.loaded().stream())
             .distinct()
             .map(library -> readAlone(file.resolveSibling("lib/" + library + ".cpp")))
             .toList());
   }
 
+  /** The name of a source file or a binary: the file's own, without its extension. */
+  public static String nameOf(Path file) {
+    return file.getFileName().toString().replaceFirst("(?<=[^.])\\.[^.]*$", "");
+  }
+
+  public static Optional<Expectation> expectationBeside(Path file) {
+    Path expected = file.resolveSibling(nameOf(file) + ".expected");
+    return textIfPresent(expected).map(text -> Expectation.parse(expected.toString(), text));
+  }
+
+  public static String stdinBeside(Path file) {
+    return textIfPresent(file.resolveSibling(nameOf(file) + ".stdin")).orElse("");
+  }
+
   private static TestProgram readAlone(Path file) {
     String source = text(file);
     return new TestProgram(
-        file.getFileName().toString().replaceFirst("(?<=[^.])\\.[^.]*$", ""),
+        nameOf(file),
         source,
         Optional.of(file.toAbsolutePath()),
         Directives.parse(file.toString(), source),

@@ -4,7 +4,10 @@ import dev.stowaway.abi.StowawayException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
@@ -40,6 +43,22 @@ public final class OutputFile {
       }
     } catch (IOException e) {
       throw FileErrors.cannotWrite(file.toString(), e);
+    }
+  }
+
+  /** Refuses, before a long job, a file that plainly could not be written after it. */
+  public static void requireWritable(Path file) {
+    Path folder = file.toAbsolutePath().getParent();
+    IOException problem = null;
+    if (folder == null || Files.isDirectory(file)) {
+      problem = new FileSystemException(file.toString(), null, "it is a folder");
+    } else if (!Files.isDirectory(folder)) {
+      problem = new NoSuchFileException(folder.toString());
+    } else if (!Files.isWritable(Files.exists(file) ? file : folder)) {
+      problem = new AccessDeniedException(file.toString());
+    }
+    if (problem != null) {
+      throw FileErrors.cannotWrite(file.toString(), problem);
     }
   }
 

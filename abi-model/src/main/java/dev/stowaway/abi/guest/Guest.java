@@ -27,6 +27,9 @@ public interface Guest {
   /** Reports each mapped object, now and as more are loaded, before any of its code runs. */
   void onLoad(Consumer<LoadedObject> listener);
 
+  /** Runs a handler on each new thread but the first, before its first instruction. */
+  void onThreadStart(Runnable handler);
+
   /** Maps zeroed memory that can be read and written, but not executed. */
   long mapData(long size);
 

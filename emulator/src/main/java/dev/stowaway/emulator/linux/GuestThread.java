@@ -13,6 +13,7 @@ final class GuestThread {
   /** The system call that it is blocked in. */
   @Nullable Wait wait;
 
+  boolean hasRun;
   boolean exited;
 
   /** Set by a system call that gives the thread new registers instead of a result. */
@@ -31,6 +32,7 @@ final class GuestThread {
 
   GuestThread(int number) {
     this.number = number;
+    hasRun = number == 1;
   }
 
   int tid() {

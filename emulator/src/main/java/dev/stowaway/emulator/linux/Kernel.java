@@ -17,6 +17,7 @@ import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class Kernel {
   private final SystemCall.Arguments arguments;
   private final Map<Long, SystemCall> calls = new HashMap<>();
   private final Deque<Long> freeStorage = new ArrayDeque<>();
+  private final List<Runnable> threadStartHandlers = new ArrayList<>();
   private final Runnable checkStop;
   private List<SystemCall.Group> groups = List.of();
   private Function<Registers, List<String>> backtrace;
@@ -87,6 +89,10 @@ public final class Kernel {
       return false;
     }
     GuestThread thread = scheduler.current();
+    if (!thread.hasRun) {
+      thread.hasRun = true;
+      threadStartHandlers.forEach(Runnable::run);
+    }
     Wait wait = thread.wait;
     if (wait != null) {
       Wait.Ending ending = wait.ending(process.clock.now());
@@ -144,6 +150,14 @@ public final class Kernel {
 
   public void backtraceWith(Function<Registers, List<String>> newBacktrace) {
     backtrace = newBacktrace;
+  }
+
+  public void onThreadStart(Runnable handler) {
+    threadStartHandlers.add(handler);
+  }
+
+  public void limitInstructions(long instructions) {
+    scheduler.limit(instructions);
   }
 
   public void markProgress() {

@@ -3,6 +3,7 @@ package dev.stowaway.emulator.linux;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.MachineEvent.SwitchReason;
+import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.SchedulingPolicy;
 import dev.stowaway.emulator.cpu.Cpu;
 import java.util.ArrayList;
@@ -32,6 +33,11 @@ final class Scheduler {
   private long sliceLeft;
   private boolean yielding;
 
+  /** How many instructions the run was last limited to, or 0, and how many of them are left. */
+  private long limit;
+
+  private long allowance = Long.MAX_VALUE;
+
   Scheduler(Clock clock, BiConsumer<GuestThread, GuestThread> switchContext, EventSink events) {
     this.clock = clock;
     this.switchContext = switchContext;
@@ -41,6 +47,13 @@ final class Scheduler {
 
   void setPolicy(SchedulingPolicy newPolicy) {
     policy = newPolicy;
+  }
+
+  void limit(long instructions) {
+    if (instructions < allowance) {
+      limit = instructions;
+      allowance = instructions;
+    }
   }
 
   GuestThread current() {
@@ -87,6 +100,7 @@ final class Scheduler {
 
   void chargeTrap() {
     sliceLeft -= TRAP_COST;
+    allowance -= TRAP_COST;
     if (clock.hasTimers() || threads.size() > 1) {
       clock.work(TRAP_COST);
     }
@@ -95,16 +109,23 @@ final class Scheduler {
   /** The thread has run all of its budget, at a nanosecond an instruction. */
   void endSlice() {
     clock.work(budget());
+    allowance -= budget();
     sliceLeft = 0;
   }
 
   /** A budget slows the engine, so a thread that nothing could interrupt runs without one. */
   long budget() {
-    return preemptive() ? Math.max(sliceLeft, 1) : Cpu.NO_BUDGET;
+    if (preemptive()) {
+      return Math.max(Math.min(sliceLeft, allowance), 1);
+    }
+    return limit == 0 ? Cpu.NO_BUDGET : Math.max(allowance, 1);
   }
 
   /** Makes a thread that can run the current one, and returns whether there is any. */
   boolean dispatch() {
+    if (allowance <= 0) {
+      throw RunEnded.atLimit("the guest used up its budget of " + limit + " instructions");
+    }
     if (current.wait == null && !current.exited && (sliceLeft > 0 || !preemptive())) {
       return true;
     }

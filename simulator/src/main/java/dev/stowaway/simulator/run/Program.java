@@ -70,7 +70,7 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
     return new Program(given, binary, ElfImage.read(binary), source);
   }
 
-  private static TestProgram readSource(String given) {
+  public static TestProgram readSource(String given) {
     if (given.startsWith(LESSON)) {
       return Lessons.named(given.substring(LESSON.length())).program();
     }

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.run;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
@@ -23,6 +24,11 @@ public record Run(RunSpec spec, ElfImage image, Machine machine, GuestRuntime ru
   /** Runs a program that has been read already, so that many runs can share its tables. */
   public static RunResult execute(
       RunSpec spec, ElfImage image, Streams streams, List<Instrument> instruments) {
+    if (!spec.scheme().supports(image.isa())) {
+      throw new StowawayException(
+          "%s does not exist on %s; choose another scheme or ISA"
+              .formatted(spec.scheme().name(), image.isa()));
+    }
     MachineConfig config =
         new MachineConfig(
             spec.argv(),
@@ -78,12 +84,7 @@ public record Run(RunSpec spec, ElfImage image, Machine machine, GuestRuntime ru
     return instruments.stream()
         .map(Instrument::accesses)
         .filter(listener -> listener != AccessListener.NONE)
-        .reduce(
-            (first, second) ->
-                (access, address) -> {
-                  first.before(access, address);
-                  second.before(access, address);
-                })
+        .reduce(AccessListener::andThen)
         .orElse(AccessListener.NONE);
   }
 }

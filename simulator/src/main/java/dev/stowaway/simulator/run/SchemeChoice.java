@@ -1,26 +1,38 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import dev.stowaway.unwinder.scheme.Repair;
 import dev.stowaway.unwinder.scheme.Scheme;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * Who unwinds in a run.
  *
- * @param settings what the user changed, as given
- * @param factory makes the scheme; empty for the program's own runtime
+ * @param file the user's proposal, if it is not built in
+ * @param settings what the user changed, as given, by key
+ * @param repairs those that can be switched, and whether each is now on
+ * @param maker makes the scheme from the repairs that are on; empty for the program's own runtime
  */
 public record SchemeChoice(
-    String name, Map<String, String> settings, Optional<Supplier<Scheme>> factory) {
+    String name,
+    Optional<Path> file,
+    Map<String, String> settings,
+    Map<Repair, Boolean> repairs,
+    Optional<Function<Set<Repair>, Scheme>> maker) {
   public static final String DEFAULT = BuiltinScheme.RA_SLOT.name();
   public static final String STOCK = "stock";
 
@@ -31,59 +43,88 @@ public record SchemeChoice(
   }
 
   public static SchemeChoice builtin(String name, Map<String, String> settings) {
-    if (name.equals(STOCK)) {
-      repairs(name, Map.of(), settings);
-      return new SchemeChoice(name, Map.of(), Optional.empty());
+    Optional<BuiltinScheme> scheme = BuiltinScheme.named(name);
+    if (scheme.isEmpty() && !name.equals(STOCK)) {
+      throw new StowawayException(
+          "unknown scheme '%s'; use one of %s".formatted(name, String.join(", ", names())));
     }
-    BuiltinScheme scheme =
-        BuiltinScheme.named(name)
-            .orElseThrow(
-                () ->
-                    new StowawayException(
-                        "unknown scheme '%s'; use one of %s"
-                            .formatted(name, String.join(", ", names()))));
-    Set<Repair> repairs = repairs(name, scheme.settings(), settings);
+    Map<Repair, Boolean> repairs = scheme.map(BuiltinScheme::settings).orElse(Map.of());
     return new SchemeChoice(
-        name, Map.copyOf(settings), Optional.of(() -> scheme.factory().apply(repairs)));
+            name, Optional.empty(), Map.of(), repairs, scheme.map(BuiltinScheme::factory))
+        .with(settings);
   }
 
   public static SchemeChoice custom(String name, Supplier<Scheme> factory) {
-    return new SchemeChoice(name, Map.of(), Optional.of(factory));
+    return new SchemeChoice(
+        name, Optional.empty(), Map.of(), Map.of(), Optional.of(none -> factory.get()));
+  }
+
+  /** This scheme with more settings, such as {@code scan-stack} and {@code on}. */
+  public SchemeChoice with(Map<String, String> changes) {
+    Map<Repair, Boolean> switched = new EnumMap<>(Repair.class);
+    switched.putAll(repairs);
+    changes.forEach((key, value) -> switched.put(repair(key), isOn(key, value)));
+    Map<String, String> all = new TreeMap<>(settings);
+    all.putAll(changes);
+    return new SchemeChoice(name, file, Collections.unmodifiableMap(all), switched, maker);
+  }
+
+  /** This scheme, with its settings, as what a user's file defines. */
+  public SchemeChoice from(String newName, Path proposal) {
+    return new SchemeChoice(newName, Optional.of(proposal), Map.of(), repairs, maker);
+  }
+
+  /** Makes the scheme; empty for the program's own runtime. */
+  public Optional<Supplier<Scheme>> factory() {
+    Set<Repair> on = EnumSet.noneOf(Repair.class);
+    repairs.keySet().stream().filter(repairs::get).forEach(on::add);
+    return maker.map(make -> () -> make.apply(on));
   }
 
   public boolean isStock() {
-    return factory.isEmpty();
+    return maker.isEmpty();
   }
 
-  private static Set<Repair> repairs(
-      String scheme, Map<Repair, Boolean> defaults, Map<String, String> settings) {
-    for (String key : settings.keySet()) {
-      if (defaults.keySet().stream().noneMatch(repair -> repair.key().equals(key))) {
-        String known =
-            defaults.keySet().stream().sorted().map(Repair::key).collect(Collectors.joining(", "));
-        throw new StowawayException(
-            "%s has no setting '%s'; %s"
-                .formatted(scheme, key, known.isEmpty() ? "leave it out" : "use one of " + known));
-      }
-    }
-    Set<Repair> repairs = EnumSet.noneOf(Repair.class);
-    defaults.forEach(
-        (repair, byDefault) -> {
-          String value = settings.get(repair.key());
-          if (value == null ? byDefault : isOn(repair, value)) {
-            repairs.add(repair);
-          }
-        });
-    return repairs;
+  public boolean supports(Isa isa) {
+    return factory().map(scheme -> scheme.get().supports(isa)).orElse(true);
   }
 
-  private static boolean isOn(Repair repair, String value) {
+  /** The keys of its settings. */
+  public List<String> keys() {
+    return repairs.keySet().stream().sorted().map(Repair::key).toList();
+  }
+
+  /** Its name with what was changed, as in {@code ra-slot scan-stack=on}. */
+  public String label() {
+    StringBuilder label = new StringBuilder(name);
+    settings.forEach((key, value) -> label.append(' ').append(key).append('=').append(value));
+    return label.toString();
+  }
+
+  /** The options that choose it on a command line. */
+  public List<String> arguments() {
+    List<String> words =
+        new ArrayList<>(List.of("--scheme", file.map(Path::toString).orElse(name)));
+    settings.forEach((key, value) -> words.addAll(List.of("--set", key + "=" + value)));
+    return words;
+  }
+
+  private Repair repair(String key) {
+    String remedy = repairs.isEmpty() ? "leave it out" : "use one of " + String.join(", ", keys());
+    return repairs.keySet().stream()
+        .filter(repair -> repair.key().equals(key))
+        .findFirst()
+        .orElseThrow(
+            () -> new StowawayException("%s has no setting '%s'; %s".formatted(name, key, remedy)));
+  }
+
+  private static boolean isOn(String key, String value) {
     return switch (value) {
       case "on", "true" -> true;
       case "off", "false" -> false;
       default ->
           throw new StowawayException(
-              "the setting %s cannot be '%s'; write on or off".formatted(repair.key(), value));
+              "the setting %s cannot be '%s'; write on or off".formatted(key, value));
     };
   }
 }

@@ -14,6 +14,30 @@ public interface AccessListener {
   /** That call is over. One that faults, or that a signal handler leaves for good, never is. */
   default void left() {}
 
+  /** A listener that tells this one, and then another. */
+  default AccessListener andThen(AccessListener second) {
+    AccessListener first = this;
+    return new AccessListener() {
+      @Override
+      public void before(Access access, long address) {
+        first.before(access, address);
+        second.before(access, address);
+      }
+
+      @Override
+      public void entered(Operation operation) {
+        first.entered(operation);
+        second.entered(operation);
+      }
+
+      @Override
+      public void left() {
+        first.left();
+        second.left();
+      }
+    };
+  }
+
   /** The kinds of access. */
   enum Access {
     LOAD,

@@ -30,6 +30,7 @@ public final class Installation {
     for (Continuation place : Continuation.values()) {
       guest.intercept(code.addressOf(place), () -> runtime.get().enter(place));
     }
+    guest.onThreadStart(() -> runtime.get().startThread());
     guest.onBadJump(target -> arena.isRecord(target) && runtime.get().returnInto(target));
   }
 

@@ -1,5 +1,7 @@
 package dev.stowaway.unwinder.runtime;
 
+import java.util.Locale;
+
 /** The kinds of work whose cost is counted apart. */
 public enum Operation {
   /** From a throw to its first landing pad. */
@@ -13,5 +15,10 @@ public enum Operation {
   /** The current exception, its type, or the uncaught count. */
   QUERY,
   /** Termination, forced unwinding and backtraces. */
-  OTHER
+  OTHER;
+
+  /** Its name in reports, such as {@code end-catch}. */
+  public String key() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
 }

@@ -105,6 +105,10 @@ final class ArrayGuest implements Guest, Memory, Registers {
     code.objects().forEach(listener);
   }
 
+  /** No second thread ever starts. */
+  @Override
+  public void onThreadStart(Runnable handler) {}
+
   /** Only the start of the arena exists, which is all that these tests reach. */
   @Override
   public long mapData(long size) {

@@ -1,0 +1,105 @@
+package dev.stowaway.simulator.check;
+
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.Target;
+import dev.stowaway.simulator.cost.CostProbe;
+import dev.stowaway.simulator.cost.Costs;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.unwinder.scheme.Repair;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Runs schemes against programs, under the monitor, and compares each run with its oracle. */
+public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs) {
+  private static final SchemeChoice STOCK = SchemeChoice.builtin(SchemeChoice.STOCK, Map.of());
+
+  /**
+   * Fills the table, row by row.
+   *
+   * @param progress runs once for each result, on any thread
+   */
+  public List<Result> run(List<Subject> subjects, Runnable progress) {
+    return Workers.map(subjects, jobs, subject -> row(subject, progress)).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /**
+   * Counts the schemes' costs, on each of the subjects' ISAs that has a compiler. A scheme that has
+   * the idle shortcut on is also counted without, to show what that saves.
+   */
+  public List<Costs> costs(List<Subject> subjects) {
+    Map<String, String> noShortcut = Map.of(Repair.IDLE_SHORTCUT.key(), "off");
+    List<SchemeChoice> counted = new ArrayList<>();
+    for (SchemeChoice scheme : schemes) {
+      counted.add(scheme);
+      if (scheme.repairs().getOrDefault(Repair.IDLE_SHORTCUT, false)) {
+        counted.add(scheme.with(noShortcut));
+      }
+    }
+    List<Costs> costs = new ArrayList<>();
+    for (Target target : Target.values()) {
+      Isa isa = Selection.isaOf(target);
+      if (subjects.stream().anyMatch(each -> each.isa() == isa) && Selection.hasCompiler(target)) {
+        List<SchemeChoice> here = counted.stream().filter(each -> each.supports(isa)).toList();
+        costs.addAll(Workers.map(here, jobs, new CostProbe(target)::measure));
+      }
+    }
+    return costs;
+  }
+
+  /** The runs of a row share one binary, and what has been decoded of it. */
+  private List<Result> row(Subject subject, Runnable progress) {
+    Optional<Row> row = subject.exists() ? Optional.of(open(subject)) : Optional.empty();
+    List<Result> results = new ArrayList<>();
+    for (SchemeChoice scheme : schemes) {
+      results.add(
+          whyNotApplicable(subject, scheme)
+              .map(reason -> Result.without(subject, scheme, Verdict.NOT_APPLICABLE, reason))
+              .orElseGet(() -> cell(row.orElseThrow(), scheme)));
+      progress.run();
+    }
+    return results;
+  }
+
+  private static Optional<String> whyNotApplicable(Subject subject, SchemeChoice scheme) {
+    if (!subject.exists()) {
+      return Optional.of("the program's directives rule out this build");
+    }
+    if (!scheme.supports(subject.isa())) {
+      return Optional.of("the scheme does not exist on " + subject.isa());
+    }
+    return scheme.isStock() && subject.isFreestanding()
+        ? Optional.of("a lesson's binary has no runtime of its own")
+        : Optional.empty();
+  }
+
+  private Row open(Subject subject) {
+    Program program = subject.locate();
+    Optional<Oracle> expected = subject.expectation().map(Oracle::of);
+    if (expected.isPresent()) {
+      return new Row(subject, program, expected, Optional.empty());
+    }
+    Trial stock = Trial.run(subject, program, STOCK, conditions, Optional.empty());
+    Optional<Oracle> oracle = Optional.of(stock).filter(Trial::finished).map(Oracle::of);
+    return new Row(subject, program, oracle, Optional.of(stock));
+  }
+
+  private Result cell(Row row, SchemeChoice scheme) {
+    if (scheme.isStock() && row.stock.isPresent()) {
+      return row.stock.get().result("");
+    }
+    String whyNoOracle =
+        row.oracle.isPresent()
+            ? ""
+            : "there is no expected file, and under stock " + row.stock.orElseThrow().ending();
+    return Trial.run(row.subject, row.program, scheme, conditions, row.oracle).result(whyNoOracle);
+  }
+
+  /** A program that is ready to run, with its stock run if that had to be made for an oracle. */
+  private record Row(
+      Subject subject, Program program, Optional<Oracle> oracle, Optional<Trial> stock) {}
+}

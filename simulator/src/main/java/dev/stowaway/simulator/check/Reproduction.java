@@ -1,0 +1,48 @@
+package dev.stowaway.simulator.check;
+
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The shell command that makes one run of a check again. */
+final class Reproduction {
+  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
+
+  private Reproduction() {}
+
+  static String command(Subject subject, SchemeChoice scheme, Conditions conditions) {
+    List<String> words = new ArrayList<>(List.of("stowaway", "run"));
+    if (!scheme.isStock()) {
+      words.add("--monitor");
+    }
+    words.addAll(scheme.arguments());
+    if (subject.source().isPresent()) {
+      String label = subject.buildLabel();
+      words.addAll(List.of(label.equals(subject.isa().toString()) ? "--isa" : "--build", label));
+    }
+    words.addAll(conditions.arguments());
+    words.add(subject.given().startsWith("-") ? "./" + subject.given() : subject.given());
+    String command = words.stream().map(Reproduction::quote).collect(Collectors.joining(" "));
+    return Text.safe(withInput(subject, command));
+  }
+
+  private static String withInput(Subject subject, String command) {
+    String stdin = subject.stdin();
+    if (stdin.isEmpty()) {
+      return command;
+    }
+    if (subject.isBundled()) {
+      return "printf %%b %s | %s".formatted(quote(Text.safe(stdin.replace("\\", "\\\\"))), command);
+    }
+    Path file = Path.of(subject.given()).resolveSibling(subject.name() + ".stdin");
+    return command + " < " + quote(file.toString());
+  }
+
+  private static String quote(String word) {
+    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

@@ -1,0 +1,48 @@
+package dev.stowaway.simulator.check;
+
+import dev.stowaway.simulator.cost.Counts;
+import dev.stowaway.simulator.monitor.Violation;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Text;
+import dev.stowaway.unwinder.runtime.Operation;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One cell of the verdict table. All its text is safe to print.
+ *
+ * @param reason why it is inconclusive or not applicable; otherwise empty
+ * @param violations why it failed, in the order found: the monitor's, then {@link Oracle#OUTPUT}
+ * @param warnings what the runtime said on standard error
+ * @param command a shell command that makes the same run
+ * @param costs what each operation took, over the whole run; empty for {@code stock}
+ */
+public record Result(
+    Subject subject,
+    SchemeChoice scheme,
+    Verdict verdict,
+    String reason,
+    List<Violation> violations,
+    List<String> warnings,
+    boolean usedThreadIdentity,
+    String command,
+    Map<Operation, Counts> costs) {
+
+  static Result without(Subject subject, SchemeChoice scheme, Verdict verdict, String reason) {
+    return new Result(subject, scheme, verdict, reason, List.of(), List.of(), false, "", Map.of());
+  }
+
+  /** As in "tls on fiber_switch_in_catch (arm64)". */
+  public String title() {
+    return Text.safe(
+        "%s on %s (%s)".formatted(scheme.label(), subject.name(), subject.buildLabel()));
+  }
+
+  /** What a reader needs to follow it up, on several lines. */
+  public String explanation() {
+    StringBuilder text = new StringBuilder(reason.isEmpty() ? "" : reason + "\n");
+    violations.forEach(violation -> text.append(violation.describe()).append('\n'));
+    warnings.forEach(warning -> text.append("warning: ").append(warning).append('\n'));
+    return text + (command.isEmpty() ? "" : "$ " + command + "\n");
+  }
+}

@@ -1,0 +1,61 @@
+package dev.stowaway.simulator.check;
+
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.Expectation;
+import dev.stowaway.programs.TestProgram;
+import dev.stowaway.simulator.run.Program;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * One build of one program: a row of the verdict table.
+ *
+ * @param name the file's name without its extension
+ * @param given how {@code stowaway run} would be told of it
+ * @param build empty for a binary that exists already
+ * @param source empty for a user's binary
+ */
+public record Subject(
+    String name, String given, Isa isa, Optional<Build> build, Optional<TestProgram> source) {
+
+  /** The build, or just the ISA where the build is the program's default one. */
+  public String buildLabel() {
+    return build.filter(each -> !isDefault(each)).map(Build::label).orElse(isa.toString());
+  }
+
+  /** Whether the program's own directives allow the build. */
+  boolean exists() {
+    return build.isEmpty() || source.orElseThrow().appliesTo(build.get());
+  }
+
+  boolean isBundled() {
+    return given.startsWith(Program.CORPUS) || given.startsWith(Program.LESSON);
+  }
+
+  /** A lesson's own binary has no runtime for {@code stock} to use. */
+  boolean isFreestanding() {
+    return build.isEmpty() && given.startsWith(Program.LESSON);
+  }
+
+  Optional<Expectation> expectation() {
+    return source.isPresent()
+        ? source.get().expectation()
+        : TestProgram.expectationBeside(Path.of(given));
+  }
+
+  String stdin() {
+    return source.map(TestProgram::stdin).orElseGet(() -> TestProgram.stdinBeside(Path.of(given)));
+  }
+
+  Program locate() {
+    return Program.locate(given, Optional.of(isa), build);
+  }
+
+  private boolean isDefault(Build other) {
+    return source
+        .flatMap(program -> program.defaultBuild(other.target()))
+        .orElseGet(() -> Build.standard(other.target()))
+        .equals(other);
+  }
+}

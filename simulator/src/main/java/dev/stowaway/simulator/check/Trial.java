@@ -1,0 +1,146 @@
+package dev.stowaway.simulator.check;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.cost.Counts;
+import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.monitor.Site;
+import dev.stowaway.simulator.monitor.Violation;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Messages;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.unwinder.runtime.Operation;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One monitored run of one program under one scheme. */
+final class Trial implements Instrument {
+  private final Subject subject;
+  private final SchemeChoice scheme;
+  private final Conditions conditions;
+  private final Optional<Oracle> oracle;
+  private final Monitor monitor = Monitor.windingDown(violation -> {});
+  private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+  private final List<String> warnings = new ArrayList<>();
+  private final List<Violation> violations = new ArrayList<>();
+  private Map<Operation, Counts> costs = Map.of();
+  private boolean usedThreadIdentity;
+  private @Nullable Outcome outcome;
+
+  private Trial(
+      Subject subject, SchemeChoice scheme, Conditions conditions, Optional<Oracle> oracle) {
+    this.subject = subject;
+    this.scheme = scheme;
+    this.conditions = conditions;
+    this.oracle = oracle;
+  }
+
+  /** Runs the program. With no oracle, only the invariants can fail it. */
+  static Trial run(
+      Subject subject,
+      Program program,
+      SchemeChoice scheme,
+      Conditions conditions,
+      Optional<Oracle> oracle) {
+    Trial trial = new Trial(subject, scheme, conditions, oracle);
+    Streams streams =
+        new Streams(
+            new ByteArrayInputStream(subject.stdin().getBytes(UTF_8)),
+            trial.stdout,
+            OutputStream.nullOutputStream(),
+            trial.warnings::add);
+    RunResult result =
+        Run.execute(
+            conditions.spec(program.binary()).withScheme(scheme),
+            program.image(),
+            streams,
+            List.of(trial.monitor, trial));
+    trial.usedThreadIdentity = result.statistics().threadLocalAccesses() > 0;
+    return trial;
+  }
+
+  @Override
+  public void started(Run started) {
+    started.machine().limitInstructions(conditions.budget());
+  }
+
+  @Override
+  public void ended(Run ended, Outcome how) {
+    outcome = how;
+    costs = Counts.byOperation(ended);
+    violations.addAll(monitor.violations());
+    if (isJudgedByOutput()) {
+      oracle
+          .flatMap(each -> each.difference(this))
+          .ifPresent(difference -> violations.add(wrongOutput(ended, difference)));
+    }
+  }
+
+  Outcome outcome() {
+    return Objects.requireNonNull(outcome);
+  }
+
+  byte[] stdout() {
+    return stdout.toByteArray();
+  }
+
+  /** Whether the program came to an end of its own. */
+  boolean finished() {
+    return outcome instanceof Outcome.Exited || outcome instanceof Outcome.Killed;
+  }
+
+  /** Why the run did not finish. */
+  String ending() {
+    return Messages.ending(outcome()).flatMap(text -> text.lines().findFirst()).orElse("");
+  }
+
+  /**
+   * The result.
+   *
+   * @param whyNoOracle empty if there is one, or if this run is the oracle
+   */
+  Result result(String whyNoOracle) {
+    String reason = finished() ? whyNoOracle : ending();
+    Verdict verdict = reason.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE;
+    return new Result(
+        subject,
+        scheme,
+        violations.isEmpty() ? verdict : Verdict.FAIL,
+        violations.isEmpty() ? reason : "",
+        List.copyOf(violations),
+        List.copyOf(warnings),
+        usedThreadIdentity,
+        Reproduction.command(subject, scheme, conditions),
+        costs);
+  }
+
+  /** What the machine cannot do is no fault of a scheme, but a runtime that gives up is. */
+  private boolean isJudgedByOutput() {
+    return finished()
+        || outcome instanceof Outcome.Deadlocked
+        || (outcome instanceof Outcome.Unsupported && monitor.endedInRuntime());
+  }
+
+  private Violation wrongOutput(Run ended, String difference) {
+    long pc = ended.guest().registers().pc();
+    String event = outcome instanceof Outcome.Exited ? "exit" : "stop";
+    if (outcome instanceof Outcome.Killed killed) {
+      pc = killed.pc();
+      event = "signal";
+    }
+    return new Violation(
+        Oracle.OUTPUT, difference, event, ended.guest().threadId(), Site.of(ended, pc));
+  }
+}

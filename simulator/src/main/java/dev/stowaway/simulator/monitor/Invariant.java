@@ -1,0 +1,27 @@
+package dev.stowaway.simulator.monitor;
+
+/**
+ * Something that must hold in every run, whatever the scheme.
+ *
+ * @param name how reports spell it
+ */
+public record Invariant(String name, String statement) {
+  public static final Invariant RIGHT_EXCEPTION =
+      new Invariant(
+          "right-exception",
+          "each call finds the exception that its own stack is handling or unwinding");
+
+  public static final Invariant RESTORED_ONCE =
+      new Invariant(
+          "restored-once",
+          "each displaced value is put back exactly once, unless its record is abandoned");
+
+  public static final Invariant OWN_MEMORY =
+      new Invariant("own-memory", "the runtime writes only its own memory and its slots");
+
+  public static final Invariant DESTROYED_ONCE =
+      new Invariant("destroyed-once", "each exception is destroyed once, and not while in use");
+
+  public static final Invariant NOTHING_LEFT =
+      new Invariant("nothing-left", "at exit, the only records are active or abandoned ones");
+}

@@ -1,0 +1,90 @@
+package dev.stowaway.simulator.monitor;
+
+import dev.stowaway.abi.elf.MappedElf;
+import dev.stowaway.abi.guest.CodeMap;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.guest.Symbol;
+import dev.stowaway.abi.line.LineTable;
+import dev.stowaway.emulator.disassembly.Disassembler;
+import dev.stowaway.emulator.disassembly.Instruction;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.traces.Names;
+import dev.stowaway.traces.Text;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * An instruction of the guest, in words that are safe to print.
+ *
+ * @param instruction its disassembly; empty if the address is not in the guest's code
+ * @param source its file and line; empty without debug information
+ */
+public record Site(long pc, String function, String instruction, String source) {
+  private static final int LONGEST_INSTRUCTION = 15;
+  private static final int MAX_DECODED = 1 << 16;
+
+  /** The instruction that covers an address. */
+  public static Site of(Run run, long address) {
+    CodeMap code = run.runtime().inspector().code();
+    Optional<Instruction> instruction = decode(run.guest(), address);
+    return new Site(
+        instruction.map(Instruction::address).orElse(address),
+        Names.function(code.nameAt(address)),
+        instruction.map(each -> each.text() + callee(code, each.target())).orElse(""),
+        sourceAt(code, address));
+  }
+
+  public String describe() {
+    return "in %s%s, %s%s"
+        .formatted(
+            function,
+            source.isEmpty() ? "" : " (" + source + ")",
+            Text.hex(pc),
+            instruction.isEmpty() ? "" : ": " + instruction);
+  }
+
+  /** Instructions may vary in length, so decoding starts where one is known to begin. */
+  private static Optional<Instruction> decode(Guest guest, long address) {
+    CodeMap code = guest.code();
+    Optional<Long> boundary =
+        code.describe(address)
+            .map(description -> description.row().range().start())
+            .or(() -> code.symbolAt(address).map(Symbol::address))
+            .filter(start -> code.isText(address) && address - start < MAX_DECODED);
+    if (boundary.isEmpty()) {
+      return Optional.empty();
+    }
+    long start = boundary.get();
+    byte[] bytes = new byte[(int) (address - start) + LONGEST_INSTRUCTION];
+    try {
+      for (int i = 0; i < bytes.length && code.isText(start + i); i++) {
+        bytes[i] = (byte) guest.memory().read(start + i, 1);
+      }
+    } catch (MemoryFault unmapped) {
+      return Optional.empty();
+    }
+    try (Disassembler disassembler = Disassembler.of(guest.isa())) {
+      return disassembler.disassemble(bytes, start).stream()
+          .filter(each -> each.address() + each.length() > address)
+          .findFirst();
+    }
+  }
+
+  private static String callee(CodeMap code, OptionalLong target) {
+    return target.isEmpty()
+        ? ""
+        : code.symbolAt(target.getAsLong())
+            .map(symbol -> " <" + Names.function(symbol.name()) + ">")
+            .orElse("");
+  }
+
+  private static String sourceAt(CodeMap code, long address) {
+    return code.objectAt(address)
+        .filter(MappedElf.class::isInstance)
+        .map(MappedElf.class::cast)
+        .flatMap(elf -> LineTable.of(elf.image()).lineAt(address - elf.bias()))
+        .map(line -> Text.safe(line.file()) + ":" + line.line())
+        .orElse("");
+  }
+}

@@ -1,0 +1,27 @@
+package dev.stowaway.simulator.monitor;
+
+import dev.stowaway.abi.event.UnwindEvent;
+import java.util.OptionalInt;
+
+/** Where a scheme put one record, as the monitor saw it happen. */
+final class Stash {
+  final UnwindEvent.Stash event;
+
+  /** Whether it took a word of the guest's, rather than of the runtime's own memory. */
+  final boolean borrowed;
+
+  /** What the guest had in a borrowed word, under any older records. */
+  final long original;
+
+  /** The register that took the record, if no word did. */
+  final OptionalInt register;
+
+  boolean restored;
+
+  Stash(UnwindEvent.Stash event, boolean borrowed, long original, OptionalInt register) {
+    this.event = event;
+    this.borrowed = borrowed;
+    this.original = original;
+    this.register = register;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.stowaway.simulator.proposal;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.simulator.run.SchemeChoice;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** A proposal that is a built-in scheme with other settings. */
+final class TomlProposal {
+  private static final String NAME = "name";
+  private static final String BASE = "base";
+  private static final String SETTINGS = "settings";
+  private static final List<String> KEYS = List.of(NAME, BASE, SETTINGS);
+  private static final Pattern SCHEME_NAME = Pattern.compile("[\\p{L}\\p{N}_.+-]{1,64}");
+
+  private final Path file;
+  private final List<String> lines;
+
+  private TomlProposal(Path file, String text) {
+    this.file = file;
+    lines = text.lines().toList();
+  }
+
+  static SchemeChoice parse(Path file, String text) {
+    try {
+      return new TomlProposal(file, text).choice(new TomlMapper().readTree(text));
+    } catch (JsonProcessingException e) {
+      JsonLocation at = e.getLocation();
+      throw new StowawayException(
+          "%s:%d: %s; write it as in docs/proposals.md"
+              .formatted(file, at == null ? 1 : at.getLineNr(), e.getOriginalMessage()),
+          e);
+    }
+  }
+
+  private SchemeChoice choice(JsonNode root) {
+    for (Map.Entry<String, JsonNode> each : root.properties()) {
+      if (!KEYS.contains(each.getKey())) {
+        throw problem(
+            each.getKey(),
+            "unknown key '%s'; use name, base, and a table [settings]".formatted(each.getKey()));
+      }
+    }
+    if (!root.path(BASE).isTextual()) {
+      throw problem(BASE, "it names no base scheme; write a line such as base = \"ra-slot\"");
+    }
+    if (root.has(SETTINGS) && !root.get(SETTINGS).isObject()) {
+      throw problem(SETTINGS, "settings must be a table; start it with a line [settings]");
+    }
+    SchemeChoice choice = at(BASE, () -> SchemeChoice.builtin(root.get(BASE).asText(), Map.of()));
+    for (Map.Entry<String, JsonNode> each : root.path(SETTINGS).properties()) {
+      JsonNode value = each.getValue();
+      Map<String, String> setting =
+          Map.of(each.getKey(), value.isValueNode() ? value.asText() : value.toString());
+      SchemeChoice before = choice;
+      choice = at(each.getKey(), () -> before.with(setting));
+    }
+    return choice.from(root.has(NAME) ? name(root.get(NAME)) : Proposals.nameOf(file), file);
+  }
+
+  private String name(JsonNode node) {
+    String name = node.asText();
+    if (!SCHEME_NAME.matcher(name).matches() || SchemeChoice.names().contains(name)) {
+      throw problem(NAME, "the name must be one word, and not that of a built-in scheme");
+    }
+    return name;
+  }
+
+  private SchemeChoice at(String key, Supplier<SchemeChoice> step) {
+    try {
+      return step.get();
+    } catch (StowawayException e) {
+      throw problem(key, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The parser's tree has no positions, so this finds the line that defines the key. */
+  private StowawayException problem(String key, String message) {
+    Pattern definition =
+        Pattern.compile("(^|[\\s\\[{,.\"'])" + Pattern.quote(key) + "[\"']?\\s*[=.\\]]");
+    int index =
+        IntStream.range(0, lines.size())
+            .filter(i -> definition.matcher(lines.get(i).replaceFirst("#.*", "")).find())
+            .findFirst()
+            .orElse(0);
+    return new StowawayException("%s:%d: %s".formatted(file, index + 1, message));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.stowaway.simulator.report;
+
+import dev.stowaway.simulator.cost.Costs;
+import dev.stowaway.simulator.cost.Counts;
+import dev.stowaway.simulator.cost.Sample;
+import dev.stowaway.simulator.cost.Scenario;
+import dev.stowaway.traces.Text;
+import dev.stowaway.unwinder.runtime.Operation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** Measured costs as tables. The Java runtime's counts and stock's instructions never share one. */
+public final class CostTables {
+  /** Where a table has no column for the depth. */
+  public static final int DEPTH = 16;
+
+  private static final List<Integer> DEPTHS = List.of(1, DEPTH, 64);
+  private static final String FAILS = "fails";
+
+  /** One call of an operation, and the sample in which it is the only one. */
+  private record Probe(String name, Scenario scenario, int depth, Operation operation) {}
+
+  private static final List<Probe> PROBES =
+      List.of(
+          new Probe("throw", Scenario.THROW, DEPTH, Operation.THROW),
+          new Probe("resume", Scenario.CLEANUP, 1, Operation.RESUME),
+          new Probe("begin catch", Scenario.THROW, DEPTH, Operation.BEGIN_CATCH),
+          new Probe("end catch", Scenario.THROW, DEPTH, Operation.END_CATCH),
+          new Probe("rethrow", Scenario.RETHROW, DEPTH, Operation.RETHROW),
+          new Probe("query", Scenario.CURRENT, DEPTH, Operation.QUERY));
+
+  private CostTables() {}
+
+  /** The tables that have rows, by their titles. */
+  static Map<String, Table> all(List<Costs> costs) {
+    Map<String, Table> tables = new LinkedHashMap<>();
+    tables.put(
+        "Steps of the Java runtime in one call, %d frames from the handler".formatted(DEPTH),
+        operations(costs));
+    tables.put("Frames walked, by stack depth", framesByDepth(costs));
+    tables.put("Memory", memory(costs));
+    tables.put("Guest instructions under stock, by stack depth", instructions(costs));
+    tables.values().removeIf(table -> table.rows().isEmpty());
+    return tables;
+  }
+
+  public static Table operations(List<Costs> costs) {
+    List<List<String>> rows = new ArrayList<>();
+    for (Costs each : java(costs)) {
+      for (Probe probe : PROBES) {
+        Stream<String> counts =
+            each.at(probe.scenario, probe.depth)
+                .map(
+                    sample -> cells(sample.operations().getOrDefault(probe.operation, Counts.NONE)))
+                .orElseGet(() -> Stream.of(FAILS, "-", "-", "-", "-"));
+        rows.add(row(each, Stream.concat(Stream.of(probe.name), counts)));
+      }
+    }
+    return new Table(
+        List.of(
+            "scheme", "ISA", "operation", "frames", "look-ups", "reads", "writes", "thread-local"),
+        rows);
+  }
+
+  public static Table framesByDepth(List<Costs> costs) {
+    return byDepth(java(costs), sample -> sample.total(Counts::framesWalked));
+  }
+
+  public static Table instructions(List<Costs> costs) {
+    return byDepth(stock(costs), Sample::instructions);
+  }
+
+  public static Table memory(List<Costs> costs) {
+    return new Table(
+        List.of("scheme", "ISA", "bytes per thread", "bytes per active exception"),
+        java(costs).stream()
+            .map(e -> row(e, Stream.of(bytes(e.bytesPerThread()), bytes(e.bytesPerException()))))
+            .toList());
+  }
+
+  static List<Costs> java(List<Costs> costs) {
+    return costs.stream().filter(each -> !each.scheme().isStock()).toList();
+  }
+
+  static List<Costs> stock(List<Costs> costs) {
+    return costs.stream().filter(each -> each.scheme().isStock()).toList();
+  }
+
+  private static Table byDepth(List<Costs> costs, ToLongFunction<Sample> measure) {
+    List<String> header = new ArrayList<>(List.of("scheme", "ISA", "scenario"));
+    DEPTHS.forEach(depth -> header.add("N = " + depth));
+    List<List<String>> rows = new ArrayList<>();
+    for (Costs each : costs) {
+      for (Scenario scenario : Scenario.values()) {
+        Stream<String> counts =
+            DEPTHS.stream()
+                .map(depth -> each.at(scenario, depth).map(measure::applyAsLong))
+                .map(count -> count.map(String::valueOf).orElse(FAILS));
+        rows.add(row(each, Stream.concat(Stream.of(scenario.key()), counts)));
+      }
+    }
+    return new Table(header, rows);
+  }
+
+  private static List<String> row(Costs costs, Stream<String> cells) {
+    return Stream.concat(
+            Stream.of(Text.safe(costs.scheme().label()), costs.isa().toString()), cells)
+        .toList();
+  }
+
+  private static Stream<String> cells(Counts counts) {
+    return Stream.of(
+            counts.framesWalked(),
+            counts.tableLookups(),
+            counts.wordsRead(),
+            counts.wordsWritten(),
+            counts.threadLocalAccesses())
+        .map(String::valueOf);
+  }
+
+  private static String bytes(OptionalLong count) {
+    return count.isPresent() ? String.valueOf(count.getAsLong()) : FAILS;
+  }
+}

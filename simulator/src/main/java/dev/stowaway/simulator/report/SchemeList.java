@@ -1,0 +1,27 @@
+package dev.stowaway.simulator.report;
+
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.unwinder.builtin.BuiltinScheme;
+import dev.stowaway.unwinder.scheme.Repair;
+
+/** What is built in, for a terminal. */
+public final class SchemeList {
+  private SchemeList() {}
+
+  public static String text() {
+    StringBuilder text = new StringBuilder("Where exception state lives (--scheme NAME):\n");
+    BuiltinScheme.all().forEach(scheme -> text.append(row(scheme.name(), scheme.description())));
+    text.append(row(SchemeChoice.STOCK, "in the program's own runtime, which runs unchanged"));
+    text.append("\nSettings of ra-slot (--set KEY=on or off); in ra-slot-literal all start off:\n");
+    for (Repair repair : Repair.values()) {
+      text.append(
+          row(repair.key(), (repair.isDefault() ? "on   " : "off  ") + repair.description()));
+    }
+    return text
+        + "\nFor a scheme of your own, give a .toml or .java file: see docs/proposals.md.\n";
+  }
+
+  private static String row(String name, String description) {
+    return "  %-20s %s\n".formatted(name, description);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.stowaway.simulator.report;
+
+import dev.stowaway.simulator.check.Result;
+import dev.stowaway.simulator.check.Verdict;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Text;
+import java.util.List;
+import java.util.Map;
+
+/** The table, the failures, the costs, and last the totals, which stay on the screen. */
+public final class TerminalReport {
+  /** Shared among the schemes, unless all failures are asked for. */
+  private static final int FAILURES_SHOWN = 24;
+
+  private static final Map<String, String> COLOURS =
+      Map.of(
+          Report.mark(Verdict.PASS), "32",
+          Report.mark(Verdict.FAIL), "1;31",
+          Report.mark(Verdict.INCONCLUSIVE), "1;33");
+
+  private TerminalReport() {}
+
+  public static String of(Report report, boolean allFailures, boolean colour) {
+    StringBuilder text = new StringBuilder();
+    text.append(report.verdicts().text(cell -> colour ? paint(cell) : cell));
+    int share = Math.max(FAILURES_SHOWN / report.schemes().size(), 1);
+    for (SchemeChoice scheme : report.schemes()) {
+      List<Result> problems = report.problemsOf(scheme);
+      int shown = allFailures ? problems.size() : Math.min(share, problems.size());
+      for (Result result : problems.subList(0, shown)) {
+        text.append("\n%s: %s\n".formatted(result.verdict(), result.title()));
+        text.append(result.explanation().indent(2));
+      }
+      if (shown < problems.size()) {
+        text.append(
+            "\n%s has %d more, which --verbose shows\n"
+                .formatted(Text.safe(scheme.label()), problems.size() - shown));
+      }
+    }
+    CostTables.all(report.costs())
+        .forEach((title, table) -> text.append("\n" + title + "\n" + table.text(cell -> cell)));
+    return text + "\n" + report.summary().text(cell -> cell);
+  }
+
+  private static String paint(String cell) {
+    String colour = COLOURS.get(cell);
+    return colour == null ? cell : "\033[" + colour + "m" + cell + "\033[0m";
+  }
+}
