@@ -15,8 +15,8 @@ public interface SchedulingPolicy {
   /** How many instructions the chosen thread may run; at least 1. */
   long slice(int thread);
 
-  /** Whether to end a thread's slice now, when it has made this many system calls and throws. */
-  default boolean preemptsAt(int thread, long position) {
+  /** Whether to end a thread's slice now, at one of its system calls or throws. */
+  default boolean preemptsAfterStep(int thread) {
     return false;
   }
 }

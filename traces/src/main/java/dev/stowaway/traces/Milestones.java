@@ -41,6 +41,11 @@ final class Milestones {
   private final Map<Integer, StringBuilder> openLines = new TreeMap<>();
   private final Map<Integer, Milestone> heldCatches = new TreeMap<>();
   private final Map<Integer, String> clauses = new HashMap<>();
+  private final Map<Integer, Long> throwCounts = new HashMap<>();
+
+  /** Tells exceptions of one type apart, in words that hold for any build and schedule. */
+  private final Map<Long, String> origins = new HashMap<>();
+
   private final Set<Integer> terminating = new HashSet<>();
   private long catches;
   private long cleanups;
@@ -78,12 +83,21 @@ final class Milestones {
 
   private void reduce(Step step) {
     Event event = step.event();
+    if (isInternal(event)) {
+      return;
+    }
     if (event instanceof MachineEvent.Output output) {
       print(output);
-    } else if (event instanceof UnwindEvent.Throw) {
+    } else if (event instanceof UnwindEvent.Throw thrown) {
+      long ordinal = throwCounts.merge(step.thread(), 1L, Long::sum);
+      origins.put(thrown.exception(), " from throw " + ordinal + " of thread " + step.thread());
       add(step, milestone(step, "throws " + type(event)));
-    } else if (event instanceof UnwindEvent.Rethrow) {
-      add(step, milestone(step, "rethrows " + type(event)));
+    } else if (event instanceof UnwindEvent.Rethrow again) {
+      if (again.fromPointer()) {
+        origins.remove(again.exception()); // It may never have been thrown.
+      }
+      String origin = origins.getOrDefault(again.exception(), "");
+      add(step, milestone(step, "rethrows " + type(event) + origin));
     } else if (event instanceof UnwindEvent.Landing landing) {
       land(step, landing);
     } else if (event instanceof UnwindEvent.BeginCatch) {
@@ -99,6 +113,15 @@ final class Milestones {
       heldCatches.remove(step.thread());
       add(step, milestone(step, "terminates"));
     }
+  }
+
+  /** Each runtime throws and catches in its own way to enforce an exception specification. */
+  private boolean isInternal(Event event) {
+    return !(event instanceof UnwindEvent.Terminate)
+        && state
+            .code(EventFields.pc(event))
+            .filter(code -> code.function().startsWith("__cxa_call_unexpected"))
+            .isPresent();
   }
 
   private void land(Step step, UnwindEvent.Landing landing) {

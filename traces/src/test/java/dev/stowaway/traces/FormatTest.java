@@ -198,6 +198,25 @@ class FormatTest {
         .containsExactly("t lacks events, the first being event " + number + ".");
   }
 
+  /** The file was recorded from the lesson "threads". It is never recorded again. */
+  @Test
+  void aVersionOneFileStaysReadable() {
+    Path file = Path.of("src/test/resources/version-1.jsonl.gz");
+    List<String> lines = new ArrayList<>();
+    try (TraceReader trace = TraceReader.open(file)) {
+      Account.print(trace, Filter.ALL, lines::add);
+    }
+
+    assertThat(String.join("\n", lines))
+        .containsSubsequence(
+            "lesson:threads on arm64, scheme ra-slot, seed 0",
+            "work(int) throws exception #1 (Error)",
+            "work(int) throws exception #2 (Error)",
+            "work(int) rethrows exception #1 (Error)",
+            "thread 1 rethrew the error of thread 1")
+        .endsWith("The program exited with status 0.");
+  }
+
   private static void assertRefused(String text, String message) {
     assertThatThrownBy(() -> Samples.readAll(Samples.reader(text)))
         .isInstanceOf(StowawayException.class)

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +53,17 @@ class SchemaTest {
     for (Outcome outcome : Samples.everyKind(Kinds.OUTCOMES)) {
       byte[] bytes = Samples.bytes("t", Samples.HEADER, List.of(), outcome);
       assertValid(new String(bytes, StandardCharsets.UTF_8));
+    }
+  }
+
+  @Test
+  void theReferenceTracesAreValid() throws IOException {
+    try (Stream<Path> folder = Files.list(Path.of("src/test/resources/reference"))) {
+      List<Path> traces = folder.toList();
+      assertThat(traces).isNotEmpty();
+      for (Path trace : traces) {
+        assertValid(Files.readString(trace));
+      }
     }
   }
 

@@ -83,7 +83,7 @@ final class Scheduler {
 
   void markProgress() {
     current.position++;
-    if (Objects.requireNonNull(policy).preemptsAt(current.number, current.position)) {
+    if (Objects.requireNonNull(policy).preemptsAfterStep(current.number)) {
       sliceLeft = 0;
     }
   }

@@ -11,8 +11,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Switches threads where a recorded run did, by the count of their system calls and throws. A
- * switch to a thread that cannot run is passed over, and after the last the threads take turns.
+ * Switches threads where a recorded run did: where it blocked, yielded or exited again, or else
+ * after as many system calls and throws. A switch to a thread that cannot run is passed over, and
+ * after the last the threads take turns.
  */
 final class RecordedSwitches implements SchedulingPolicy {
   /** A thread that runs this long without reaching its position is taken to be spinning. */
@@ -32,9 +33,9 @@ final class RecordedSwitches implements SchedulingPolicy {
   }
 
   @Override
-  public boolean preemptsAt(int thread, long position) {
-    positions.put(thread, position);
-    return next != null && !isBeforeSwitch(thread);
+  public boolean preemptsAfterStep(int thread) {
+    positions.merge(thread, 1L, Long::sum);
+    return next != null && !mayRunOn(thread);
   }
 
   @Override
@@ -46,8 +47,11 @@ final class RecordedSwitches implements SchedulingPolicy {
       ThreadSwitch due = next;
       advance();
       if (runnable.contains(due.to())) {
-        boolean exact = due.from() == previous && due.position() == position(previous);
-        followed += exact ? 1 : 0;
+        if (due.from() == previous && due.reason() == reason) {
+          followed++;
+          // The real unwinder makes system calls of its own, so the counts drift.
+          positions.put(previous, due.position());
+        }
         return due.to();
       }
     }
@@ -59,7 +63,7 @@ final class RecordedSwitches implements SchedulingPolicy {
 
   @Override
   public long slice(int thread) {
-    return isBeforeSwitch(thread) ? PATIENCE : TURN;
+    return mayRunOn(thread) ? PATIENCE : TURN;
   }
 
   /** How well the run kept to the recording; nothing if that had one thread. */
@@ -69,8 +73,12 @@ final class RecordedSwitches implements SchedulingPolicy {
     }
     return recorded == 0
         ? List.of()
-        : List.of(
-            "B made %s of A's %s thread switches at the same point.".formatted(followed, recorded));
+        : List.of("B followed %s of A's %s thread switches.".formatted(followed, recorded));
+  }
+
+  private boolean mayRunOn(int thread) {
+    return isBeforeSwitch(thread)
+        || (next != null && next.from() == thread && next.reason() != SwitchReason.PREEMPTED);
   }
 
   private boolean isBeforeSwitch(int thread) {

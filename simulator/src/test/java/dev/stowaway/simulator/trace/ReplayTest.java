@@ -1,0 +1,151 @@
+package dev.stowaway.simulator.trace;
+
+import static dev.stowaway.traces.Finding.Verdict.DIFFERENT;
+import static dev.stowaway.traces.Finding.Verdict.SAME;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.Corpus;
+import dev.stowaway.programs.Target;
+import dev.stowaway.programs.TestProgram;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Diff;
+import dev.stowaway.traces.Finding;
+import dev.stowaway.traces.Step;
+import dev.stowaway.traces.TraceReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ReplayTest {
+  @TempDir Path folder;
+
+  /** Half of the programs run on each ISA. */
+  @ParameterizedTest
+  @MethodSource("dev.stowaway.programs.Corpus#programs")
+  void everyCorpusProgramRecordsAndVerifies(TestProgram program) {
+    List<Build> builds =
+        Arrays.stream(Target.values())
+            .flatMap(each -> program.defaultBuild(each).stream())
+            .toList();
+    Build build = builds.get(Math.floorMod(program.name().hashCode(), builds.size()));
+
+    Path trace = Traces.record(folder.resolve("t.gz"), program.name(), build, SchemeChoice.DEFAULT);
+
+    assertVerdict(Replay.of(trace).verify(), SAME);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Isa.class)
+  void oneSeedGivesTheSameBytesWithThreads(Isa isa) throws IOException {
+    String program = "corpus:threads_rethrow_in_handlers";
+    for (String suffix : List.of(".jsonl", ".jsonl.gz")) {
+      Path first = Traces.record(folder.resolve("a" + suffix), program, isa, 7);
+      Path second = Traces.record(folder.resolve("b" + suffix), program, isa, 7);
+      assertThat(first).hasSameBinaryContentAs(second);
+    }
+    Path first = folder.resolve("a.jsonl");
+    Path reseeded = Traces.record(folder.resolve("c.jsonl"), program, isa, 8);
+
+    assertThat(Files.readString(first)).contains("\"reason\":\"preempted\"");
+    assertThat(Traces.entries(reseeded)).isNotEqualTo(Traces.entries(first));
+  }
+
+  @Test
+  void noEventCanBeChangedOrRemovedUnnoticed() throws IOException {
+    Path trace = Traces.record(folder.resolve("t"), "lesson:stash", Isa.ARM64, 0);
+    List<String> lines = Files.readAllLines(trace);
+    assertThat(lines).filteredOn(line -> line.startsWith("{\"n\"")).hasSizeGreaterThan(20);
+    for (int i = 0; i < lines.size(); i++) {
+      if (lines.get(i).startsWith("{\"n\"")) {
+        List<String> edited = new ArrayList<>(lines);
+        edited.set(i, lines.get(i).replaceFirst("\"0x|\"bytes\":\"", "$0f"));
+        assertVerdict(Replay.of(Files.write(trace, edited)).verify(), DIFFERENT);
+        edited.remove(i);
+        assertVerdict(Replay.of(Files.write(trace, edited)).verify(), DIFFERENT);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ' ',
+      value = {
+        "two_exceptions_one_frame arm64,gcc,O2,static",
+        "make_exception_ptr x86-64,gcc,O2,static",
+        "make_exception_ptr x86-64,clang-libc++,O2,static",
+        "terminate_no_handler x86-64,clang-libc++,O2,static",
+        "terminate_from_noexcept arm64,gcc,O2,static",
+        "unexpected_handler arm64,gcc,O2,static",
+        "specification_bad_exception x86-64,gcc,O2,static",
+        "foreign_exception x86-64,gcc,O2,static",
+        "pthread_exit_in_catch arm64,gcc,O2,static",
+        "shared_library_throws x86-64,gcc,O2,dynamic"
+      })
+  void theRealRuntimeIsSeenToDoWhatOursDoes(String program, String build) {
+    Path stock =
+        Traces.record(folder.resolve("t"), program, Build.parse(build), SchemeChoice.STOCK);
+
+    assertThat(Traces.entries(stock))
+        .anyMatch(entry -> entry instanceof Step step && step.kind().equals("begin-catch"));
+    assertVerdict(Replay.of(stock).verify(), SAME);
+    assertVerdict(Replay.of(stock).under(scheme(SchemeChoice.DEFAULT)), SAME);
+  }
+
+  @Test
+  void theRealRuntimeIsSeenToMixUpFibers() {
+    Path trace = Traces.record(folder.resolve("t"), "corpus:fiber_switch_in_catch", Isa.ARM64, 0);
+
+    Finding finding = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
+
+    assertVerdict(finding, DIFFERENT);
+    assertThat(finding.lines()).filteredOn(line -> line.contains(": rethrows ")).hasSize(2);
+  }
+
+  @Test
+  void theRealRuntimeFollowsTheRecordedSwitches() {
+    Path trace =
+        Traces.record(folder.resolve("t"), "corpus:threads_rethrow_in_handlers", Isa.X86_64, 3);
+
+    Finding finding = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
+
+    assertVerdict(finding, SAME);
+    assertThat(finding.lines())
+        .last()
+        .asString()
+        .matches("B followed (\\d\\d) of A's \\1 thread .*");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cleanup_order", "nested_exceptions", "terminate_from_noexcept"})
+  void buildsForTwoIsasAndLevelsMeanTheSame(String name) {
+    Build optimised = Corpus.named(name).defaultBuild(Target.ARM64).orElseThrow();
+    Build plain = Build.standard(Target.X86_64).withOptimisation("-O0");
+
+    try (TraceReader a =
+            TraceReader.open(Traces.record(folder.resolve("a"), name, optimised, "ra-slot"));
+        TraceReader b =
+            TraceReader.open(Traces.record(folder.resolve("b"), name, plain, "stock"))) {
+      assertVerdict(Diff.of(a, b).finding(), SAME);
+    }
+  }
+
+  private static SchemeChoice scheme(String name) {
+    return SchemeChoice.builtin(name, Map.of());
+  }
+
+  private static void assertVerdict(Finding finding, Finding.Verdict expected) {
+    assertThat(finding.verdict()).as(String.join("\n", finding.lines())).isEqualTo(expected);
+  }
+}
