@@ -46,6 +46,7 @@ final class Milestones {
   /** Tells exceptions of one type apart, in words that hold for any build and schedule. */
   private final Map<Long, String> origins = new HashMap<>();
 
+  private final Set<Integer> brokeSpecification = new HashSet<>();
   private final Set<Integer> terminating = new HashSet<>();
   private long catches;
   private long cleanups;
@@ -83,7 +84,7 @@ final class Milestones {
 
   private void reduce(Step step) {
     Event event = step.event();
-    if (isInternal(event)) {
+    if (isInternal(step)) {
       return;
     }
     if (event instanceof MachineEvent.Output output) {
@@ -116,7 +117,11 @@ final class Milestones {
   }
 
   /** Each runtime throws and catches in its own way to enforce an exception specification. */
-  private boolean isInternal(Event event) {
+  private boolean isInternal(Step step) {
+    Event event = step.event();
+    if (event instanceof UnwindEvent.BeginCatch && brokeSpecification.remove(step.thread())) {
+      return true;
+    }
     return !(event instanceof UnwindEvent.Terminate)
         && state
             .code(EventFields.pc(event))
@@ -126,6 +131,9 @@ final class Milestones {
 
   private void land(Step step, UnwindEvent.Landing landing) {
     clauses.put(step.thread(), clause(landing));
+    if (landing.selector() < 0) {
+      brokeSpecification.add(step.thread());
+    }
     if (landing.selector() != 0) {
       return;
     }
