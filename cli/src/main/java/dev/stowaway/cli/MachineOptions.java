@@ -2,6 +2,7 @@ package dev.stowaway.cli;
 
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.interrupt.InterruptSettings;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import java.nio.file.Path;
@@ -53,12 +54,24 @@ final class MachineOptions {
       description = "Further folders with shared libraries that the program may load.")
   List<Path> libraryPath = new ArrayList<>();
 
+  @Option(
+      names = "--breaker",
+      paramLabel = "MODE",
+      description = "With stowaway.h: ${COMPLETION-CANDIDATES}. Default: one-runner.")
+  InterruptSettings.Mode breaker = InterruptSettings.DEFAULT.mode();
+
+  @Option(
+      names = "--raise-in-cleanup",
+      description = "With stowaway.h: let a callback throw while a cleanup runs.")
+  boolean raiseInCleanup;
+
   Program locate(String program) {
     return Program.locate(program, isa, build);
   }
 
   RunSpec spec(Program program) {
     RunSpec spec = RunSpec.of(program.binary()).withSeed(seed).withLibraryPath(libraryPath);
+    spec = spec.withInterrupts(new InterruptSettings(breaker, raiseInCleanup));
     spec = sysroot.map(spec::withSysroot).orElse(spec);
     return timeout.map(spec::withTimeout).orElse(spec);
   }

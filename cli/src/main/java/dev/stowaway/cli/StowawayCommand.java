@@ -36,6 +36,7 @@ final class StowawayCommand implements Callable<Integer> {
           ReplayCommand.class,
           DiffCommand.class,
           ExportCommand.class,
+          HeaderCommand.class,
           DoctorCommand.class);
 
   final Console console;

@@ -8,9 +8,12 @@ import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.emulator.breaker.Breakers;
+import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.emulator.linux.Kernel;
 import dev.stowaway.emulator.loader.LoadedObjects;
 import dev.stowaway.emulator.memory.AddressSpace;
@@ -136,6 +139,11 @@ public final class Machine implements AutoCloseable {
   /** Replaces the seeded choice of threads and slices. */
   public void scheduleWith(SchedulingPolicy policy) {
     kernel.scheduleWith(policy);
+  }
+
+  /** Gives each thread a breaker word, from now on. */
+  public BreakerWaits useBreakers(Breakers breakers, WaitPoller poller) {
+    return kernel.useBreakers(breakers, poller);
   }
 
   /** Counts a step of the running thread towards the position of its next switch. */

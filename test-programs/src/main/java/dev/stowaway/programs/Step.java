@@ -60,6 +60,9 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
       command.addAll(List.of("-dumpbase", "program"));
     }
     command.addAll(List.of(program.effective(build).optimisation(), "-pthread", "-pipe"));
+    if (program.file().isPresent() || program.source().contains(GuestHeader.NAME)) {
+      command.add("-isystem" + GuestHeader.folder());
+    }
     command.addAll(build.extraFlags());
     command.addAll(program.directives().flags());
     command.addAll(List.of("-x", "c++", sourcePath()));

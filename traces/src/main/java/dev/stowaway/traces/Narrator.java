@@ -2,6 +2,7 @@ package dev.stowaway.traces;
 
 import static dev.stowaway.traces.Text.hex;
 
+import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
@@ -22,6 +23,9 @@ public final class Narrator {
   }
 
   public String tell(Event event) {
+    if (event instanceof BreakerEvent breaker) {
+      return BreakerSentences.tell(breaker, function(EventFields.pc(event)));
+    }
     return event instanceof UnwindEvent unwind ? tellUnwind(unwind) : tellMachine(event);
   }
 
@@ -235,7 +239,7 @@ public final class Narrator {
     return untold(event);
   }
 
-  private static String untold(Event event) {
+  static String untold(Event event) {
     throw new IllegalArgumentException("no sentence for " + Kinds.nameOf(event));
   }
 }

@@ -5,4 +5,4 @@ package dev.stowaway.abi.event;
  * {@link MachineEvent.ThreadSwitch} names another. An event is reported just after its effect on
  * memory, while the guest is stopped.
  */
-public sealed interface Event permits MachineEvent, UnwindEvent {}
+public sealed interface Event permits BreakerEvent, MachineEvent, UnwindEvent {}

@@ -42,7 +42,7 @@ public interface Guest {
    */
   void intercept(long address, Runnable handler);
 
-  /** Runs a handler, which only looks, each time before the instruction at an address. */
+  /** Runs a handler each time before the instruction at an address, which runs unless it jumps. */
   void observe(long address, Runnable handler);
 
   /**

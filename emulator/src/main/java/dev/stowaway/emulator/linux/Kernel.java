@@ -9,6 +9,8 @@ import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.SchedulingPolicy;
+import dev.stowaway.emulator.breaker.Breakers;
+import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.loader.LoadedObjects;
@@ -96,8 +98,12 @@ public final class Kernel {
     Wait wait = thread.wait;
     if (wait != null) {
       Wait.Ending ending = wait.ending(process.clock.now());
-      thread.wait = null;
-      complete(() -> wait.finish().applyAsLong(ending));
+      if (ending == Wait.Ending.SIGNAL && !thread.signals.hasDeliverable()) {
+        Objects.requireNonNull(scheduler.breakerWaits).poll();
+      } else {
+        thread.wait = null;
+        complete(() -> wait.finish().applyAsLong(ending));
+      }
       if (thread.wait != null) {
         return false;
       }
@@ -146,6 +152,11 @@ public final class Kernel {
 
   public void scheduleWith(SchedulingPolicy policy) {
     scheduler.setPolicy(policy);
+  }
+
+  public BreakerWaits useBreakers(Breakers breakers, WaitPoller poller) {
+    scheduler.breakerWaits = new BreakerWaits(process, signals, breakers, poller, this::complete);
+    return scheduler.breakerWaits;
   }
 
   public void backtraceWith(Function<Registers, List<String>> newBacktrace) {
@@ -214,6 +225,9 @@ public final class Kernel {
     long number = cpu.registers().get(process.abi.calls().numberRegister());
     SystemCall call = calls.computeIfAbsent(number, this::find);
     complete(() -> call == null ? process.unknownCall() : call.run(arguments));
+    if (scheduler.breakerWaits != null) {
+      scheduler.breakerWaits.afterCall(number, arguments);
+    }
   }
 
   private @Nullable SystemCall find(long number) {

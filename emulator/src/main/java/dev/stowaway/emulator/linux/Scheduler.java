@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.MachineEvent.SwitchReason;
@@ -22,6 +23,12 @@ final class Scheduler {
    * that a thread which traps often still comes to the end of its slice.
    */
   static final long TRAP_COST = 200;
+
+  /** The budget inside a non-preemptible mask, where the slice may have run out. */
+  private static final long OVERTIME = 10_000;
+
+  /** Only a program that asks for breaker words has them. */
+  @Nullable BreakerWaits breakerWaits;
 
   private final TreeMap<Integer, GuestThread> threads = new TreeMap<>();
   private final Clock clock;
@@ -72,6 +79,9 @@ final class Scheduler {
   GuestThread newThread() {
     GuestThread thread = new GuestThread(++lastNumber);
     threads.put(thread.number, thread);
+    if (breakerWaits != null) {
+      breakerWaits.breakers().started(thread.number);
+    }
     return thread;
   }
 
@@ -94,6 +104,9 @@ final class Scheduler {
   }
 
   void exit() {
+    if (breakerWaits != null) {
+      breakerWaits.exited();
+    }
     current.exited = true;
     threads.remove(current.number);
   }
@@ -116,7 +129,7 @@ final class Scheduler {
   /** A budget slows the engine, so a thread that nothing could interrupt runs without one. */
   long budget() {
     if (preemptive()) {
-      return Math.max(Math.min(sliceLeft, allowance), 1);
+      return Math.max(Math.min(pinned() ? OVERTIME : sliceLeft, allowance), 1);
     }
     return limit == 0 ? Cpu.NO_BUDGET : Math.max(allowance, 1);
   }
@@ -126,12 +139,12 @@ final class Scheduler {
     if (allowance <= 0) {
       throw RunEnded.atLimit("the guest used up its budget of " + limit + " instructions");
     }
-    if (current.wait == null && !current.exited && (sliceLeft > 0 || !preemptive())) {
+    if (current.wait == null && !current.exited && (sliceLeft > 0 || !preemptive() || pinned())) {
       return true;
     }
     List<Integer> runnable = new ArrayList<>();
     for (GuestThread thread : threads.values()) {
-      if (thread.canRun(clock.now())) {
+      if (thread.canRun(clock.now()) || (breakerWaits != null && breakerWaits.wakes(thread))) {
         runnable.add(thread.number);
       }
     }
@@ -152,11 +165,17 @@ final class Scheduler {
             new MachineEvent.ThreadSwitch(previous.number, next.number, reason, previous.position));
       }
     }
+    if (breakerWaits != null) {
+      breakerWaits.breakers().running(current.number);
+    }
     return true;
   }
 
   /** Leaps to the next deadline or timer. Returns false if there is none: a deadlock. */
   boolean idle() {
+    if (breakerWaits != null && breakerWaits.breakers().running(BreakerEvent.NO_THREAD)) {
+      return true; // The bits that the machine now holds may wake a thread.
+    }
     long next = clock.nextTimer();
     for (GuestThread thread : threads.values()) {
       next = Math.min(next, Objects.requireNonNull(thread.wait).deadline());
@@ -165,6 +184,10 @@ final class Scheduler {
       clock.advanceTo(next);
     }
     return next != Clock.NEVER;
+  }
+
+  private boolean pinned() {
+    return breakerWaits != null && breakerWaits.pinsThread();
   }
 
   private boolean preemptive() {

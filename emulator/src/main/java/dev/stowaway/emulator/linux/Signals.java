@@ -86,13 +86,16 @@ final class Signals {
   }
 
   void sendToThread(GuestThread thread, SignalInfo info) {
-    if ((bit(info.number()) & ignored & ~thread.signals.blocked) == 0) {
+    if (!takenByBreaker(info) && (bit(info.number()) & ignored & ~thread.signals.blocked) == 0) {
       thread.signals.pending.add(info);
     }
   }
 
   /** Gives a signal to the oldest thread that does not block it. */
   void sendToProcess(SignalInfo info) {
+    if (takenByBreaker(info)) {
+      return;
+    }
     process.scheduler.threads().stream()
         .filter(thread -> (thread.signals.blocked & bit(info.number())) == 0)
         .findFirst()
@@ -104,6 +107,12 @@ final class Signals {
     if ((current().blocked & bit(info.number())) != 0) {
       throw kill(info);
     }
+    enterHandler(info);
+  }
+
+  /** Enters a handler from a system call that has been broken off, whatever the thread blocks. */
+  void interruptWith(SignalInfo info) {
+    setMask(maskToRestore());
     enterHandler(info);
   }
 
@@ -199,6 +208,11 @@ final class Signals {
       setAction(number, Action.DEFAULT);
     }
     report(number, pc, action.handler);
+  }
+
+  private boolean takenByBreaker(SignalInfo info) {
+    BreakerWaits waits = process.scheduler.breakerWaits;
+    return waits != null && waits.breakers().signal(info.number());
   }
 
   private long maskToRestore() {

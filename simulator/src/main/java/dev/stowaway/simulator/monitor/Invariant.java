@@ -22,6 +22,16 @@ public record Invariant(String name, String statement) {
   public static final Invariant DESTROYED_ONCE =
       new Invariant("destroyed-once", "each exception is destroyed once, and not while in use");
 
+  public static final Invariant WORK_NOT_LOST =
+      new Invariant("work-not-lost", "a poll finds all the pending work that its thread may do");
+
+  public static final Invariant WORK_RUNS_ONCE =
+      new Invariant("work-runs-once", "no interrupt, signal or pending call runs twice");
+
+  public static final Invariant WORK_ON_ITS_THREAD =
+      new Invariant(
+          "work-on-its-thread", "work runs on the thread that it is for, and not under its mask");
+
   public static final Invariant NOTHING_LEFT =
       new Invariant("nothing-left", "at exit, the only records are active or abandoned ones");
 }

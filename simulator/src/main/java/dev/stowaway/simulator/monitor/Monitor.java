@@ -138,6 +138,7 @@ public final class Monitor implements Instrument {
       rules.add(writes);
       rules.add(lifetimes);
       rules.add(new Handlers(run, runtime.arena(), calls, stacks, stashes, lifetimes, this));
+      run.interrupts().ifPresent(interrupts -> rules.add(interrupts.listen(new Ledger(run, this))));
       further.forEach(factory -> rules.add(factory.create(run, this)));
     }
 

@@ -9,6 +9,7 @@ import dev.stowaway.unwinder.runtime.Installation;
 import dev.stowaway.unwinder.runtime.Meter;
 import dev.stowaway.unwinder.runtime.Observers;
 import dev.stowaway.unwinder.scheme.Scheme;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The Java runtime, connected to a guest. */
@@ -60,6 +61,11 @@ public final class JavaRuntime implements GuestRuntime {
         meter.total(cost -> cost.wordsWritten),
         meter.total(cost -> cost.threadLocalAccesses),
         arena().liveRecords(guest.memory()));
+  }
+
+  @Override
+  public BooleanSupplier watchCleanups() {
+    return () -> (forgetful ? fresh() : runtime).isUnwinding();
   }
 
   private ExceptionRuntime fresh() {

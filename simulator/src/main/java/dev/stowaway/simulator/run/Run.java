@@ -8,13 +8,20 @@ import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.emulator.Machine;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.interrupt.Interrupts;
 import dev.stowaway.unwinder.runtime.AccessListener;
 import dev.stowaway.unwinder.runtime.Meter;
 import dev.stowaway.unwinder.runtime.Observers;
 import java.util.List;
+import java.util.Optional;
 
 /** A machine joined with an exception runtime, for the length of one run. */
-public record Run(RunSpec spec, ElfImage image, Machine machine, GuestRuntime runtime) {
+public record Run(
+    RunSpec spec,
+    ElfImage image,
+    Machine machine,
+    GuestRuntime runtime,
+    Optional<Interrupts> interrupts) {
   private static final int BACKTRACE_DEPTH = 64;
 
   public static RunResult execute(RunSpec spec, Streams streams, Instrument... instruments) {
@@ -55,7 +62,13 @@ public record Run(RunSpec spec, ElfImage image, Machine machine, GuestRuntime ru
               .orElseGet(() -> new StockRuntime(machine.guest(), machine::markProgress));
       machine.backtraceWith(registers -> runtime.inspector().backtrace(registers, BACKTRACE_DEPTH));
 
-      Run run = new Run(spec, image, machine, runtime);
+      Run run =
+          new Run(
+              spec,
+              image,
+              machine,
+              runtime,
+              Interrupts.connect(machine, runtime, spec.interrupts(), events));
       instruments.forEach(each -> each.started(run));
       Outcome outcome = machine.run();
       instruments.forEach(each -> each.ended(run, outcome));

@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.emulator.Limits;
+import dev.stowaway.simulator.interrupt.InterruptSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +21,8 @@ public record RunSpec(
     long seed,
     Optional<Path> sysroot,
     List<Path> libraryPath,
-    Limits limits) {
+    Limits limits,
+    InterruptSettings interrupts) {
 
   /** The defaults. The guest is told only its file's name, so it runs alike from any folder. */
   public static RunSpec of(Path program) {
@@ -31,32 +33,39 @@ public record RunSpec(
         0,
         Optional.empty(),
         List.of(),
-        Limits.DEFAULT);
+        Limits.DEFAULT,
+        InterruptSettings.DEFAULT);
   }
 
   public RunSpec withArguments(List<String> arguments) {
     List<String> all = Stream.concat(Stream.of(argv.get(0)), arguments.stream()).toList();
-    return new RunSpec(program, all, scheme, seed, sysroot, libraryPath, limits);
+    return new RunSpec(program, all, scheme, seed, sysroot, libraryPath, limits, interrupts);
   }
 
   public RunSpec withScheme(SchemeChoice other) {
-    return new RunSpec(program, argv, other, seed, sysroot, libraryPath, limits);
+    return new RunSpec(program, argv, other, seed, sysroot, libraryPath, limits, interrupts);
   }
 
   public RunSpec withSeed(long other) {
-    return new RunSpec(program, argv, scheme, other, sysroot, libraryPath, limits);
+    return new RunSpec(program, argv, scheme, other, sysroot, libraryPath, limits, interrupts);
   }
 
   public RunSpec withSysroot(Path other) {
-    return new RunSpec(program, argv, scheme, seed, Optional.of(other), libraryPath, limits);
+    return new RunSpec(
+        program, argv, scheme, seed, Optional.of(other), libraryPath, limits, interrupts);
   }
 
   public RunSpec withLibraryPath(List<Path> other) {
-    return new RunSpec(program, argv, scheme, seed, sysroot, List.copyOf(other), limits);
+    return new RunSpec(
+        program, argv, scheme, seed, sysroot, List.copyOf(other), limits, interrupts);
   }
 
   public RunSpec withLimits(Limits other) {
-    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, other);
+    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, other, interrupts);
+  }
+
+  public RunSpec withInterrupts(InterruptSettings other) {
+    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, limits, other);
   }
 
   public RunSpec withTimeout(Duration timeout) {

@@ -5,7 +5,10 @@ import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /** The program's own runtime, which is only watched. */
 public final class StockRuntime implements GuestRuntime {
@@ -16,6 +19,7 @@ public final class StockRuntime implements GuestRuntime {
   private static final List<String> GETTERS =
       List.of("__cxa_get_globals", "__cxa_get_globals_fast");
 
+  private final Guest guest;
   private final StackInspector inspector;
   private long throwCount;
   private long threadLocalAccesses;
@@ -27,6 +31,7 @@ public final class StockRuntime implements GuestRuntime {
           "%s is a lesson's binary, which has no runtime of its own for stock to use; choose another scheme, such as tls"
               .formatted(program.name()));
     }
+    this.guest = guest;
     inspector = StackInspector.plain(guest);
     Runnable thrown =
         () -> {
@@ -51,6 +56,22 @@ public final class StockRuntime implements GuestRuntime {
   @Override
   public StackInspector inspector() {
     return inspector;
+  }
+
+  /** This runtime leaves nothing on the stack, so each thread's flights are counted. */
+  @Override
+  public BooleanSupplier watchCleanups() {
+    Map<Integer, Integer> flights = new HashMap<>();
+    guest.onLoad(
+        object -> {
+          watch(guest, object, RAISERS, () -> flights.merge(guest.threadId(), 1, Integer::sum));
+          watch(
+              guest,
+              object,
+              List.of("__cxa_begin_catch"),
+              () -> flights.computeIfPresent(guest.threadId(), (id, n) -> n > 1 ? n - 1 : null));
+        });
+    return () -> flights.containsKey(guest.threadId());
   }
 
   @Override

@@ -102,7 +102,7 @@ public final class Recording implements Instrument, AutoCloseable {
   }
 
   private Header header(RunSpec spec) {
-    Map<String, String> options = new TreeMap<>();
+    Map<String, String> options = new TreeMap<>(spec.interrupts().options());
     extras.build().ifPresent(build -> options.put(BUILD, build.label()));
     spec.sysroot().ifPresent(sysroot -> options.put(SYSROOT, sysroot.toString()));
     if (!spec.libraryPath().isEmpty()) {

@@ -7,6 +7,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.Limits;
 import dev.stowaway.emulator.file.FileView;
 import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.interrupt.InterruptSettings;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
@@ -143,7 +144,8 @@ final class Rerun {
             header.seed(),
             sysroot,
             libraryPath,
-            Limits.DEFAULT);
+            Limits.DEFAULT,
+            InterruptSettings.from(header.options()));
     return request.timeout().map(spec::withTimeout).orElse(spec);
   }
 

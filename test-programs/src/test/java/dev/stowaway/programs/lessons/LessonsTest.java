@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.CompilerDriver;
 import dev.stowaway.programs.Execution;
+import dev.stowaway.programs.GuestHeader;
 import dev.stowaway.programs.Oracle;
 import dev.stowaway.programs.ProgramException;
 import dev.stowaway.programs.Target;
@@ -44,11 +45,14 @@ class LessonsTest {
   @ParameterizedTest
   @MethodSource(ALL)
   void theOrdinaryBuildPrintsWhatIsExpectedUnlessMarked(Lesson lesson) {
+    // Nothing interrupts a program outside the simulator.
+    boolean differs =
+        lesson.program().directives().stockDiffers() || lesson.source().contains(GuestHeader.NAME);
     for (Target target : Target.values()) {
       Execution run = runOnOwnRuntime(lesson.program(), target);
       assertThat(run.meets(lesson.program().expectation().orElseThrow()))
           .as("%s gave %s", target, run)
-          .isEqualTo(!lesson.program().directives().stockDiffers());
+          .isEqualTo(!differs);
     }
   }
 

@@ -29,6 +29,17 @@ public final class ExceptionRuntime {
     return new StackInspector(() -> linkage().tables(), this::returnAddress);
   }
 
+  /**
+   * Whether the running thread is in a cleanup: the scheme finds a record that is still unwinding.
+   * This costs what a query costs, but no thread switch or signal can come between its steps.
+   */
+  public boolean isUnwinding() {
+    Arena arena = installation.arena();
+    MeteredPort port = atomicPort(Operation.QUERY);
+    return scheme.find(port, record -> port.load(arena.word(record, Arena.STATE)) != Arena.CAUGHT)
+        != 0;
+  }
+
   void enter(EntryPoint entry) {
     perform(entry.step(), entry.operation(), false);
   }
@@ -39,10 +50,7 @@ public final class ExceptionRuntime {
 
   void startThread() {
     // It is no call of the guest's, and happens before the thread can be switched or interrupted.
-    Cost cost = observers.meter().cost(Operation.OTHER);
-    Supplier<FrameCursor> walks =
-        () -> FrameCursor.at(linkage().tables(), installation.guest().registers(), cost);
-    scheme.startThread(new MeteredPort(installation, linkage(), Observers.UNREAD, cost, walks));
+    scheme.startThread(atomicPort(Operation.OTHER));
   }
 
   boolean returnInto(long record) {
@@ -56,6 +64,13 @@ public final class ExceptionRuntime {
     observers.accesses().entered(operation);
     step.accept(call(operation, inFrame));
     observers.accesses().left();
+  }
+
+  private MeteredPort atomicPort(Operation operation) {
+    Cost cost = observers.meter().cost(operation);
+    Supplier<FrameCursor> walks =
+        () -> FrameCursor.at(linkage().tables(), installation.guest().registers(), cost);
+    return new MeteredPort(installation, linkage(), Observers.UNREAD, cost, walks);
   }
 
   private Call call(Operation operation, boolean inFrame) {

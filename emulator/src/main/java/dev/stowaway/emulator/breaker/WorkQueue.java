@@ -1,0 +1,42 @@
+package dev.stowaway.emulator.breaker;
+
+import dev.stowaway.abi.event.BreakerEvent.MaskLevel;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The work behind one bit. Raising work has its own line, so that other work can overtake it. */
+final class WorkQueue {
+  private final Deque<Work> raising = new ArrayDeque<>();
+  private final Deque<Work> plain = new ArrayDeque<>();
+
+  void add(Work work) {
+    lineOf(work).add(work);
+  }
+
+  void remove(Work work) {
+    lineOf(work).remove(work);
+  }
+
+  int size() {
+    return raising.size() + plain.size();
+  }
+
+  /** The first of each line, as far as a mask lets it pass; the older one first. */
+  List<Work> next(MaskLevel mask) {
+    return Stream.of(raising, plain)
+        .flatMap(line -> Stream.ofNullable(line.peek()))
+        .filter(work -> work.passes(mask))
+        .sorted((a, b) -> Integer.compare(a.number(), b.number()))
+        .toList();
+  }
+
+  Stream<Work> all() {
+    return Stream.concat(raising.stream(), plain.stream());
+  }
+
+  private Deque<Work> lineOf(Work work) {
+    return work.callback().raising() ? raising : plain;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.stowaway.simulator.interrupt;
+
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.Registers;
+import java.util.OptionalInt;
+
+/** The running thread, at the first instruction of a function. */
+record Entry(Guest guest) {
+  long argument(int index) {
+    return guest.registers().get(guest.isa().calls().arguments().get(index));
+  }
+
+  long returnAddress() {
+    OptionalInt link = guest.isa().calls().linkRegister();
+    Registers registers = guest.registers();
+    return guest
+        .isa()
+        .stripSignature(
+            link.isPresent()
+                ? registers.get(link.getAsInt())
+                : guest.memory().read(registers.get(stackPointer()), guest.isa().wordSize()));
+  }
+
+  void returnValue(long value) {
+    Registers registers = guest.registers();
+    long target = returnAddress();
+    if (guest.isa().calls().linkRegister().isEmpty()) {
+      registers.set(stackPointer(), registers.get(stackPointer()) + guest.isa().wordSize());
+    }
+    registers.set(guest.isa().calls().result(), value);
+    registers.jump(target);
+  }
+
+  /** Enters another function in this one's place. */
+  void divert(long function, long... arguments) {
+    for (int i = 0; i < arguments.length; i++) {
+      guest.registers().set(guest.isa().calls().arguments().get(i), arguments[i]);
+    }
+    guest.registers().jump(function);
+  }
+
+  private int stackPointer() {
+    return guest.isa().registers().stackPointer();
+  }
+}

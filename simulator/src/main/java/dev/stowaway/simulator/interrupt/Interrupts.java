@@ -1,0 +1,129 @@
+package dev.stowaway.simulator.interrupt;
+
+import dev.stowaway.abi.event.BreakerEvent.Obstacle;
+import dev.stowaway.abi.event.BreakerEvent.WorkKind;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.emulator.Machine;
+import dev.stowaway.emulator.breaker.Breakers;
+import dev.stowaway.emulator.breaker.Work;
+import dev.stowaway.emulator.linux.BreakerWaits;
+import dev.stowaway.simulator.run.GuestRuntime;
+import dev.stowaway.unwinder.frames.StackInspector;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Joins the machine's breaker words to the exception runtime, for a program that has included
+ * {@code stowaway.h}. For any other program nothing is watched, and no word exists.
+ */
+public final class Interrupts {
+  private static final List<String> HEADER_PREFIXES =
+      List.of("stowaway_", "_ZN8stowaway", "_ZZN8stowaway");
+
+  /** Enough to get past the header's functions, a signal frame and a wrapper. */
+  private static final int SITE_DEPTH = 8;
+
+  private final Guest guest;
+  private final StackInspector inspector;
+  private final InterruptSettings settings;
+  private final Breakers breakers;
+  private final Hooks hooks;
+  private final WayOut wayOut;
+  private final BooleanSupplier cleanupRunning;
+  private final Polls polls;
+  private final BreakerWaits waits;
+
+  /** The number of the work that {@link #inject} last posted. */
+  private int injected;
+
+  private Interrupts(
+      Machine machine,
+      GuestRuntime runtime,
+      InterruptSettings settings,
+      EventSink events,
+      Hooks hooks) {
+    this.settings = settings;
+    this.hooks = hooks;
+    guest = machine.guest();
+    inspector = runtime.inspector();
+    wayOut = new WayOut(guest, inspector);
+    cleanupRunning = runtime.watchCleanups();
+    breakers =
+        new Breakers(machine.threads(), guest.threadId(), settings.mode().handOver(events), events);
+    polls = new Polls(breakers, events, this::obstacle, this::site, this::yieldCpu);
+    LibraryPolls library = new LibraryPolls(guest, inspector, breakers, hooks, polls::test);
+    waits = machine.useBreakers(breakers, library);
+    Requests requests = new Requests(guest, breakers, waits, polls, library, events, this::site);
+    guest.onLoad(
+        object -> {
+          library.watch(object);
+          object
+              .symbol(Requests.SYMBOL)
+              .ifPresent(symbol -> guest.intercept(symbol.address(), requests::serve));
+        });
+  }
+
+  /** Serves the header, if the program itself has included it. */
+  public static Optional<Interrupts> connect(
+      Machine machine, GuestRuntime runtime, InterruptSettings settings, EventSink events) {
+    LoadedObject program = machine.guest().code().objects().get(0);
+    return program
+        .symbol(Hooks.SYMBOL)
+        .map(symbol -> new Hooks(machine.guest(), symbol.address()))
+        .map(hooks -> new Interrupts(machine, runtime, settings, events, hooks));
+  }
+
+  public Breakers breakers() {
+    return breakers;
+  }
+
+  /** Returns the listener. */
+  public <T extends PollListener> T listen(T listener) {
+    polls.listeners.add(listener);
+    return listener;
+  }
+
+  /** False if a {@code stowaway::Interrupt} would pass every frame of the running thread. */
+  public boolean wouldBeCaught() {
+    return !wayOut.forInterrupt().equals(Optional.of(Obstacle.NO_HANDLER));
+  }
+
+  /** Interrupts the running thread with a callback that throws {@code stowaway::Interrupt}. */
+  public void inject() {
+    var callback = new Work.Callback(hooks.throwInterrupt(), 0, true);
+    breakers.postTo(guest.threadId(), WorkKind.INTERRUPT, callback);
+    injected = breakers.posted();
+  }
+
+  /** Where the running thread is, leaving out the header's own functions. */
+  public long site() {
+    long[] site = {guest.registers().pc()};
+    int[] left = {SITE_DEPTH};
+    inspector.walk(
+        guest.registers(),
+        frame -> {
+          String name = inspector.code().nameAt(frame.pc());
+          boolean skip =
+              HEADER_PREFIXES.stream().anyMatch(name::startsWith)
+                  || name.startsWith("_Znw")
+                  || frame.description().filter(each -> each.signalFrame()).isPresent();
+          site[0] = frame.pc();
+          return skip && --left[0] > 0;
+        });
+    return site[0];
+  }
+
+  private Optional<Obstacle> obstacle(Work work) {
+    if (cleanupRunning.getAsBoolean()) {
+      return settings.raiseInCleanup() ? Optional.empty() : Optional.of(Obstacle.CLEANUP);
+    }
+    return work.number() == injected ? wayOut.forInterrupt() : wayOut.forAnyType();
+  }
+
+  private void yieldCpu() {
+    waits.yieldCpu();
+  }
+}

@@ -1,0 +1,23 @@
+package dev.stowaway.programs;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The header with which a program polls, masks and interrupts. */
+public final class GuestHeader {
+  public static final String NAME = "stowaway.h";
+
+  /** Among the lessons' headers, since one of them is built with it. */
+  private static final String RESOURCE = "lessons/support/include/" + NAME;
+
+  private GuestHeader() {}
+
+  public static String text() {
+    return Bundle.read(RESOURCE, Files::readString);
+  }
+
+  /** A folder that holds nothing else, and whose name changes with the header's text. */
+  static Path folder() {
+    return Bundle.extract(RESOURCE).resolveSibling(".").normalize();
+  }
+}
