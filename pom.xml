@@ -195,6 +195,8 @@
           <version>3.5.4</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- Tests are too short for the optimising compiler to earn back its time. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
         </plugin>
         <plugin>
