@@ -64,10 +64,32 @@ static void memory(void) {
   }
 }
 
+#ifdef __x86_64__
+static __thread long own_bits = 0x7007;
+static void population_count(void) {
+  static long bits[] = {0, -1, 0x100f0f00f};
+  for (long i = 0; i < 3; i++) {
+    long word = -1, half = -1, whole;
+    char empty, carry;
+    __asm__("popcntw %w1, %w0" : "+S"(word) : "c"(bits[i]) : "cc");
+    __asm__("popcntl (%1,%2,8), %k0" : "+b"(half) : "D"(bits), "d"(i), "m"(bits) : "cc");
+    __asm__("stc; mov %3, %%r9; popcnt %%r9, %%r11; mov %%r11, %0"
+            : "=r"(whole), "=@ccz"(empty), "=@ccc"(carry) : "r"(bits[i]) : "r9", "r11");
+    SHOW(word), SHOW(half), SHOW(whole), SHOW(empty), SHOW(carry);
+  }
+  long global, local;
+  __asm__("popcnt %2, %0; popcnt %3, %1" : "=&r"(global), "=r"(local) : "m"(bits[2]), "m"(own_bits));
+  SHOW(global), SHOW(local);
+}
+#else
+static void population_count(void) {}
+#endif
+
 int main(void) {
   char line[32];
   SHOW(strlen(fgets(line, sizeof line, stdin)));
   memory();
+  population_count();
   SHOW(pipe((int *)ends));
   SHOW(poll(&(struct pollfd){ends[0], POLLIN}, 1, 5));
   alarm_soon(SA_RESTART);

@@ -12,6 +12,8 @@ public enum Stop {
   WATCHED,
   /** The PC is at a read of the cycle counter, for {@link Cpu#supplyCounter} to carry out. */
   COUNTER_READ,
+  /** The PC is just past an instruction that the engine lacks, and that has been carried out. */
+  EMULATED,
   /** The PC is not in executable memory. */
   BAD_JUMP,
   BAD_ACCESS,

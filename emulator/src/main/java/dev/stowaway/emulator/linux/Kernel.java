@@ -126,6 +126,7 @@ public final class Kernel {
     long pc = cpu.registers().pc();
     switch (stop) {
       case PAUSED -> scheduler.endSlice();
+      case EMULATED -> scheduler.chargeTrap();
       case SYSTEM_CALL -> systemCall();
       case COUNTER_READ -> {
         enter();

@@ -160,7 +160,7 @@ final class X64Cpu extends Cpu {
 
   @Override
   public String supportedOptions() {
-    return "-march=x86-64 (no -march=native, -mavx or -mpopcnt)";
+    return "-march=x86-64-v2 or lower (no -march=native or -mavx)";
   }
 
   @Override
@@ -202,7 +202,12 @@ final class X64Cpu extends Cpu {
     }
     long end = pc + MAX_INSTRUCTION_SIZE;
     end = memory.allows(end, Pages.READ) ? end : Pages.floor(end);
-    return switch (decoder(new AddressRange(pc, end)).decode().getCode()) {
+    Instruction instruction = decoder(new AddressRange(pc, end)).decode();
+    return switch (instruction.getCode()) {
+      case Code.POPCNT_R16_RM16, Code.POPCNT_R32_RM32, Code.POPCNT_R64_RM64 -> {
+        PopulationCount.execute(instruction, this, memory);
+        yield Stop.EMULATED;
+      }
       case Code.INVALID,
           Code.UD2,
           Code.UD1_R32_RM32,

@@ -11,8 +11,11 @@ final class X64Features {
   /** FPU, TSC, CX8, CMOV, CLFLUSH, MMX, FXSR, SSE and SSE2, as CPUID leaf 1 has them in EDX. */
   static final long BASELINE = 0x0788_8111;
 
-  /** SSSE3, CX16, SSE4.1, SSE4.2 and AES, in ECX. There is no RDRAND: it could not be repeated. */
-  private static final long EXTENSIONS = 0x0218_2200;
+  /**
+   * SSSE3, CX16, SSE4.1, SSE4.2, POPCNT and AES, in ECX. There is no RDRAND: it could not be
+   * repeated.
+   */
+  private static final long EXTENSIONS = 0x0298_2200;
 
   /** {@code UC_CPU_X86_WESTMERE}, and its family, model and stepping. */
   private static final int MODEL = 16;
