@@ -10,6 +10,7 @@ import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.StatisticsReport;
 import dev.stowaway.simulator.trace.Recording;
+import dev.stowaway.traces.OutputFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +67,9 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() {
     Console console = parent.console;
     SchemeChoice choice = scheme.choice();
+    statsJson.ifPresent(OutputFile::requireWritable);
     Program program = machine.locate(given);
+    statsJson.ifPresent(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
 
     List<Instrument> instruments = new ArrayList<>();

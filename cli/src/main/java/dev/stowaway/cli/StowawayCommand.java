@@ -27,6 +27,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Runs C++ programs on an exception runtime that needs no thread-local storage.",
     footer = {"", "Start with 'stowaway demo'. 'stowaway COMMAND --help' describes a command."})
 final class StowawayCommand implements Callable<Integer> {
+  private static final String DEBUG = "stowaway.debug";
+
   private static final List<Class<?>> COMMANDS =
       List.of(
           DemoCommand.class,
@@ -76,7 +78,14 @@ final class StowawayCommand implements Callable<Integer> {
     line.getSubcommands()
         .values()
         .forEach(each -> each.setStopAtPositional(each.getCommand() instanceof RunCommand));
-    int status = line.execute(arguments);
+    int status;
+    try {
+      status = line.execute(arguments);
+    } catch (VirtualMachineError | LinkageError | AssertionError problem) {
+      // picocli hands only exceptions to its handler.
+      List<CommandLine> commands = line.getParseResult().asCommandLineList();
+      status = failed(console, problem, commands.get(commands.size() - 1));
+    }
     console.out().flush();
     return status;
   }
@@ -120,16 +129,22 @@ final class StowawayCommand implements Callable<Integer> {
     return command.exitCodeOnInvalidInput();
   }
 
-  private static int failed(Console console, Exception problem, CommandLine command)
-      throws Exception {
-    if (!(problem instanceof StowawayException
+  private static int failed(Console console, Throwable problem, CommandLine command) {
+    if (problem instanceof StowawayException
         || problem instanceof ProgramException
-        || problem instanceof InvalidPathException)) {
-      throw problem;
+        || problem instanceof InvalidPathException) {
+      // Only a compiler's messages have several lines.
+      String message = String.valueOf(problem.getMessage());
+      console.say(message.lines().map(Text::safe).collect(Collectors.joining("\n")));
+    } else if (problem instanceof OutOfMemoryError) {
+      console.say("Java ran out of memory; give it more, as with STOWAWAY_JAVA_OPTS=-Xmx8g");
+    } else if (Boolean.getBoolean(DEBUG)) {
+      problem.printStackTrace(console.err());
+    } else {
+      console.say(
+          "a bug in Stowaway stopped the command (%s); please report it, with the stack trace that STOWAWAY_JAVA_OPTS=-D%s=true prints"
+              .formatted(Text.safe(problem.toString()), DEBUG));
     }
-    // Only a compiler's messages have several lines.
-    String message = String.valueOf(problem.getMessage());
-    console.say(message.lines().map(Text::safe).collect(Collectors.joining("\n")));
     return command.getCommandSpec().exitCodeOnInvalidInput();
   }
 }

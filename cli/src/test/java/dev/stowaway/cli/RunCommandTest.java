@@ -10,7 +10,11 @@ import dev.stowaway.programs.Corpus;
 import dev.stowaway.programs.Linkage;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -72,6 +76,49 @@ class RunCommandTest {
                 .map(name -> counts.required(name).intValue()))
         .containsExactly(1, 2, 2, 0, 0);
     assertThat(counts.required("framesWalked").intValue()).isPositive();
+  }
+
+  @Test
+  void aFileForStatisticsIsCheckedBeforeTheRun() throws IOException {
+    Invocation.of("run", "--stats-json", folder.resolve("absent/counts.json"), "lesson:stash")
+        .assertSaysOnly(125, "counts.json");
+
+    Path program = Files.copy(obedient(Target.ARM64), folder.resolve("program"));
+    Invocation.of("run", "--stats-json", program, program, "echo").assertSaysOnly(125, "input");
+    assertThat(program).hasSameBinaryContentAs(obedient(Target.ARM64));
+  }
+
+  @Test
+  void anUnexpectedFailureGetsOneLine() {
+    runWithFailingOutput(
+            () -> {
+              throw new IllegalStateException("broken");
+            })
+        .assertSaysOnly(125, "a bug in Stowaway", "broken", "stowaway.debug");
+    runWithFailingOutput(
+            () -> {
+              throw new StackOverflowError();
+            })
+        .assertSaysOnly(125, "a bug in Stowaway", "StackOverflowError");
+    runWithFailingOutput(
+            () -> {
+              throw new OutOfMemoryError();
+            })
+        .assertSaysOnly(125, "out of memory", "-Xmx");
+  }
+
+  private static Invocation runWithFailingOutput(Runnable failure) {
+    var out =
+        new OutputStream() {
+          @Override
+          public void write(int unused) {
+            failure.run();
+          }
+        };
+    var err = new ByteArrayOutputStream();
+    Console console = Console.of(InputStream.nullInputStream(), out, err, false);
+    int status = StowawayCommand.execute(console, "run", "lesson:stash");
+    return new Invocation(status, "", err.toString(StandardCharsets.UTF_8));
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.stowaway.programs.Corpus;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.traces.OutputFile;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -64,6 +65,12 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
     return given.startsWith(LESSON)
         || given.startsWith(CORPUS)
         || SOURCE_FILE.matcher(given).matches();
+  }
+
+  /** Refuses an output file that would replace the binary or its source. */
+  public void protectFrom(Path output) {
+    OutputFile.requireOtherThan(output, binary);
+    source.flatMap(TestProgram::file).ifPresent(file -> OutputFile.requireOtherThan(output, file));
   }
 
   private static Program of(String given, Path binary, Optional<TestProgram> source) {

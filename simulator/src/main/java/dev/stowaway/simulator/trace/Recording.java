@@ -9,7 +9,6 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.traces.Entry;
 import dev.stowaway.traces.Header;
-import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.TraceWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,11 +44,7 @@ public final class Recording implements Instrument, AutoCloseable {
   private @Nullable TraceWriter writer;
 
   public Recording(Path file, Program program, Extras extras) {
-    OutputFile.requireOtherThan(file, program.binary());
-    program
-        .source()
-        .flatMap(source -> source.file())
-        .ifPresent(source -> OutputFile.requireOtherThan(file, source));
+    program.protectFrom(file);
     this.file = file;
     this.program = program;
     this.extras = extras;
