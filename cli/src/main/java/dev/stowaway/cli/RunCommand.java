@@ -1,6 +1,7 @@
 package dev.stowaway.cli;
 
 import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Messages;
@@ -53,6 +54,12 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--stats-json", paramLabel = "FILE", description = "Write them as JSON.")
   Optional<Path> statsJson = Optional.empty();
 
+  @Option(
+      names = "--schedule",
+      paramLabel = "TOKEN",
+      description = "Repeat a schedule that explore printed. It implies --monitor.")
+  Optional<String> token = Optional.empty();
+
   @Mixin TraceOptions trace = new TraceOptions();
 
   @Mixin MachineOptions machine = new MachineOptions();
@@ -68,15 +75,17 @@ final class RunCommand implements Callable<Integer> {
     Console console = parent.console;
     SchemeChoice choice = scheme.choice();
     statsJson.ifPresent(OutputFile::requireWritable);
+    Optional<Schedule> schedule = token.map(Schedule::parse);
     Program program = machine.locate(given);
     statsJson.ifPresent(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
+    spec = schedule.map(spec::withSchedule).orElse(spec);
 
     List<Instrument> instruments = new ArrayList<>();
     Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe()));
     if (monitored && choice.isStock()) {
       console.say("--monitor watches the Java runtime, so under stock it checks nothing");
-    } else if (monitored) {
+    } else if (monitored || schedule.isPresent()) {
       instruments.add(monitor);
     }
     RunResult result;

@@ -34,6 +34,7 @@ final class StowawayCommand implements Callable<Integer> {
           DemoCommand.class,
           RunCommand.class,
           CheckCommand.class,
+          ExploreCommand.class,
           SchemesCommand.class,
           ReplayCommand.class,
           DiffCommand.class,

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A user-mode Linux machine that runs one program once. Machines share nothing that changes, so
@@ -34,6 +35,8 @@ public final class Machine implements AutoCloseable {
   private final Kernel kernel;
   private final MachineGuest guest;
   private final Watchdog watchdog;
+  private final Relay relay = new Relay(this::loop);
+  private @Nullable Controller controller;
   private boolean started;
   private boolean closed;
 
@@ -82,18 +85,26 @@ public final class Machine implements AutoCloseable {
     watchdog.start();
     try {
       objects.startReporting();
-      while (true) {
-        watchdog.check();
-        if (kernel.dispatch()) {
-          step();
-        }
-      }
+      throw relay.run();
     } catch (RunEnded end) {
       return end.outcome();
     } catch (StowawayException e) {
       return new Outcome.Unsupported(String.valueOf(e.getMessage()));
     } finally {
       watchdog.finish();
+    }
+  }
+
+  /** Runs until the run ends, or a suspended call takes over on its own Java thread. */
+  private void loop() {
+    while (true) {
+      watchdog.check();
+      if (kernel.dispatch()) {
+        if (relay.hasParked() && relay.resume(Relay.Place.of(kernel.threadId(), cpu))) {
+          return;
+        }
+        step();
+      }
     }
   }
 
@@ -108,6 +119,9 @@ public final class Machine implements AutoCloseable {
         stop = cpu.run(kernel.budget());
       }
       if (guest.handle(stop)) {
+        if (controller != null) {
+          controller.afterHandler();
+        }
         kernel.chargeTrap();
       } else {
         kernel.handle(stop);
@@ -144,6 +158,12 @@ public final class Machine implements AutoCloseable {
   /** Gives each thread a breaker word, from now on. */
   public BreakerWaits useBreakers(Breakers breakers, WaitPoller poller) {
     return kernel.useBreakers(breakers, poller);
+  }
+
+  /** Replaces that choice with one that can also stop a thread where the controller likes. */
+  public Control controlWith(Controller newController) {
+    controller = newController;
+    return kernel.controlWith(newController, relay);
   }
 
   /** Counts a step of the running thread towards the position of its next switch. */

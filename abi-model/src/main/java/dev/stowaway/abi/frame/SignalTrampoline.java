@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /**
  * The code to which a signal handler returns, where that has no unwind entry and must be known by
- * its instructions. The C library's trampoline for x86-64 has an entry, so it is not here.
+ * its instructions.
  */
 public final class SignalTrampoline {
   private static final int CODE_SIZE = 8;
@@ -18,7 +18,7 @@ public final class SignalTrampoline {
   /** A trampoline's instructions, and where the kernel put the interrupted registers. */
   private record Layout(long code, CfaRule cfa, Map<Integer, RegisterRule> rules) {}
 
-  private static final Map<Isa, Layout> LAYOUTS = Map.of(Isa.ARM64, arm64());
+  private static final Map<Isa, Layout> LAYOUTS = Map.of(Isa.ARM64, arm64(), Isa.X86_64, x64());
 
   private SignalTrampoline() {}
 
@@ -44,6 +44,19 @@ public final class SignalTrampoline {
     } catch (MemoryFault unmapped) {
       return false;
     }
+  }
+
+  /** The handler's return has popped all that lay under the ucontext. */
+  private static Layout x64() {
+    long movRaxRtSigreturnSyscall = 0x0f0000000fc0c748L;
+    int sigcontext = 40;
+    int[] saved = {8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16};
+    Map<Integer, RegisterRule> rules = new HashMap<>();
+    for (int i = 0; i < saved.length; i++) {
+      rules.put(saved[i], new RegisterRule.Offset((long) i * Long.BYTES));
+    }
+    CfaRule cfa = new CfaRule.RegisterOffset(Isa.X86_64.registers().stackPointer(), sigcontext);
+    return new Layout(movRaxRtSigreturnSyscall, cfa, Map.copyOf(rules));
   }
 
   /** Linux's struct rt_sigframe. The CFA is its struct sigcontext, as in libgcc. */

@@ -16,6 +16,9 @@ final class GuestThread {
   boolean hasRun;
   boolean exited;
 
+  /** How many calls into Java wait for it, during which it takes none of its signals. */
+  int suspendedCalls;
+
   /** Set by a system call that gives the thread new registers instead of a result. */
   boolean registersReplaced;
 

@@ -6,7 +6,10 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.emulator.Control;
+import dev.stowaway.emulator.Controller;
 import dev.stowaway.emulator.MachineConfig;
+import dev.stowaway.emulator.Relay;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.SchedulingPolicy;
 import dev.stowaway.emulator.breaker.Breakers;
@@ -42,6 +45,7 @@ public final class Kernel {
   private final Runnable checkStop;
   private List<SystemCall.Group> groups = List.of();
   private Function<Registers, List<String>> backtrace;
+  private @Nullable ThreadControl control;
 
   /** While the kernel waits for the host, it runs {@code checkStop}, which may end the run. */
   public Kernel(
@@ -108,7 +112,9 @@ public final class Kernel {
         return false;
       }
     }
-    signals.deliver();
+    if (thread.suspendedCalls == 0) {
+      signals.deliver();
+    }
     return true;
   }
 
@@ -158,6 +164,11 @@ public final class Kernel {
   public BreakerWaits useBreakers(Breakers breakers, WaitPoller poller) {
     scheduler.breakerWaits = new BreakerWaits(process, signals, breakers, poller, this::complete);
     return scheduler.breakerWaits;
+  }
+
+  public Control controlWith(Controller controller, Relay relay) {
+    control = new ThreadControl(process, signals, controller, relay);
+    return control;
   }
 
   public void backtraceWith(Function<Registers, List<String>> newBacktrace) {
@@ -221,9 +232,17 @@ public final class Kernel {
   }
 
   private void systemCall() {
+    long number = cpu.registers().get(process.abi.calls().numberRegister());
+    if (control == null) {
+      serve(number);
+    } else {
+      control.around(process.abi.calls().names().getOrDefault(number, "?"), () -> serve(number));
+    }
+  }
+
+  private void serve(long number) {
     enter();
     markProgress();
-    long number = cpu.registers().get(process.abi.calls().numberRegister());
     SystemCall call = calls.computeIfAbsent(number, this::find);
     complete(() -> call == null ? process.unknownCall() : call.run(arguments));
     if (scheduler.breakerWaits != null) {

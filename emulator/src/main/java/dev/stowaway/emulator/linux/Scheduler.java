@@ -39,6 +39,7 @@ final class Scheduler {
   private int lastNumber = 1;
   private long sliceLeft;
   private boolean yielding;
+  private boolean slicesAlways;
 
   /** How many instructions the run was last limited to, or 0, and how many of them are left. */
   private long limit;
@@ -61,6 +62,10 @@ final class Scheduler {
       limit = instructions;
       allowance = instructions;
     }
+  }
+
+  void sliceAlways() {
+    slicesAlways = true;
   }
 
   GuestThread current() {
@@ -96,6 +101,24 @@ final class Scheduler {
     if (Objects.requireNonNull(policy).preemptsAfterStep(current.number)) {
       sliceLeft = 0;
     }
+  }
+
+  void preempt() {
+    sliceLeft = 0;
+  }
+
+  boolean currentGoesOn() {
+    return current.wait == null && !current.exited && !yielding;
+  }
+
+  List<Integer> runnable() {
+    List<Integer> runnable = new ArrayList<>();
+    for (GuestThread thread : threads.values()) {
+      if (thread.canRun(clock.now()) || (breakerWaits != null && breakerWaits.wakes(thread))) {
+        runnable.add(thread.number);
+      }
+    }
+    return runnable;
   }
 
   void yieldCpu() {
@@ -142,12 +165,7 @@ final class Scheduler {
     if (current.wait == null && !current.exited && (sliceLeft > 0 || !preemptive() || pinned())) {
       return true;
     }
-    List<Integer> runnable = new ArrayList<>();
-    for (GuestThread thread : threads.values()) {
-      if (thread.canRun(clock.now()) || (breakerWaits != null && breakerWaits.wakes(thread))) {
-        runnable.add(thread.number);
-      }
-    }
+    List<Integer> runnable = runnable();
     if (runnable.isEmpty()) {
       return false;
     }
@@ -186,12 +204,12 @@ final class Scheduler {
     return next != Clock.NEVER;
   }
 
-  private boolean pinned() {
+  boolean pinned() {
     return breakerWaits != null && breakerWaits.pinsThread();
   }
 
   private boolean preemptive() {
-    return threads.size() > 1 || clock.hasTimers();
+    return slicesAlways || threads.size() > 1 || clock.hasTimers();
   }
 
   private SwitchReason switchReason() {

@@ -23,8 +23,13 @@ public interface SignalFrame {
   /** What the kernel takes back from a frame, beside the registers. */
   record Restored(long mask, long stackAddress) {}
 
-  /** Code for handlers to return to when the C library names none; it may be empty. */
+  /** Code for handlers to return to when the C library names none. */
   byte[] trampoline();
+
+  /** Otherwise each of the program's handlers must come with SA_RESTORER. */
+  default boolean kernelHasTrampoline() {
+    return true;
+  }
 
   /** Saves the CPU's state under {@code top}, and sets up a handler's arguments and stack. */
   void push(Cpu cpu, GuestMemory memory, long top, Contents contents);

@@ -58,9 +58,15 @@ final class Signals {
     this.process = process;
     this.cpu = process.cpu;
     Arrays.fill(actions, Action.DEFAULT);
-    byte[] trampoline = process.abi.signalFrame().trampoline();
-    if (trampoline.length > 0) {
-      long start = Layout.SIGNAL_TRAMPOLINE;
+    if (process.abi.signalFrame().kernelHasTrampoline()) {
+      mapTrampoline();
+    }
+  }
+
+  private void mapTrampoline() {
+    long start = Layout.SIGNAL_TRAMPOLINE;
+    if (process.space.mappingAt(start).isEmpty()) {
+      byte[] trampoline = process.abi.signalFrame().trampoline();
       process.space.map(start, start + Pages.SIZE, Pages.CODE, Origin.anonymous("[sigpage]"));
       process.memory.load(start, ByteBuffer.wrap(trampoline));
     }
@@ -114,6 +120,12 @@ final class Signals {
   void interruptWith(SignalInfo info) {
     setMask(maskToRestore());
     enterHandler(info);
+  }
+
+  /** Delivers a signal to the running thread at once, with a handler that it never installed. */
+  void inject(int number, long handler) {
+    mapTrampoline();
+    enterHandler(SignalInfo.fromKernel(number), new Action(handler, 0, 0, -1));
   }
 
   /** Sets the running thread's mask. */
@@ -173,8 +185,11 @@ final class Signals {
   }
 
   private void enterHandler(SignalInfo info) {
+    enterHandler(info, actions[info.number()]);
+  }
+
+  private void enterHandler(SignalInfo info, Action action) {
     int number = info.number();
-    Action action = actions[number];
     if (!action.catches()) {
       throw kill(info);
     }

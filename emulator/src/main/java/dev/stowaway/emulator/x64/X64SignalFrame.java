@@ -15,6 +15,7 @@ import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.linux.SignalFrame;
 import dev.stowaway.emulator.memory.GuestMemory;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 
 /** A return address, a ucontext and a siginfo, with an FXSAVE area above them. */
 final class X64SignalFrame implements SignalFrame {
@@ -44,8 +45,13 @@ final class X64SignalFrame implements SignalFrame {
 
   @Override
   public byte[] trampoline() {
-    // Every handler must come with SA_RESTORER.
-    return new byte[0];
+    // mov $15, %rax; syscall
+    return HexFormat.of().parseHex("48c7c00f0000000f05");
+  }
+
+  @Override
+  public boolean kernelHasTrampoline() {
+    return false;
   }
 
   @Override

@@ -20,7 +20,7 @@ public record Conditions(
       new Conditions(500_000_000, Duration.ofMinutes(2), 0, Optional.empty(), List.of());
 
   /** A run's output is kept in memory. */
-  private static final long MAX_OUTPUT = 64 << 20;
+  public static final long MAX_OUTPUT = 64 << 20;
 
   RunSpec spec(Path binary) {
     Limits usual = Limits.DEFAULT;
@@ -35,6 +35,10 @@ public record Conditions(
 
   /** The options that make {@code stowaway run} do the same. */
   List<String> arguments() {
+    return arguments(seed, sysroot, libraryPath);
+  }
+
+  public static List<String> arguments(long seed, Optional<Path> sysroot, List<Path> libraryPath) {
     List<String> words = new ArrayList<>();
     if (seed != 0) {
       words.add("--seed=" + seed);

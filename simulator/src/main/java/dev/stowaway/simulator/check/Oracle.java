@@ -10,7 +10,7 @@ import dev.stowaway.traces.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /** What a program should do: what its expected file says, or else what it does under stock. */
 public final class Oracle {
@@ -19,19 +19,19 @@ public final class Oracle {
 
   private final String name;
   private final Expectation expected;
-  private final Predicate<Trial> agrees;
+  private final BiPredicate<byte[], Outcome> agrees;
 
-  private Oracle(String name, Expectation expected, Predicate<Trial> agrees) {
+  private Oracle(String name, Expectation expected, BiPredicate<byte[], Outcome> agrees) {
     this.name = name;
     this.expected = expected;
     this.agrees = agrees;
   }
 
-  static Oracle of(Expectation expected) {
+  public static Oracle of(Expectation expected) {
     return new Oracle(
         "the expected file",
         expected,
-        trial -> expected.isMetBy(text(trial), trial.outcome().status()));
+        (stdout, outcome) -> expected.isMetBy(text(stdout), outcome.status()));
   }
 
   /** No editor has touched this output, so it is compared byte for byte. */
@@ -40,27 +40,25 @@ public final class Oracle {
     int status = stock.outcome().status();
     return new Oracle(
         "stock",
-        new Expectation(text(stock), status),
-        trial -> trial.outcome().status() == status && Arrays.equals(trial.stdout(), output));
+        new Expectation(text(output), status),
+        (stdout, outcome) -> outcome.status() == status && Arrays.equals(stdout, output));
   }
 
   /** How a run that has ended differs, if it does. */
-  Optional<String> difference(Trial trial) {
-    Outcome outcome = trial.outcome();
-    if (trial.finished() && agrees.test(trial)) {
+  public Optional<String> difference(byte[] stdout, Outcome outcome) {
+    boolean finished = outcome instanceof Outcome.Exited || outcome instanceof Outcome.Killed;
+    if (finished && agrees.test(stdout, outcome)) {
       return Optional.empty();
     }
-    if (trial.finished() && outcome.status() == expected.status()) {
-      return Optional.of(firstDifference(lines(expected.stdout()), lines(text(trial))));
+    if (finished && outcome.status() == expected.status()) {
+      return Optional.of(firstDifference(lines(expected.stdout()), lines(text(stdout))));
     }
     String ending =
         Messages.ending(outcome)
             .flatMap(message -> message.lines().findFirst())
             .orElse("the program exited with status " + outcome.status());
     return Optional.of(
-        trial.finished()
-            ? "%s, but %s has status %d".formatted(ending, name, expected.status())
-            : ending);
+        finished ? "%s, but %s has status %d".formatted(ending, name, expected.status()) : ending);
   }
 
   private String firstDifference(List<String> wanted, List<String> actual) {
@@ -79,7 +77,7 @@ public final class Oracle {
     return text.lines().filter(line -> !line.isBlank()).toList();
   }
 
-  private static String text(Trial trial) {
-    return new String(trial.stdout(), UTF_8);
+  private static String text(byte[] stdout) {
+    return new String(stdout, UTF_8);
   }
 }

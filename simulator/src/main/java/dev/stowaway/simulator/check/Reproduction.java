@@ -8,13 +8,19 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The shell command that makes one run of a check again. */
-final class Reproduction {
+/** The shell command that makes one run of a check or a search again. */
+public final class Reproduction {
   private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
 
   private Reproduction() {}
 
   static String command(Subject subject, SchemeChoice scheme, Conditions conditions) {
+    return command(subject, scheme, conditions.arguments(), List.of());
+  }
+
+  /** With further options of {@code run}, and the program's arguments. */
+  public static String command(
+      Subject subject, SchemeChoice scheme, List<String> options, List<String> arguments) {
     List<String> words = new ArrayList<>(List.of("stowaway", "run"));
     if (!scheme.isStock()) {
       words.add("--monitor");
@@ -24,8 +30,9 @@ final class Reproduction {
       String label = subject.buildLabel();
       words.addAll(List.of(label.equals(subject.isa().toString()) ? "--isa" : "--build", label));
     }
-    words.addAll(conditions.arguments());
+    words.addAll(options);
     words.add(subject.given().startsWith("-") ? "./" + subject.given() : subject.given());
+    words.addAll(arguments);
     String command = words.stream().map(Reproduction::quote).collect(Collectors.joining(" "));
     return Text.safe(withInput(subject, command));
   }

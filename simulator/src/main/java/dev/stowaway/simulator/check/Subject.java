@@ -19,6 +19,16 @@ import java.util.Optional;
 public record Subject(
     String name, String given, Isa isa, Optional<Build> build, Optional<TestProgram> source) {
 
+  /** A program that has been found already, with the build that the user chose, if any. */
+  public static Subject of(Program program, Optional<Build> build) {
+    String name =
+        program
+            .source()
+            .map(TestProgram::name)
+            .orElseGet(() -> TestProgram.nameOf(program.binary()));
+    return new Subject(name, program.given(), program.image().isa(), build, program.source());
+  }
+
   /** The build, or just the ISA where the build is the program's default one. */
   public String buildLabel() {
     return build.filter(each -> !isDefault(each)).map(Build::label).orElse(isa.toString());
@@ -38,13 +48,13 @@ public record Subject(
     return build.isEmpty() && given.startsWith(Program.LESSON);
   }
 
-  Optional<Expectation> expectation() {
+  public Optional<Expectation> expectation() {
     return source.isPresent()
         ? source.get().expectation()
         : TestProgram.expectationBeside(Path.of(given));
   }
 
-  String stdin() {
+  public String stdin() {
     return source.map(TestProgram::stdin).orElseGet(() -> TestProgram.stdinBeside(Path.of(given)));
   }
 

@@ -83,7 +83,7 @@ final class Trial implements Instrument {
     violations.addAll(monitor.violations());
     if (isJudgedByOutput()) {
       oracle
-          .flatMap(each -> each.difference(this))
+          .flatMap(each -> each.difference(stdout(), how))
           .ifPresent(difference -> violations.add(wrongOutput(ended, difference)));
     }
   }

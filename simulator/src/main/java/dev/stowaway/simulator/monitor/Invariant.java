@@ -34,4 +34,11 @@ public record Invariant(String name, String statement) {
 
   public static final Invariant NOTHING_LEFT =
       new Invariant("nothing-left", "at exit, the only records are active or abandoned ones");
+
+  // For the schemes that use a pthread key.
+  public static final Invariant ONE_BLOCK =
+      new Invariant("one-block-per-thread", "a thread makes its block of exception state once");
+  public static final Invariant NO_LEAKED_KEY =
+      new Invariant(
+          "no-leaked-key", "between calls, the only key is the one that the runtime uses");
 }

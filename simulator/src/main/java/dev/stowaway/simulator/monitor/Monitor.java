@@ -139,6 +139,7 @@ public final class Monitor implements Instrument {
       rules.add(lifetimes);
       rules.add(new Handlers(run, runtime.arena(), calls, stacks, stashes, lifetimes, this));
       run.interrupts().ifPresent(interrupts -> rules.add(interrupts.listen(new Ledger(run, this))));
+      Keys.of(run, runtime.arena(), calls, this).ifPresent(rules::add);
       further.forEach(factory -> rules.add(factory.create(run, this)));
     }
 

@@ -8,6 +8,7 @@ import dev.stowaway.unwinder.runtime.ExceptionRuntime;
 import dev.stowaway.unwinder.runtime.Installation;
 import dev.stowaway.unwinder.runtime.Meter;
 import dev.stowaway.unwinder.runtime.Observers;
+import dev.stowaway.unwinder.runtime.Probe;
 import dev.stowaway.unwinder.scheme.Scheme;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -37,6 +38,10 @@ public final class JavaRuntime implements GuestRuntime {
 
   public Arena arena() {
     return installation.arena();
+  }
+
+  public long addressOf(Probe probe) {
+    return installation.addressOf(probe);
   }
 
   public Meter meter() {

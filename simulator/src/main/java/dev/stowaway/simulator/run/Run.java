@@ -12,6 +12,7 @@ import dev.stowaway.simulator.interrupt.Interrupts;
 import dev.stowaway.unwinder.runtime.AccessListener;
 import dev.stowaway.unwinder.runtime.Meter;
 import dev.stowaway.unwinder.runtime.Observers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,7 +31,11 @@ public record Run(
 
   /** Runs a program that has been read already, so that many runs can share its tables. */
   public static RunResult execute(
-      RunSpec spec, ElfImage image, Streams streams, List<Instrument> instruments) {
+      RunSpec spec, ElfImage image, Streams streams, List<Instrument> watchers) {
+    // A schedule comes first, so that the others see an access only when it is about to happen.
+    List<Instrument> instruments = new ArrayList<>();
+    spec.schedule().ifPresent(schedule -> instruments.addAll(schedule.follow(streams.warnings())));
+    instruments.addAll(watchers);
     if (!spec.scheme().supports(image.isa())) {
       throw new StowawayException(
           "%s does not exist on %s; choose another scheme or ISA"

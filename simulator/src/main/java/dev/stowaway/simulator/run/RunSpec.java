@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.emulator.Limits;
+import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
  * All that decides a run, apart from its standard input.
  *
  * @param argv the guest's arguments, its own name first
+ * @param schedule takes the place of the seed in deciding which thread runs
  */
 public record RunSpec(
     Path program,
@@ -22,7 +24,8 @@ public record RunSpec(
     Optional<Path> sysroot,
     List<Path> libraryPath,
     Limits limits,
-    InterruptSettings interrupts) {
+    InterruptSettings interrupts,
+    Optional<Schedule> schedule) {
 
   /** The defaults. The guest is told only its file's name, so it runs alike from any folder. */
   public static RunSpec of(Path program) {
@@ -34,38 +37,48 @@ public record RunSpec(
         Optional.empty(),
         List.of(),
         Limits.DEFAULT,
-        InterruptSettings.DEFAULT);
+        InterruptSettings.DEFAULT,
+        Optional.empty());
   }
 
   public RunSpec withArguments(List<String> arguments) {
     List<String> all = Stream.concat(Stream.of(argv.get(0)), arguments.stream()).toList();
-    return new RunSpec(program, all, scheme, seed, sysroot, libraryPath, limits, interrupts);
+    return new RunSpec(
+        program, all, scheme, seed, sysroot, libraryPath, limits, interrupts, schedule);
   }
 
   public RunSpec withScheme(SchemeChoice other) {
-    return new RunSpec(program, argv, other, seed, sysroot, libraryPath, limits, interrupts);
+    return new RunSpec(
+        program, argv, other, seed, sysroot, libraryPath, limits, interrupts, schedule);
   }
 
   public RunSpec withSeed(long other) {
-    return new RunSpec(program, argv, scheme, other, sysroot, libraryPath, limits, interrupts);
+    return new RunSpec(
+        program, argv, scheme, other, sysroot, libraryPath, limits, interrupts, schedule);
   }
 
   public RunSpec withSysroot(Path other) {
     return new RunSpec(
-        program, argv, scheme, seed, Optional.of(other), libraryPath, limits, interrupts);
+        program, argv, scheme, seed, Optional.of(other), libraryPath, limits, interrupts, schedule);
   }
 
   public RunSpec withLibraryPath(List<Path> other) {
     return new RunSpec(
-        program, argv, scheme, seed, sysroot, List.copyOf(other), limits, interrupts);
+        program, argv, scheme, seed, sysroot, List.copyOf(other), limits, interrupts, schedule);
   }
 
   public RunSpec withLimits(Limits other) {
-    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, other, interrupts);
+    return new RunSpec(
+        program, argv, scheme, seed, sysroot, libraryPath, other, interrupts, schedule);
   }
 
   public RunSpec withInterrupts(InterruptSettings other) {
-    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, limits, other);
+    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, limits, other, schedule);
+  }
+
+  public RunSpec withSchedule(Schedule other) {
+    return new RunSpec(
+        program, argv, scheme, seed, sysroot, libraryPath, limits, interrupts, Optional.of(other));
   }
 
   public RunSpec withTimeout(Duration timeout) {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recording implements Instrument, AutoCloseable {
   // The keys of a header's options.
   static final String BUILD = "build";
+  static final String SCHEDULE = "schedule";
   static final String SYSROOT = "sysroot";
   static final String LIBRARY_PATH = "library-path";
 
@@ -99,6 +100,7 @@ public final class Recording implements Instrument, AutoCloseable {
   private Header header(RunSpec spec) {
     Map<String, String> options = new TreeMap<>(spec.interrupts().options());
     extras.build().ifPresent(build -> options.put(BUILD, build.label()));
+    spec.schedule().ifPresent(schedule -> options.put(SCHEDULE, schedule.token()));
     spec.sysroot().ifPresent(sysroot -> options.put(SYSROOT, sysroot.toString()));
     if (!spec.libraryPath().isEmpty()) {
       options.put(

@@ -74,11 +74,14 @@ public record Replay(
 
   /**
    * The guest runs the same instructions under all of our schemes, so the seed alone repeats each
-   * switch. Its own unwinder runs others, and then the switches are followed by position.
+   * switch. Its own unwinder runs others, and a schedule holds for one scheme only: then the
+   * switches are followed by position.
    */
   private List<String> record(Rerun rerun, SchemeChoice scheme, Path file) {
     boolean sameInstructions =
-        scheme.isStock() == rerun.header().scheme().equals(SchemeChoice.STOCK);
+        rerun.schedule().isPresent()
+            ? rerun.isRecorded(scheme)
+            : scheme.isStock() == rerun.header().scheme().equals(SchemeChoice.STOCK);
     try (Recording recording = new Recording(file, rerun.program(), Recording.Extras.NONE);
         TraceReader recorded = TraceReader.open(trace)) {
       if (sameInstructions) {

@@ -7,6 +7,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.Limits;
 import dev.stowaway.emulator.file.FileView;
 import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
@@ -145,8 +146,18 @@ final class Rerun {
             sysroot,
             libraryPath,
             Limits.DEFAULT,
-            InterruptSettings.from(header.options()));
+            InterruptSettings.from(header.options()),
+            schedule().filter(unused -> isRecorded(scheme)));
     return request.timeout().map(spec::withTimeout).orElse(spec);
+  }
+
+  Optional<Schedule> schedule() {
+    return option(Recording.SCHEDULE).map(Schedule::parse);
+  }
+
+  /** A schedule counts the steps of one scheme, and means nothing under another. */
+  boolean isRecorded(SchemeChoice scheme) {
+    return scheme.name().equals(header.scheme()) && scheme.settings().equals(header.settings());
   }
 
   /** Only the command line opens a folder to the guest. */

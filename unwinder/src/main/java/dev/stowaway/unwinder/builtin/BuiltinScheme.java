@@ -46,8 +46,12 @@ public record BuiltinScheme(
           plain("tls", "in thread-local storage, as C++ libraries do", Tls::new),
           plain("global", "in one block for all threads, as on many RTOSes", Global::new),
           plain("reserved-register", "in x18, on ARM64 only", ReservedRegister::new),
-          plain("pthread-key", "under a pthread key that is made lazily, with a race", PthreadKey::new),
-          plain("pthread-key-once", "the same, installed by compare-and-swap", PthreadKeyOnce::new));
+          plain(
+              "pthread-key",
+              "under a pthread key that is made lazily, with a race",
+              PthreadKey::new),
+          plain(
+              "pthread-key-once", "the same, installed by compare-and-swap", PthreadKeyOnce::new));
 
   public static List<BuiltinScheme> all() {
     return ALL;

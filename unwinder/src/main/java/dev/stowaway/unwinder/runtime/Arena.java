@@ -69,7 +69,8 @@ public record Arena(long base, int wordSize) {
     return word(base, IDLE_SNAPSHOT);
   }
 
-  long globals() {
+  /** Where the scheme's own memory begins. */
+  public long globals() {
     return base + HEADER_SIZE;
   }
 

@@ -28,7 +28,14 @@ enum Continuation {
   ALLOCATED("__cxa_call_unexpected", Operation.THROW, Unexpected::throwBadException, null),
 
   STOP_FUNCTION_RAN("_Unwind_ForcedUnwind", Operation.OTHER, ForcedUnwind::stopReturned, null),
-  TRACE_FUNCTION_RAN("_Unwind_Backtrace", Operation.OTHER, Backtrace::traceReturned, null);
+  TRACE_FUNCTION_RAN("_Unwind_Backtrace", Operation.OTHER, Backtrace::traceReturned, null),
+  PROBE_QUERIES(Probe.FUNCTION, Operation.OTHER, Probe::enterToQuery, null),
+  PROBE_THROWS(Probe.FUNCTION, Operation.OTHER, Probe::enterToThrow, null),
+  PROBE_ASKS(Probe.FUNCTION, Operation.QUERY, Probe::ask, null),
+  PROBE_ALLOCATED(Probe.FUNCTION, Operation.OTHER, Probe::throwIt, null),
+  PROBE_LANDED(Probe.FUNCTION, Operation.OTHER, Probe::beginCatch, null),
+  PROBE_THREW(Probe.FUNCTION, Operation.OTHER, Termination::abort, PROBE_LANDED),
+  PROBE_CAUGHT(Probe.FUNCTION, Operation.QUERY, Probe::askAndEndCatch, null);
 
   /** The function whose work goes on here. */
   final String function;
@@ -45,5 +52,10 @@ enum Continuation {
     this.operation = operation;
     this.step = step;
     this.catchAll = Optional.ofNullable(catchAll);
+  }
+
+  /** Whether the frame exists on arrival. A signal handler has yet to make its own. */
+  boolean hasFrame() {
+    return this != PROBE_QUERIES && this != PROBE_THROWS;
   }
 }

@@ -45,7 +45,7 @@ public final class ExceptionRuntime {
   }
 
   void enter(Continuation place) {
-    perform(place.step, place.operation, true);
+    perform(place.step, place.operation, place.hasFrame());
   }
 
   void startThread() {

@@ -58,6 +58,11 @@ public final class Installation {
     return arena;
   }
 
+  /** The address of a signal handler that puts the runtime to the test. */
+  public long addressOf(Probe probe) {
+    return code.addressOf(probe.entry());
+  }
+
   Guest guest() {
     return guest;
   }

@@ -17,6 +17,8 @@ final class Linkage {
   enum Import {
     ALLOCATE_EXCEPTION("__cxa_allocate_exception"),
     FREE_EXCEPTION("__cxa_free_exception"),
+    THROW("__cxa_throw"),
+    BEGIN_CATCH("__cxa_begin_catch"),
     END_CATCH("__cxa_end_catch"),
     FREE("free"),
     ABORT("abort"),

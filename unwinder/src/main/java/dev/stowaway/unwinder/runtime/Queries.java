@@ -70,14 +70,14 @@ final class Queries {
     return header.object();
   }
 
-  private static long currentCxx(Call call, Question question) {
+  static long currentCxx(Call call, Question question) {
     long record = call.records.newestCaught();
     long exception = record == 0 ? 0 : call.records.exception(record);
     report(call, question, exception);
     return exception != 0 && call.header(exception).isCxx() ? exception : 0;
   }
 
-  private static long countUncaught(Call call) {
+  static long countUncaught(Call call) {
     long count = Census.take(call).uncaught;
     report(call, Question.UNCAUGHT_COUNT, count);
     return count;

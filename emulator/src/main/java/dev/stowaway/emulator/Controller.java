@@ -1,0 +1,16 @@
+package dev.stowaway.emulator;
+
+/**
+ * A policy that is told of each place where the running thread could be stopped, and may stop it
+ * there through its {@link Control}. Under a controller even a lone thread runs in slices.
+ */
+public interface Controller extends SchedulingPolicy {
+  /** The thread is about to make a system call that other threads, or the output, would show. */
+  void beforeSystemCall(String name);
+
+  /** A system call is over, and has neither blocked its thread, nor ended it, nor yielded. */
+  void afterSystemCall(String name);
+
+  /** A handler has done its work in place of an intercepted instruction. */
+  void afterHandler();
+}

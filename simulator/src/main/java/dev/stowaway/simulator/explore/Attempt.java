@@ -1,0 +1,19 @@
+package dev.stowaway.simulator.explore;
+
+import dev.stowaway.abi.event.Outcome;
+import java.util.Optional;
+
+/**
+ * One run of a search.
+ *
+ * @param schedule the choices that were made
+ * @param turns how many slices it took, which measures its length alike on every host
+ * @param failure what went wrong, in lines that are safe to print
+ */
+record Attempt(
+    Schedule schedule,
+    int preemptions,
+    Trail trail,
+    Outcome outcome,
+    long turns,
+    Optional<String> failure) {}

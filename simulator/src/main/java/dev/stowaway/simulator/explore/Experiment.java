@@ -1,0 +1,164 @@
+package dev.stowaway.simulator.explore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.emulator.Limits;
+import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.simulator.check.Conditions;
+import dev.stowaway.simulator.check.Oracle;
+import dev.stowaway.simulator.check.Subject;
+import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.monitor.Violation;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Messages;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.Streams;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one program again and again, under the monitor, and judges each run. */
+final class Experiment {
+  /** A run is given up when it has had this many times the first one's turns, and some more. */
+  private static final int PATIENCE_FACTOR = 10;
+
+  private static final int PATIENCE_TURNS = 2000;
+
+  private final ElfImage image;
+  private final RunSpec spec;
+  private final Set<Injection> injections;
+  private final byte[] stdin;
+  private final Optional<Oracle> oracle;
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private @Nullable Attempt first;
+
+  Experiment(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
+    Limits limits = spec.limits();
+    this.spec =
+        spec.withLimits(
+            new Limits(
+                limits.timeout(), limits.memoryBytes(), limits.threads(), Conditions.MAX_OUTPUT));
+    this.image = image;
+    this.injections = injections;
+    stdin = subject.stdin().getBytes(UTF_8);
+    oracle = subject.expectation().map(Oracle::of);
+  }
+
+  static StowawayException unrepeatable(Schedule schedule) {
+    return new StowawayException(
+        "the schedule %s ran differently a second time; a scheme must keep no state in Java"
+            .formatted(schedule.token()));
+  }
+
+  boolean hasExpectedFile() {
+    return oracle.isPresent();
+  }
+
+  List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  /** One run, which ends early if it goes on for too long or the time is up. */
+  Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp) {
+    return attempt(strategy, timeIsUp, Optional.empty());
+  }
+
+  /** Runs a failure again as {@code run --schedule} would, and tells its story. */
+  Conclusion.Failed confirm(Attempt failed) {
+    Story story = new Story();
+    Strategy again = Strategy.following(failed.schedule().deviations());
+    Attempt replay = attempt(again, () -> false, Optional.of(story));
+    if (!replay.failure().equals(failed.failure())
+        || !replay.schedule().equals(failed.schedule())) {
+      throw unrepeatable(failed.schedule());
+    }
+    return new Conclusion.Failed(
+        failed.schedule(), failed.preemptions(), failed.failure().orElseThrow(), story.table());
+  }
+
+  private Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp, Optional<Story> story) {
+    Trail trail = new Trail(strategy);
+    Progress progress = new Progress(trail, timeIsUp);
+    Director director = new Director(trail, injections, progress);
+    Monitor monitor =
+        Monitor.windingDown(violation -> story.ifPresent(told -> told.broke(violation)));
+    List<Instrument> instruments = new ArrayList<>(director.instruments());
+    story.ifPresent(told -> instruments.add(told.directedBy(director)));
+    instruments.add(monitor);
+    ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    Streams streams =
+        new Streams(
+            new ByteArrayInputStream(stdin),
+            stdout,
+            OutputStream.nullOutputStream(),
+            warnings::add);
+
+    Outcome outcome = Run.execute(spec, image, streams, instruments).outcome();
+
+    Optional<String> failure =
+        monitor.violations().stream()
+            .findFirst()
+            .map(Violation::describe)
+            .or(() -> wrongEnding(outcome, stdout.toByteArray(), monitor));
+    Schedule schedule = new Schedule(injections, director.taken());
+    Attempt attempt =
+        new Attempt(schedule, director.preemptions(), trail, outcome, progress.turns, failure);
+    first = first == null ? attempt : first;
+    return attempt;
+  }
+
+  private Optional<String> wrongEnding(Outcome outcome, byte[] stdout, Monitor monitor) {
+    if (outcome instanceof Outcome.LimitReached) {
+      return Optional.empty();
+    } else if (outcome instanceof Outcome.Unsupported unsupported && !monitor.endedInRuntime()) {
+      // What the machine cannot do is no fault of a schedule, but a runtime that gives up is.
+      throw new StowawayException(unsupported.message());
+    } else if (oracle.isPresent() && !(outcome instanceof Outcome.Deadlocked)) {
+      return oracle.get().difference(stdout, outcome);
+    } else if (!(outcome instanceof Outcome.Exited)) {
+      return Messages.ending(outcome).or(() -> Optional.of("the program was killed by SIGPIPE"));
+    } else if (first != null && first.outcome().status() != outcome.status()) {
+      return Optional.of(
+          "the program exited with status %d, but with %d in the first schedule"
+              .formatted(outcome.status(), first.outcome().status()));
+    }
+    return Optional.empty();
+  }
+
+  private final class Progress implements Director.Listener {
+    private final Trail trail;
+    private final BooleanSupplier timeIsUp;
+    private long turns;
+
+    Progress(Trail trail, BooleanSupplier timeIsUp) {
+      this.trail = trail;
+      this.timeIsUp = timeIsUp;
+    }
+
+    @Override
+    public void accessed(int thread, Step access) {
+      trail.accessed(thread, access);
+    }
+
+    @Override
+    public void turnBegins() {
+      turns++;
+      if (first != null && turns > PATIENCE_FACTOR * first.turns() + PATIENCE_TURNS) {
+        throw RunEnded.atLimit("it ran far longer than the first schedule, and may never end");
+      } else if (timeIsUp.getAsBoolean()) {
+        throw RunEnded.atLimit("the time was up");
+      }
+    }
+  }
+}

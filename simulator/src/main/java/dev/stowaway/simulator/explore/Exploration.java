@@ -1,0 +1,27 @@
+package dev.stowaway.simulator.explore;
+
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.simulator.check.Subject;
+import dev.stowaway.simulator.run.RunSpec;
+import java.time.Duration;
+import java.util.Set;
+
+/** A search of one program's schedules. The subject gives its input and its expected output. */
+public record Exploration(
+    Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections, Bounds bounds) {
+  public Report run() {
+    Duration cpuBefore = cpuTime();
+    Experiment experiment = new Experiment(subject, image, spec, injections);
+    Search search = new Search(experiment, bounds, spec.seed());
+    Conclusion conclusion = search.run();
+    Report.Effort effort =
+        new Report.Effort(
+            search.runs(), search.randomRuns(), search.elapsed(), cpuTime().minus(cpuBefore));
+    return new Report(
+        this, conclusion, effort, experiment.hasExpectedFile(), experiment.warnings());
+  }
+
+  private static Duration cpuTime() {
+    return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+  }
+}

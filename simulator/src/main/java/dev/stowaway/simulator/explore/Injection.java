@@ -1,0 +1,30 @@
+package dev.stowaway.simulator.explore;
+
+import java.util.Arrays;
+import java.util.Optional;
+
+/** The kinds of disturbance that a search can try, apart from switching threads. */
+public enum Injection {
+  SIGNALS('s', "signal");
+
+  /** Its mark in a token. */
+  final char letter;
+
+  final String noun;
+
+  Injection(char letter, String noun) {
+    this.letter = letter;
+    this.noun = noun;
+  }
+
+  static Optional<Injection> marked(int letter) {
+    return Arrays.stream(values()).filter(each -> each.letter == letter).findFirst();
+  }
+
+  /** Makes what carries it out in one run. */
+  Injector injector(Director director) {
+    return switch (this) {
+      case SIGNALS -> new SignalInjector(director);
+    };
+  }
+}

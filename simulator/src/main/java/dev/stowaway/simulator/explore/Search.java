@@ -1,0 +1,161 @@
+package dev.stowaway.simulator.explore;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.traces.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+
+/**
+ * Spends a budget. The systematic search comes first. Once it has used half, every other run has
+ * random priorities, which reach what lies late in a large program.
+ */
+final class Search {
+  /** With more threads, their orders alone are too many: eight have 40,320. */
+  private static final int MAX_THREADS_IN_ANY_ORDER = 3;
+
+  private static final int MAX_SHRINK_RUNS = 500;
+
+  /** Ends the search from within a run. */
+  private static final class Over extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final transient Conclusion conclusion;
+
+    Over(Conclusion conclusion) {
+      this.conclusion = conclusion;
+    }
+  }
+
+  private final Experiment experiment;
+  private final Bounds bounds;
+  private final SplittableRandom random;
+  private final long start = System.nanoTime();
+  private Optional<Conclusion.Held> reached = Optional.empty();
+  private long runs;
+  private long randomRuns;
+
+  Search(Experiment experiment, Bounds bounds, long seed) {
+    this.experiment = experiment;
+    this.bounds = bounds;
+    this.random = new SplittableRandom(seed);
+  }
+
+  Conclusion run() {
+    try {
+      Trail usual = attempt(Strategy.following(List.of())).trail();
+      Optional<Conclusion.Held> held =
+          bounds.method() == Bounds.Method.RANDOM ? Optional.empty() : systematically(usual);
+      while (held.isEmpty()) {
+        attemptAtRandom(usual);
+      }
+      return held.get();
+    } catch (Over over) {
+      return over.conclusion;
+    }
+  }
+
+  long runs() {
+    return runs;
+  }
+
+  long randomRuns() {
+    return randomRuns;
+  }
+
+  Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
+  private Optional<Conclusion.Held> systematically(Trail usual) {
+    boolean inTurn = !bounds.anyOrder() && usual.threads() > MAX_THREADS_IN_ANY_ORDER;
+    SystematicSearch search =
+        new SystematicSearch(
+            strategy -> {
+              if (runs > bounds.runs() / 2 || elapsed().compareTo(bounds.time().dividedBy(2)) > 0) {
+                attemptAtRandom(usual);
+              }
+              return attempt(strategy);
+            },
+            bounds,
+            inTurn);
+    try {
+      for (int level = 0; ; level++) {
+        SystematicSearch.Pass pass = search.pass(level);
+        int bound = pass.last() ? bounds.preemptions() : Math.min(level, bounds.preemptions());
+        reached =
+            Optional.of(new Conclusion.Held(pass.schedules(), bound, pass.injected(), inTurn));
+        if (pass.last()) {
+          return reached;
+        }
+      }
+    } catch (SystematicSearch.TooLarge tooLarge) {
+      return Optional.empty();
+    }
+  }
+
+  private void attemptAtRandom(Trail usual) {
+    requireBudget();
+    randomRuns++;
+    attempt(new RandomPriorities(random.split(), usual, bounds.preemptions()));
+  }
+
+  /** Returns only a run that has ended well. */
+  private Attempt attempt(Strategy strategy) {
+    requireBudget();
+    runs++;
+    Attempt attempt = experiment.attempt(strategy, this::timeIsUp);
+    if (attempt.failure().isPresent()) {
+      boolean byChance = strategy instanceof RandomPriorities;
+      throw new Over(experiment.confirm(byChance ? shrink(attempt) : attempt));
+    }
+    if (attempt.outcome() instanceof Outcome.LimitReached limit) {
+      if (runs > 1) {
+        requireTime();
+      }
+      throw outOfBudget(
+          "the schedule %s was stopped: %s"
+              .formatted(attempt.schedule().token(), Text.safe(limit.message())));
+    }
+    return attempt;
+  }
+
+  /** Drops each choice that the failure can do without, from the last to the first. */
+  private Attempt shrink(Attempt failed) {
+    Attempt smallest = failed;
+    int index = failed.schedule().deviations().size() - 1;
+    for (int tries = 0; index >= 0 && tries < MAX_SHRINK_RUNS && !timeIsUp(); tries++) {
+      List<Deviation> fewer = new ArrayList<>(smallest.schedule().deviations());
+      fewer.remove(index);
+      Attempt attempt = experiment.attempt(Strategy.following(fewer), this::timeIsUp);
+      if (attempt.failure().isPresent()) {
+        smallest = attempt;
+      }
+      index = Math.min(index, smallest.schedule().deviations().size()) - 1;
+    }
+    return smallest;
+  }
+
+  private void requireBudget() {
+    if (runs >= bounds.runs()) {
+      throw outOfBudget("no failure was found; raise --max-schedules, or lower --bound");
+    }
+    requireTime();
+  }
+
+  private void requireTime() {
+    if (timeIsUp()) {
+      throw outOfBudget("no failure was found; raise --budget, or lower --bound");
+    }
+  }
+
+  private boolean timeIsUp() {
+    return elapsed().compareTo(bounds.time()) >= 0;
+  }
+
+  private Over outOfBudget(String reason) {
+    return new Over(new Conclusion.OutOfBudget(reason, reached));
+  }
+}

@@ -1,0 +1,23 @@
+package dev.stowaway.simulator.explore;
+
+/** Notices a call into the runtime that keeps going back to the same word or two. */
+final class SpinDetector {
+  private static final int PATIENCE = 16;
+
+  private long last;
+  private long beforeLast;
+  private int repeats;
+
+  void reset() {
+    repeats = 0;
+  }
+
+  boolean isSpinningAt(long address) {
+    repeats = address == last || address == beforeLast ? repeats + 1 : 0;
+    if (address != last) {
+      beforeLast = last;
+      last = address;
+    }
+    return repeats > 0 && repeats % PATIENCE == 0;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.stowaway.simulator.explore;
+
+import dev.stowaway.unwinder.runtime.AccessListener.Access;
+
+/**
+ * A place at which a thread can be stopped, named by what it is about to do.
+ *
+ * @param address of an access; otherwise, and for a register, 0
+ * @param name of a system call; otherwise empty
+ */
+public record Step(Kind kind, long address, String name) {
+  /** The kinds of step. */
+  public enum Kind {
+    /** A call into the runtime begins. */
+    ENTRY,
+    LOAD,
+    STORE,
+    COMPARE_AND_SWAP,
+    /** A call is over, and the program's own code is next. */
+    RETURN,
+    SYSTEM_CALL,
+    SYSTEM_RETURN,
+    /** An observed instruction, at which something can be injected but no thread is switched. */
+    INSTRUCTION,
+    /** The thread has yielded, or is taken to be spinning. */
+    YIELD,
+    /** The thread has blocked or exited. */
+    STOP
+  }
+
+  public static Step of(Kind kind) {
+    return new Step(kind, 0, "");
+  }
+
+  static Step of(Access access, long address) {
+    Kind kind =
+        switch (access) {
+          case LOAD -> Kind.LOAD;
+          case STORE -> Kind.STORE;
+          case COMPARE_AND_SWAP -> Kind.COMPARE_AND_SWAP;
+        };
+    return new Step(kind, address, "");
+  }
+
+  boolean isAccess() {
+    return kind == Kind.LOAD || isWrite();
+  }
+
+  boolean isWrite() {
+    return kind == Kind.STORE || kind == Kind.COMPARE_AND_SWAP;
+  }
+
+  /** Whether Java code has begun work for the thread, and must wait if the thread is stopped. */
+  boolean isInCall() {
+    return isAccess() || kind == Kind.ENTRY || kind == Kind.SYSTEM_CALL;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.stowaway.simulator.explore;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.elf.MappedElf;
+import dev.stowaway.abi.frame.CfaRule;
+import dev.stowaway.abi.frame.FrameDescription;
+import dev.stowaway.abi.guest.CodeMap;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.disassembly.Disassembler;
+import dev.stowaway.emulator.disassembly.Instruction;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Finds the instructions from an epilogue to its tail call. A tail call is a direct branch out of
+ * the function, at which the unwind table says that the frame is gone.
+ */
+final class TailCalls {
+  /** Longer than any epilogue. */
+  private static final int MAX_WINDOW = 24;
+
+  /** Every run of a search lands in the same functions. */
+  private static final Map<ElfImage, Map<Long, List<Long>>> FOUND =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  private final Guest guest;
+  private final CodeMap code;
+  private final SortedSet<Long> found = new TreeSet<>();
+  private final Set<AddressRange> seen = new HashSet<>();
+  private final Deque<AddressRange> parts = new ArrayDeque<>();
+
+  private TailCalls(Guest guest) {
+    this.guest = guest;
+    this.code = guest.code();
+  }
+
+  /** Those of the function that has a landing pad. */
+  static List<Long> around(Guest guest, long landingPad) {
+    if (!(guest.code().objectAt(landingPad).orElse(null) instanceof MappedElf elf)) {
+      return List.of();
+    }
+    return FOUND
+        .computeIfAbsent(elf.image(), unused -> new ConcurrentHashMap<>())
+        .computeIfAbsent(
+            landingPad - elf.bias(),
+            unused ->
+                new TailCalls(guest)
+                    .search(landingPad).stream().map(at -> at - elf.bias()).toList())
+        .stream()
+        .map(offset -> offset + elf.bias())
+        .toList();
+  }
+
+  private SortedSet<Long> search(long landingPad) {
+    partAt(landingPad).ifPresent(this::visit);
+    try (Disassembler disassembler = Disassembler.of(guest.isa())) {
+      while (!parts.isEmpty()) {
+        AddressRange part = parts.remove();
+        scan(part, disassembler.disassemble(bytesOf(part), part.start()));
+      }
+    }
+    return found;
+  }
+
+  private void scan(AddressRange part, List<Instruction> instructions) {
+    int straightFrom = 0;
+    for (int i = 0; i < instructions.size(); i++) {
+      Instruction instruction = instructions.get(i);
+      if (instruction.target().isEmpty()) {
+        continue;
+      }
+      long target = instruction.target().getAsLong();
+      if (!part.contains(target) && isFrameless(instruction.address())) {
+        instructions
+            .subList(Math.max(straightFrom, i - MAX_WINDOW), i + 1)
+            .forEach(each -> found.add(each.address()));
+      } else if (!isFrameless(target)) {
+        // No function begins with a frame, so this is the hot or the cold part of the same one.
+        partAt(target).ifPresent(this::visit);
+      }
+      straightFrom = i + 1;
+    }
+  }
+
+  private void visit(AddressRange part) {
+    if (seen.add(part)) {
+      parts.add(part);
+    }
+  }
+
+  private Optional<AddressRange> partAt(long address) {
+    return code.describe(address).map(FrameDescription::function);
+  }
+
+  private boolean isFrameless(long address) {
+    Isa isa = guest.isa();
+    int pushedByCall = isa.calls().linkRegister().isPresent() ? 0 : isa.wordSize();
+    CfaRule atEntry = new CfaRule.RegisterOffset(isa.registers().stackPointer(), pushedByCall);
+    return code.describe(address).filter(frame -> frame.row().cfa().equals(atEntry)).isPresent();
+  }
+
+  private byte[] bytesOf(AddressRange part) {
+    byte[] bytes = new byte[(int) part.size()];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = (byte) guest.memory().read(part.start() + i, 1);
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.stowaway.simulator.explore;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Follows a strategy, and notes all that else could have been chosen. */
+final class Trail implements Strategy {
+  /** A run with more steps than this cannot be searched exhaustively in any case. */
+  private static final int MAX_LENGTH = 100_000;
+
+  record Access(int thread, Step step) {}
+
+  private final Strategy strategy;
+  private final List<Point> open = new ArrayList<>();
+  private final List<Access> accesses = new ArrayList<>();
+  private final List<Integer> accessesAtChoice = new ArrayList<>();
+  private int switchPoints;
+  private int injectionPoints;
+  private int threads = 1;
+  private int length;
+
+  Trail(Strategy strategy) {
+    this.strategy = strategy;
+  }
+
+  @Override
+  public Optional<Choice> choose(Point point) {
+    Optional<Choice> choice = strategy.choose(point);
+    count(point);
+    if (choice.isPresent()) {
+      open.clear();
+      accessesAtChoice.add(accesses.size());
+    } else if (isWhole()) {
+      open.add(point);
+    }
+    return choice;
+  }
+
+  void accessed(int thread, Step step) {
+    if (isWhole()) {
+      accesses.add(new Access(thread, step));
+    }
+  }
+
+  boolean isWhole() {
+    return length <= MAX_LENGTH;
+  }
+
+  /** The points after the last choice. */
+  List<Point> open() {
+    return open;
+  }
+
+  /** The accesses that followed the nth choice. */
+  List<Access> accessesAfter(int choice) {
+    return accesses.subList(accessesAtChoice.get(choice), accesses.size());
+  }
+
+  int switchPoints() {
+    return switchPoints;
+  }
+
+  int injectionPoints() {
+    return injectionPoints;
+  }
+
+  /** The most threads that could run at one time. */
+  int threads() {
+    return threads;
+  }
+
+  private void count(Point point) {
+    int switches = 0;
+    for (Choice choice : point.choices()) {
+      switches += choice instanceof Choice.Switch ? 1 : 0;
+    }
+    length = Math.min(length, MAX_LENGTH) + 1;
+    threads = Math.max(threads, switches + 1);
+    switchPoints += switches > 0 ? 1 : 0;
+    injectionPoints += switches < point.choices().size() ? 1 : 0;
+  }
+}
