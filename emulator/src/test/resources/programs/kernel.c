@@ -1,6 +1,7 @@
 // Threads, signals, memory and pipes, printing only what every Linux must agree on.
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
 #define SHOW(x) printf("%s = %ld\n", #x, (long)(x))
@@ -85,10 +87,21 @@ static void population_count(void) {
 static void population_count(void) {}
 #endif
 
+#define ERROR(call) SHOW((call) < 0 ? errno : 0)
+static void files(void) {
+  struct stat status;
+  ERROR(stat(".", &status)), ERROR(stat("/", &status)), ERROR(mkdir(".", 0700));
+  ERROR(open("/no/such/file", O_WRONLY | O_CREAT, 0600)), ERROR(mkdir("/no/such/", 0700));
+  ERROR(remove("/no/such")), ERROR(rename("/no/such", "/no/other")), ERROR(chdir("/no/such"));
+  fflush(stdout);
+  ERROR(write(open("/dev/stdout", O_WRONLY), "by name\n", 8));
+}
+
 int main(void) {
   char line[32];
   SHOW(strlen(fgets(line, sizeof line, stdin)));
   memory();
+  files();
   population_count();
   SHOW(pipe((int *)ends));
   SHOW(poll(&(struct pollfd){ends[0], POLLIN}, 1, 5));

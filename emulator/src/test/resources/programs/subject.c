@@ -14,6 +14,7 @@ FUNCTION int crash(volatile int *p) { while (*p++ != 9) {} return 0; }
 FUNCTION void scribble(int *p) { *p = 1; }
 static void *letters(void *c) { for (int i = 0; i < 8; i++) write(1, c, 1); return 0; }
 static void *join(void *thread) { pthread_join(*(pthread_t *)thread, 0); return 0; }
+static void *die_holding(void *mutex) { pthread_mutex_lock(mutex); usleep(2000); return 0; }
 
 int main(int argc, char **argv) {
   pthread_t self = pthread_self(), other;
@@ -25,6 +26,13 @@ int main(int argc, char **argv) {
   WHEN("hog") for (;;) *(volatile char *)malloc(1 << 26) = 1;
   WHEN("race") pthread_create(&other, 0, letters, "a"), letters("b"), join(&other);
   WHEN("deadlock") pthread_create(&other, 0, join, &self), pause();
+  WHEN("robust") {
+    pthread_mutexattr_t robust;
+    pthread_mutex_t mutex;
+    pthread_mutexattr_init(&robust), pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&mutex, &robust), pthread_create(&other, 0, die_holding, &mutex);
+    return usleep(1000), pthread_mutex_lock(&mutex);
+  }
   WHEN("open") return open(argv[2], O_RDONLY) >= 0;
   WHEN("plugin") for (int i = 0; i < 2; i++) {
     void *library = dlopen("./libplugin.so", RTLD_NOW);

@@ -26,7 +26,9 @@ final class Watchdog {
       BigDecimal seconds = BigDecimal.valueOf(timeout.get().toMillis(), 3).stripTrailingZeros();
       stopAfter(
           timeout.get(),
-          "the guest was still running at the timeout of " + seconds.toPlainString() + " s");
+          "the guest was still running at the timeout of "
+              + seconds.toPlainString()
+              + " s; raise --timeout");
     }
   }
 

@@ -100,6 +100,13 @@ class MachineTest {
 
   @ParameterizedTest
   @EnumSource
+  void aRobustMutexOutlivesItsOwner(Isa isa) {
+    int ownerDead = 130;
+    assertThat(run(isa, "subject", "robust").outcome).isEqualTo(new Outcome.Exited(ownerDead));
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void theSeedAloneDecidesScheduleAndTime(Isa isa) {
     Set<String> orders = new HashSet<>();
     for (int seed = 0; seed < 8; seed++) {

@@ -31,6 +31,7 @@ public final class Arm64Target implements Target {
       munmap=215 mremap=216 clone=220 mmap=222 mprotect=226 msync=227 mlock=228 munlock=229
       madvise=233 rt_tgsigqueueinfo=240 prlimit64=261 getrandom=278 membarrier=283 rseq=293
       clone3=435 faccessat2=439
+      mkdirat=34 unlinkat=35 renameat=38 chdir=49
       """;
 
   private static final LinuxAbi LINUX =

@@ -72,6 +72,11 @@ public final class FileView {
             || resolve(guestPath).stream().anyMatch(Files::isDirectory));
   }
 
+  /** The working directory and the root exist for a static program too. */
+  public static boolean isFixedFolder(String guestPath) {
+    return isPath(guestPath) && Path.of(PROGRAM_FOLDER).startsWith(absolute(guestPath));
+  }
+
   static boolean isPath(String text) {
     try {
       return !Path.of(text).toString().isEmpty();

@@ -8,10 +8,14 @@ import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Paths and descriptors. No folder can be opened, so relative paths start at the program's. */
 final class FileCalls implements SystemCall.Group {
+  /** By descriptor. */
+  private static final List<String> STREAMS = List.of("/dev/stdin", "/dev/stdout", "/dev/stderr");
+
   private static final int O_CREAT = 0x40;
   private static final int AT_EMPTY_PATH = 0x1000;
   private static final int W_OK = 2;
@@ -55,6 +59,11 @@ final class FileCalls implements SystemCall.Group {
       case "newfstatat" -> this::statusAt;
       case "readlink" -> a -> readLink(a.get(0), a.get(1), a.getInt(2));
       case "readlinkat" -> a -> readLink(a.get(1), a.get(2), a.getInt(3));
+      case "mkdir" -> a -> makeFolder(process.path(a.get(0)));
+      case "mkdirat" -> a -> makeFolder(process.path(a.get(1)));
+      case "unlink", "rmdir", "rename" -> a -> refuseIfPresent(a.get(0), Errno.EROFS);
+      case "unlinkat", "renameat" -> a -> refuseIfPresent(a.get(1), Errno.EROFS);
+      case "chdir" -> a -> refuseIfPresent(a.get(0), Errno.EACCES);
       case "getcwd" -> this::workingDirectory;
       case "lseek" -> a -> file(a).seek(a.get(1), a.getInt(2));
       case "ioctl" -> a -> (descriptors.isOpen(a.getInt(0)) ? Errno.ENOTTY : Errno.EBADF).result();
@@ -88,8 +97,30 @@ final class FileCalls implements SystemCall.Group {
   private long open(long pathAddress, int flags) {
     String path = process.path(pathAddress);
     boolean writes = (flags & (Descriptors.O_ACCMODE | O_CREAT)) != 0;
-    Errno.EROFS.when(writes && !path.startsWith("/dev/"));
-    return descriptors.open(lookUp(path), flags);
+    if (STREAMS.contains(path)) {
+      return descriptors.duplicate(STREAMS.indexOf(path), 0);
+    }
+    return writes && !path.startsWith("/dev/")
+        ? refuseToCreate(path)
+        : descriptors.open(lookUp(path), flags);
+  }
+
+  private long makeFolder(String path) {
+    return isFolder(path) ? Errno.EEXIST.result() : refuseToCreate(path);
+  }
+
+  private long refuseToCreate(String path) {
+    return (isFolder(path.replaceFirst("[^/]+/?$", ".")) ? Errno.EROFS : Errno.ENOENT).result();
+  }
+
+  private long refuseIfPresent(long pathAddress, Errno error) {
+    status(process.path(pathAddress));
+    return error.result();
+  }
+
+  private boolean isFolder(String path) {
+    return FileView.isFixedFolder(path)
+        || program.files().filter(view -> view.isFolder(path)).isPresent();
   }
 
   private long access(long pathAddress, int mode) {
@@ -99,8 +130,7 @@ final class FileCalls implements SystemCall.Group {
   }
 
   private OpenFile.Status status(String path) {
-    boolean folder = program.files().filter(view -> view.isFolder(path)).isPresent();
-    return folder ? new OpenFile.Status(OpenFile.S_IFDIR, 0, 0) : lookUp(path).status();
+    return isFolder(path) ? new OpenFile.Status(OpenFile.S_IFDIR, 0, 0) : lookUp(path).status();
   }
 
   private long statusAt(Arguments a) {

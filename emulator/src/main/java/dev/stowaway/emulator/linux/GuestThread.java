@@ -28,6 +28,9 @@ final class GuestThread {
   /** The futex to clear and wake when it exits, or 0. */
   long clearTid;
 
+  /** The head of its {@link RobustList}, or 0. */
+  long robustList;
+
   /** Its block for a Java runtime, or 0 until that is asked for. */
   long storage;
 

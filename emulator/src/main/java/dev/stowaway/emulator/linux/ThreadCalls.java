@@ -43,10 +43,11 @@ final class ThreadCalls implements SystemCall.Group {
       case "exit_group" -> a -> exitGroup(a.getInt(0) & STATUS_MASK);
       case "gettid" -> a -> scheduler.current().tid();
       case "set_tid_address" -> this::setTidAddress;
+      case "set_robust_list" -> this::setRobustList;
       case "sched_yield" -> this::yieldCpu;
       case "prctl" -> this::control;
       // glibc tries these and does without them, so they are not worth an event.
-      case "clone3", "rseq", "set_robust_list" -> a -> Errno.ENOSYS.result();
+      case "clone3", "rseq" -> a -> Errno.ENOSYS.result();
       default -> null;
     };
   }
@@ -58,7 +59,8 @@ final class ThreadCalls implements SystemCall.Group {
     }
     int limit = process.config.limits().threads();
     if (scheduler.threads().size() >= limit) {
-      throw RunEnded.atLimit("the guest needs more than its limit of " + limit + " threads");
+      throw RunEnded.atLimit(
+          "the guest needs more than its limit of " + limit + " threads at once; start fewer");
     }
     long stack = a.get(1) != 0 ? a.get(1) : process.cpu.stackPointer();
     long childTid = a.get(process.abi.calls().cloneChildTid());
@@ -99,6 +101,7 @@ final class ThreadCalls implements SystemCall.Group {
     if (scheduler.threads().size() == 1) {
       return exitGroup(firstThreadStatus);
     }
+    RobustList.release(process, futexes, thread);
     storeTid(thread.clearTid, 0);
     futexes.wake(thread.clearTid, 1, Futexes.ANY_BITS);
     if (process.events.listening()) {
@@ -113,6 +116,11 @@ final class ThreadCalls implements SystemCall.Group {
 
   private static long exitGroup(int status) {
     throw RunEnded.with(new Outcome.Exited(status));
+  }
+
+  private long setRobustList(Arguments a) {
+    scheduler.current().robustList = a.get(0);
+    return 0;
   }
 
   private long setTidAddress(Arguments a) {

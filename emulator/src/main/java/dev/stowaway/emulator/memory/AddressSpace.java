@@ -92,7 +92,9 @@ public final class AddressSpace implements AutoCloseable {
   }
 
   public String limitMessage() {
-    return "the guest needs more than its limit of " + (limit >> 20) + " MiB of memory";
+    return "the guest needs more than its limit of "
+        + (limit >> 20)
+        + " MiB of memory; allocate less, or join finished threads to free their stacks";
   }
 
   public void unmap(long start, long end) {

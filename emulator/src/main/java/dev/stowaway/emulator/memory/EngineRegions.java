@@ -65,7 +65,7 @@ final class EngineRegions {
         throw RunEnded.atLimit(
             "the guest's memory is split into more than "
                 + MAX_REGIONS
-                + " separate regions, which is all that the CPU engine can hold");
+                + " separate regions, which is all that the CPU engine can hold; use fewer threads, fibers or guard pages");
       }
       Region region = new Region(at, Bank.endWithin(at, end), protection);
       engine.map(at, region.end - at, protection, hostAddress.applyAsLong(at));

@@ -34,6 +34,7 @@ public final class X64Target implements Target {
       readlinkat=267 faccessat=269 pselect6=270 ppoll=271 set_robust_list=273 dup3=292 pipe2=293
       rt_tgsigqueueinfo=297 prlimit64=302 getcpu=309 getrandom=318 membarrier=324 rseq=334
       clone3=435 faccessat2=439
+      chdir=80 rename=82 mkdir=83 rmdir=84 unlink=87 mkdirat=258 unlinkat=263 renameat=264
       """;
 
   private static final LinuxAbi LINUX =
