@@ -83,6 +83,12 @@ public final class Personality {
     if (entry.landingPad() == 0) {
       return fixed(Decision.NO_LANDING_PAD, entry.range().start(), 0);
     }
+    if (!cxx && !entry.actions().stream().allMatch(Action.Cleanup.class::isInstance)) {
+      // C has no handlers, so the routine without a name is a private copy of that of C++.
+      throw new StowawayException(
+          "an exception reached a handler in %s, which has a copy of the C++ runtime with no symbols to intercept; do not strip it, or use --scheme stock"
+              .formatted(code.objectAt(pc).orElseThrow().name()));
+    }
     if (!cxx || entry.actions().isEmpty()) {
       return fixed(Decision.CLEANUP, entry.range().start(), entry.landingPad());
     }

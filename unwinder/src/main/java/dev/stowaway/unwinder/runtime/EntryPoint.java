@@ -19,6 +19,8 @@ import java.util.function.Consumer;
 /** A guest function that the runtime replaces. */
 record EntryPoint(String symbol, Operation operation, Consumer<Call> step) {
   private static final String RAISE = "_Unwind_RaiseException";
+  private static final String HIDDEN_UNWINDER =
+      "an unwinder with no symbols to intercept (as after -static-libgcc and strip)";
 
   private static final List<EntryPoint> UNWINDER =
       List.of(
@@ -39,7 +41,7 @@ record EntryPoint(String symbol, Operation operation, Consumer<Call> step) {
           new EntryPoint("_Unwind_GetTextRelBase", OTHER, ContextAccessors::getBase),
           new EntryPoint("_Unwind_SetIP", OTHER, ContextAccessors::setIp),
           new EntryPoint("_Unwind_SetGR", OTHER, ContextAccessors::setGr),
-          refused(CxxLibrary.C_PERSONALITY, "an unwinder of its own"));
+          refused(CxxLibrary.C_PERSONALITY, HIDDEN_UNWINDER));
 
   private static final List<EntryPoint> CXX =
       List.of(
@@ -55,7 +57,7 @@ record EntryPoint(String symbol, Operation operation, Consumer<Call> step) {
           new EntryPoint("__cxa_call_terminate", OTHER, Termination::callTerminate),
           new EntryPoint("_ZSt9terminatev", OTHER, Termination::terminate),
           refused("__cxa_tm_cleanup", "transactional memory"),
-          refused(CxxLibrary.PERSONALITY, "an unwinder of its own"));
+          refused(CxxLibrary.PERSONALITY, HIDDEN_UNWINDER));
 
   /** Where libstdc++ has the standard functions itself, libc++ calls helpers in libc++abi. */
   private static final Map<String, List<EntryPoint>> BY_LIBRARY =
