@@ -16,17 +16,14 @@ import picocli.CommandLine.Option;
 final class MachineOptions {
   static final String PROGRAM =
       "An ELF file, a .cpp file (compiled first), lesson:NAME or corpus:NAME.";
+  static final String ISA =
+      "For a source file or lesson: ${COMPLETION-CANDIDATES}. Default: arm64.";
+  static final String BUILD = "How to compile a source file, as in x86-64,clang,O0,dynamic.";
 
-  @Option(
-      names = "--isa",
-      paramLabel = "ISA",
-      description = "For a source file or lesson: ${COMPLETION-CANDIDATES}. Default: arm64.")
+  @Option(names = "--isa", paramLabel = "ISA", description = ISA)
   Optional<Isa> isa = Optional.empty();
 
-  @Option(
-      names = "--build",
-      paramLabel = "BUILD",
-      description = "How to compile a source file, as in x86-64,clang,O0,dynamic.")
+  @Option(names = "--build", paramLabel = "BUILD", description = BUILD)
   Optional<Build> build = Optional.empty();
 
   @Option(

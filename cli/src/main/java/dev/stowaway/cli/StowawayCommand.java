@@ -40,6 +40,9 @@ final class StowawayCommand implements Callable<Integer> {
           DiffCommand.class,
           ExportCommand.class,
           HeaderCommand.class,
+          ExplainCommand.class,
+          TablesCommand.class,
+          LessonsCommand.class,
           DoctorCommand.class);
 
   final Console console;

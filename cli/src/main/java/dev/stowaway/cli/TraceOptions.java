@@ -4,11 +4,10 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.trace.Recording;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that record a run. */
@@ -24,23 +23,13 @@ final class TraceOptions {
       description = "Put the program and its libraries into the trace, to verify it anywhere.")
   boolean embed;
 
-  @Option(
-      names = "--source-root",
-      paramLabel = "DIR",
-      description =
-          "Quote source files only from under DIR. Default: the program's folder and this one.")
-  List<Path> sourceRoots = new ArrayList<>();
+  @Mixin SourceOptions sources = new SourceOptions();
 
   Optional<Recording> recording(Program program, Optional<Build> build) {
     if (file.isEmpty() && embed) {
       throw new StowawayException("--embed needs a trace to embed in; add --trace FILE");
     }
-    for (Path root : sourceRoots) {
-      if (!Files.isDirectory(root)) {
-        throw new StowawayException("--source-root " + root + " is not a folder; check the path");
-      }
-    }
-    List<Path> roots = sourceRoots.isEmpty() ? Recording.defaultSourceRoots(program) : sourceRoots;
+    List<Path> roots = sources.roots(program);
     return file.map(
         trace -> new Recording(trace, program, new Recording.Extras(embed, roots, build)));
   }

@@ -39,6 +39,12 @@ public sealed interface Note extends Entry {
       @Nullable CallSite callSite)
       implements Note {}
 
+  /**
+   * The words that a scheme has put records into and that are no frame's slot, such as a
+   * thread-local one, with what they hold from now on. Of very many, only the newest are listed.
+   */
+  record Borrowed(List<Word> words) implements Note {}
+
   /** A shared library that the run read, by the path that the guest asked for. */
   record Library(String path, String sha256) implements Note {}
 
@@ -54,6 +60,9 @@ public sealed interface Note extends Entry {
    * @param saved the caller's registers that this frame keeps in memory, apart from the slot
    */
   record Frame(long pc, long cfa, long stackPointer, long slot, long value, List<Saved> saved) {}
+
+  /** A word of memory. */
+  record Word(long address, long value) {}
 
   /** A register in a frame. */
   record Saved(String register, long address, long value) {}

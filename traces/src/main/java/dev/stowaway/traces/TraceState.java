@@ -38,6 +38,7 @@ public final class TraceState {
   private final Map<Integer, Long> stackOfThread = new TreeMap<>();
   private final Map<Long, LiveRecord> records = new LinkedHashMap<>();
   private final Exceptions exceptions = new Exceptions();
+  private List<Note.Word> borrowed = List.of();
   private int runningThread = 1;
 
   public void apply(Entry entry) {
@@ -45,6 +46,8 @@ public final class TraceState {
       code.put(note.address(), note);
     } else if (entry instanceof Note.Stack change) {
       change(change);
+    } else if (entry instanceof Note.Borrowed note) {
+      borrowed = note.words();
     } else if (entry instanceof Step step) {
       runningThread = step.thread();
       exceptions.apply(step.event());
@@ -79,6 +82,11 @@ public final class TraceState {
   /** The live records, oldest first. */
   public Collection<LiveRecord> records() {
     return Collections.unmodifiableCollection(records.values());
+  }
+
+  /** The words, other than return-address slots, that records were stashed in. */
+  public List<Note.Word> borrowed() {
+    return borrowed;
   }
 
   /** The live record that a slot's value, signed or not, points to. */

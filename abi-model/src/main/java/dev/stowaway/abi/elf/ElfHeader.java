@@ -28,7 +28,7 @@ record ElfHeader(
   private static final int ELFCLASS32 = 1;
   private static final int ELFCLASS64 = 2;
   private static final int ELFDATA2LSB = 1;
-  private static final byte[] MAGIC = {0x7f, 'E', 'L', 'F'};
+  static final byte[] MAGIC = {0x7f, 'E', 'L', 'F'};
   private static final byte[] SHEBANG = {'#', '!'};
 
   /** Names by e_machine, spelled as {@link Isa} does. */

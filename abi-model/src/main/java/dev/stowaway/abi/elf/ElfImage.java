@@ -11,6 +11,7 @@ import dev.stowaway.abi.cfi.EhFrame;
 import dev.stowaway.abi.cfi.EhFrameHeader;
 import dev.stowaway.abi.isa.Isa;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -72,6 +73,18 @@ public final class ElfImage {
       return parse(String.valueOf(path.getFileName()), Files.readAllBytes(path));
     } catch (IOException e) {
       throw new StowawayException(path + " cannot be read; check its permissions", e);
+    }
+  }
+
+  /** Whether a path names a file that can be read and that starts as an ELF file does. */
+  public static boolean isElf(Path path) {
+    if (!Files.isRegularFile(path)) {
+      return false; // Looking into a pipe would use up its bytes.
+    }
+    try (InputStream in = Files.newInputStream(path)) {
+      return Arrays.equals(in.readNBytes(ElfHeader.MAGIC.length), ElfHeader.MAGIC);
+    } catch (IOException unreadable) {
+      return false;
     }
   }
 

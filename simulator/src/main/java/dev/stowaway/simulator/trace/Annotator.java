@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a run into the entries of a trace: each event, after the notes that explain it. */
 public final class Annotator implements Instrument, AutoCloseable {
-  private record Context(Run run, StackNotes stacks, CodeNotes code) {}
+  private record Context(Run run, StackNotes stacks, BorrowedWords borrowed, CodeNotes code) {}
 
   private final SourceFiles sources;
   private final Consumer<Entry> out;
@@ -46,6 +46,7 @@ public final class Annotator implements Instrument, AutoCloseable {
         new Context(
             run,
             new StackNotes(run.guest(), inspector, this::noteStack),
+            new BorrowedWords(run.guest(), out::accept),
             new CodeNotes(run.guest(), sources));
     numbering.started(run);
   }
@@ -73,6 +74,7 @@ public final class Annotator implements Instrument, AutoCloseable {
           .stacks()
           .update(step.thread(), context().run().guest().registers(), writtenSlot(event));
     }
+    noteBorrowed(step);
     walking = isWalk(event) || event instanceof UnwindEvent.Throw;
     noteCode(EventFields.pc(event));
     noteCode(EventFields.landingPad(event));
@@ -93,6 +95,20 @@ public final class Annotator implements Instrument, AutoCloseable {
       return stash.slot();
     }
     return event instanceof UnwindEvent.Restore restore ? restore.slot() : 0;
+  }
+
+  /** A word is still noted at the restore that gives it back. */
+  private void noteBorrowed(Step step) {
+    BorrowedWords borrowed = context().borrowed();
+    if (step.event() instanceof UnwindEvent.Stash stash
+        && stash.slot() != 0
+        && !context().stacks().hasSlot(step.thread(), stash.slot())) {
+      borrowed.borrow(stash.slot());
+    }
+    borrowed.update();
+    if (step.event() instanceof UnwindEvent.Restore restore) {
+      borrowed.giveBack(restore.slot());
+    }
   }
 
   private void noteThread(int thread) {

@@ -30,6 +30,7 @@ final class StackNotes {
   private static final class Stack {
     final long base;
     final List<Seen> frames = new ArrayList<>();
+    final Map<Long, Integer> slots = new HashMap<>();
     int thread;
     int displacedSlots;
 
@@ -70,6 +71,12 @@ final class StackNotes {
       long base = outermost.cfa() != 0 ? outermost.cfa() : outermost.stackPointer();
       change(thread, byBase.computeIfAbsent(base, Stack::new), 0, inner);
     }
+  }
+
+  /** Whether an address is the return-address slot of one of a thread's frames. */
+  boolean hasSlot(int thread, long address) {
+    Stack stack = byThread.get(thread);
+    return stack != null && stack.slots.containsKey(address);
   }
 
   /** Forgets the stack that a thread was on, unless it holds a record or has a new thread. */
@@ -121,6 +128,7 @@ final class StackNotes {
 
   private void push(Stack stack, Seen seen) {
     byCfa.put(seen.frame().cfa(), new Place(stack, stack.frames.size()));
+    stack.slots.putIfAbsent(seen.frame().slot(), stack.frames.size());
     stack.frames.add(seen);
     stack.displacedSlots += seen.displaced() ? 1 : 0;
   }
@@ -129,6 +137,7 @@ final class StackNotes {
     for (int index = stack.frames.size() - 1; index >= depth; index--) {
       Seen seen = stack.frames.remove(index);
       byCfa.remove(seen.frame().cfa(), new Place(stack, index));
+      stack.slots.remove(seen.frame().slot(), index);
       stack.displacedSlots -= seen.displaced() ? 1 : 0;
     }
   }

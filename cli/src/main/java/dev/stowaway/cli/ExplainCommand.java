@@ -1,0 +1,148 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.simulator.explain.Explainer;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.page.EventRange;
+import dev.stowaway.traces.page.Page;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "explain",
+    description = "Write a page that steps through a run, or through two side by side.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    footer = {
+      "",
+      "Put -- before program arguments that begin with a dash.",
+      "",
+      "  stowaway explain main.cpp -o page.html",
+      "  stowaway explain lesson:threads --scheme ra-slot --scheme global -o page.html",
+      "  stowaway explain t.jsonl --from 5000 --to 6000 -o page.html"
+    })
+final class ExplainCommand implements Callable<Integer> {
+  private static final Set<String> OPTIONS_FOR_TRACES = Set.of("--output", "--from", "--to");
+
+  @ParentCommand StowawayCommand parent;
+
+  @Spec CommandSpec command;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      required = true,
+      description = "The HTML file to write.")
+  Path output = Path.of("");
+
+  @Option(
+      names = "--scheme",
+      paramLabel = "SCHEME",
+      completionCandidates = SchemeOptions.Builtin.class,
+      description =
+          "${COMPLETION-CANDIDATES}. Default: ra-slot. Give two to see them side by side.")
+  List<String> schemes = new ArrayList<>();
+
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting of the last scheme.")
+  Map<String, String> settings = new LinkedHashMap<>();
+
+  @Option(names = "--from", paramLabel = "N", description = "Show events from this number on.")
+  long from = EventRange.ALL.from();
+
+  @Option(names = "--to", paramLabel = "N", description = "Show events up to this number.")
+  long to = EventRange.ALL.to();
+
+  @Mixin SourceOptions sources = new SourceOptions();
+
+  @Mixin MachineOptions machine = new MachineOptions();
+
+  @Parameters(
+      index = "0",
+      paramLabel = "PROGRAM|TRACE",
+      description = MachineOptions.PROGRAM + " Or a file written by run --trace.")
+  String given = "";
+
+  @Parameters(
+      index = "1..*",
+      paramLabel = "ARGS",
+      description = "The program's arguments, or a second trace to show beside the first.")
+  List<String> arguments = new ArrayList<>();
+
+  @Override
+  public Integer call() {
+    EventRange range = new EventRange(from, to);
+    boolean program = Program.isSource(given) || ElfImage.isElf(Path.of(given));
+    Page page = program ? ofProgram(range) : ofTraces(range);
+    page.write(output);
+    page.notices().forEach(parent.console::say);
+    parent.console.say("wrote " + output);
+    return Status.OK;
+  }
+
+  private Page ofProgram(EventRange range) {
+    if (schemes.size() > 2) {
+      throw new StowawayException("a page shows one scheme or two; give --scheme at most twice");
+    }
+    SchemeChoice last =
+        SchemeChoice.builtin(
+            schemes.isEmpty() ? SchemeChoice.DEFAULT : schemes.get(schemes.size() - 1), settings);
+    Program program = machine.locate(given);
+    OutputFile.requireOtherThan(output, program.binary());
+    program
+        .source()
+        .flatMap(source -> source.file())
+        .ifPresent(source -> OutputFile.requireOtherThan(output, source));
+    RunSpec spec = machine.spec(program).withArguments(arguments);
+
+    // The page shows the program's output, so the terminal does not.
+    Streams guest = parent.console.forGuest();
+    Streams quiet =
+        new Streams(
+            guest.stdin(),
+            OutputStream.nullOutputStream(),
+            OutputStream.nullOutputStream(),
+            guest.warnings());
+    Explainer explainer = new Explainer(program, sources.roots(program), range, quiet);
+    return schemes.size() < 2
+        ? explainer.page(spec.withScheme(last))
+        : explainer.comparison(
+            spec.withScheme(SchemeChoice.builtin(schemes.get(0), Map.of())), spec.withScheme(last));
+  }
+
+  private Page ofTraces(EventRange range) {
+    for (OptionSpec option : command.commandLine().getParseResult().matchedOptions()) {
+      if (!OPTIONS_FOR_TRACES.contains(option.longestName())) {
+        throw new StowawayException(
+            "%s is for a program, and %s is none; for a trace, leave it out"
+                .formatted(option.longestName(), given));
+      }
+    }
+    if (arguments.size() > 1) {
+      throw new StowawayException("a page shows one trace or two; leave out the others");
+    }
+    OutputFile.requireOtherThan(output, Path.of(given));
+    arguments.forEach(second -> OutputFile.requireOtherThan(output, Path.of(second)));
+    return arguments.isEmpty()
+        ? Page.of(Path.of(given), range)
+        : Page.comparing(Path.of(given), Path.of(arguments.get(0)), range);
+  }
+}

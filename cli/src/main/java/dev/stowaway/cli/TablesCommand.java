@@ -1,0 +1,47 @@
+package dev.stowaway.cli;
+
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.tables.FunctionTables;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "tables",
+    description = "Show a function's unwind tables beside its disassembly.",
+    sortOptions = false,
+    footer = {
+      "",
+      "  stowaway tables lesson:stash try_update",
+      "  stowaway tables ./a.out 'Parser::parse(int)'"
+    })
+final class TablesCommand implements Callable<Integer> {
+  @ParentCommand StowawayCommand parent;
+
+  @Option(names = "--isa", paramLabel = "ISA", description = MachineOptions.ISA)
+  Optional<Isa> isa = Optional.empty();
+
+  @Option(names = "--build", paramLabel = "BUILD", description = MachineOptions.BUILD)
+  Optional<Build> build = Optional.empty();
+
+  @Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
+  String given = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "FUNCTION",
+      description = "A name, mangled or not, with or without its parameters; or an address in it.")
+  String function = "";
+
+  @Override
+  public Integer call() {
+    FunctionTables.describe(Program.locate(given, isa, build).image(), function)
+        .forEach(parent.console.out()::println);
+    return Status.OK;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.stowaway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stowaway.programs.Tool;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.openqa.selenium.By;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.logging.LogType;
+import org.openqa.selenium.logging.LoggingPreferences;
+
+/** The installed Chromium, headless, with a window of 1366 by 768. */
+final class Browser implements AutoCloseable {
+  /** It warns that it lacks bindings for this version's DevTools, which are not used. */
+  private static final Logger SELENIUM = Logger.getLogger("org.openqa.selenium");
+
+  private final ChromeDriver driver;
+
+  Browser(Path profile) {
+    SELENIUM.setLevel(Level.SEVERE);
+    ChromeOptions options =
+        new ChromeOptions()
+            .setBinary(
+                new Tool(List.of("chromium", "chromium-browser"), "chromium").require().toFile())
+            .addArguments(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--user-data-dir=" + profile);
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox"); // Chromium refuses to start as root with it.
+    }
+    LoggingPreferences logs = new LoggingPreferences();
+    logs.enable(LogType.BROWSER, Level.ALL);
+    logs.enable(LogType.PERFORMANCE, Level.ALL);
+    options.setCapability(ChromeOptions.LOGGING_PREFS, logs);
+    Path chromedriver = new Tool(List.of("chromedriver"), "chromium-driver").require();
+    driver =
+        new ChromeDriver(
+            new ChromeDriverService.Builder().usingDriverExecutable(chromedriver.toFile()).build(),
+            options);
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", 1366, "height", 768, "deviceScaleFactor", 1, "mobile", false));
+    driver.get("about:blank");
+    // What the browser's own start page did is no concern of the tests.
+    driver.manage().logs().get(LogType.PERFORMANCE);
+    consoleMessages();
+  }
+
+  /** Loads a page afresh, even if only the fragment differs from the last. */
+  void open(Path page, String fragment) {
+    driver.get("about:blank");
+    driver.get(page.toUri() + fragment);
+  }
+
+  void press(CharSequence... keys) {
+    new Actions(driver).sendKeys(keys).perform();
+  }
+
+  void click(String selector) {
+    driver.findElement(By.cssSelector(selector)).click();
+  }
+
+  Object run(String script, Object... arguments) {
+    return driver.executeScript(script, arguments);
+  }
+
+  /** The text of each element that a selector finds. */
+  List<String> texts(String selector) {
+    return strings(
+        run(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)",
+            selector));
+  }
+
+  String text(String selector) {
+    return String.join("\n", texts(selector));
+  }
+
+  /** The URL's fragment, once the page has had time to write it. */
+  String fragment() {
+    return (String)
+        run("return new Promise(done => setTimeout(() => done(location.hash), 2 * URL_DELAY_MS))");
+  }
+
+  /** What overlaps or is cut off at any step from this one on, each fault once. */
+  List<String> layoutFaults() throws IOException {
+    try (InputStream script = Browser.class.getResourceAsStream("layout-faults.js")) {
+      run(new String(script.readAllBytes(), UTF_8));
+    }
+    return strings(
+        run(
+            """
+            const next = document.querySelector('#forward');
+            const faults = new Set(layoutFaults());
+            while (next?.ariaDisabled === 'false') {
+              next.click();
+              layoutFaults().forEach(fault => faults.add(fault));
+            }
+            return [...faults];
+            """));
+  }
+
+  /** What pages have logged or thrown since the last call. */
+  List<String> consoleMessages() {
+    return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+        .map(LogEntry::getMessage)
+        .toList();
+  }
+
+  /** The URLs that have been asked for since the last call, the pages' own among them. */
+  List<String> requests() throws IOException {
+    ObjectMapper json = new ObjectMapper();
+    List<String> urls = new ArrayList<>();
+    for (LogEntry entry : driver.manage().logs().get(LogType.PERFORMANCE)) {
+      JsonNode message = json.readTree(entry.getMessage()).get("message");
+      if (message.get("method").asText().equals("Network.requestWillBeSent")) {
+        urls.add(message.at("/params/request/url").asText());
+      }
+    }
+    return urls;
+  }
+
+  @Override
+  public void close() {
+    driver.quit();
+  }
+
+  private static List<String> strings(Object list) {
+    return ((List<?>) list).stream().map(String::valueOf).toList();
+  }
+}

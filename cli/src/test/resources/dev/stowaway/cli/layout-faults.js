@@ -1,0 +1,58 @@
+// Run in a page by Browser.java. It defines layoutFaults(), which lists what overlaps or is cut off.
+// Scrolling inside a panel is allowed, and so is an ellipsis whose tooltip has the whole text.
+'use strict';
+
+window.layoutFaults = function () {
+  const SLACK = 1.5;
+  const faults = [];
+  const name = element => `${element.tagName.toLowerCase()}.${element.className} "${element.textContent.slice(0, 40)}"`;
+  const common = (a, b) => ({
+    left: Math.max(a.left, b.left), right: Math.min(a.right, b.right),
+    top: Math.max(a.top, b.top), bottom: Math.min(a.bottom, b.bottom),
+  });
+  const isLarger = (box, size) => box.right - box.left > size && box.bottom - box.top > size;
+  const sticksOut = (box, outer) => box.left < outer.left - SLACK || box.right > outer.right + SLACK
+    || box.top < outer.top - SLACK || box.bottom > outer.bottom + SLACK;
+  document.getAnimations().forEach(animation => animation.finish());
+
+  const root = document.documentElement;
+  if (root.scrollWidth > innerWidth) faults.push('the page scrolls sideways');
+  if (root.scrollHeight > innerHeight && document.body.matches('.stepper')) faults.push('the page scrolls');
+  for (const element of document.querySelectorAll('.body, .sentence, #lesson')) {
+    if (element.scrollWidth > element.clientWidth + SLACK) faults.push(`scrolls sideways: ${name(element)}`);
+  }
+  for (const element of document.querySelectorAll('.sentence')) {
+    if (element.scrollHeight > element.clientHeight + SLACK) faults.push(`does not fit: ${name(element)}`);
+  }
+  for (const element of document.querySelectorAll('.clip')) {
+    if (element.scrollWidth > element.clientWidth && !element.title) faults.push(`cut off: ${name(element)}`);
+  }
+  for (const element of document.querySelectorAll('.swapped, .line.current')) {
+    const panel = element.closest('.body');
+    if (panel.checkVisibility() && sticksOut(element.getBoundingClientRect(), panel.getBoundingClientRect())) {
+      faults.push(`out of sight: ${name(element)}`);
+    }
+  }
+
+  // Every piece of text, as far as it can be seen, stays in its box and off all other text.
+  const pieces = [];
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const owner = walker.currentNode.parentElement;
+    if (!walker.currentNode.data.trim() || !owner.checkVisibility() || owner.matches('.mark')) continue;
+    const range = document.createRange();
+    range.selectNodeContents(walker.currentNode);
+    for (let box of range.getClientRects()) {
+      for (let outer = owner; outer; outer = outer.parentElement) {
+        if (getComputedStyle(outer).overflowY !== 'visible') box = common(box, outer.getBoundingClientRect());
+      }
+      if (!isLarger(box, SLACK)) continue;
+      const home = owner.closest('.card, .box, .exception, .badge, button, .panel, .notice, footer, header, li');
+      if (home && sticksOut(box, home.getBoundingClientRect())) faults.push(`sticks out: ${name(owner)}`);
+      const covered = pieces.find(piece => piece.owner !== owner && isLarger(common(piece.box, box), 2 * SLACK));
+      if (covered) faults.push(`overlap: ${name(owner)} and ${name(covered.owner)}`);
+      pieces.push({box, owner});
+    }
+  }
+  return faults;
+};

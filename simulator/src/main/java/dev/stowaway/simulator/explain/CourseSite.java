@@ -1,0 +1,108 @@
+package dev.stowaway.simulator.explain;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.lessons.Lesson;
+import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.page.Course;
+import dev.stowaway.traces.page.Course.Link;
+import dev.stowaway.traces.page.Page;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The course as a static site: a front page, and for each lesson and ISA one page of its own and
+ * one beside each scheme that it is compared with.
+ */
+public final class CourseSite {
+  public static final String FRONT_PAGE = "index.html";
+
+  private CourseSite() {}
+
+  /**
+   * Runs every lesson before it writes anything, so that a failed run leaves an old site whole.
+   *
+   * @return how many pages there are
+   */
+  public static int write(Path folder, List<Isa> isas) {
+    Map<String, Page> pages = new LinkedHashMap<>();
+    List<Course.Item> items = new ArrayList<>();
+    for (Lesson lesson : Lessons.all()) {
+      isas.forEach(isa -> addPages(lesson, isa, pages));
+      List<List<Link>> links =
+          isas.stream().map(isa -> views(lesson, isa, "Step through on " + isa)).toList();
+      items.add(new Course.Item(lesson.number(), lesson.title(), lesson.question(), links));
+    }
+    try {
+      Files.createDirectories(folder);
+    } catch (IOException e) {
+      throw new StowawayException(
+          "cannot make the folder %s; choose a place that you can write to and that is no file"
+              .formatted(folder),
+          e);
+    }
+    pages.forEach((name, page) -> page.write(folder.resolve(name)));
+    new Course(items).write(folder.resolve(FRONT_PAGE));
+    return pages.size() + 1;
+  }
+
+  private static void addPages(Lesson lesson, Isa isa, Map<String, Page> pages) {
+    Program program =
+        Program.locate(Program.LESSON + lesson.name(), Optional.of(isa), Optional.empty());
+    Explainer explainer = Explainer.of(program);
+    RunSpec spec = RunSpec.of(program.binary());
+    List<Page> made = new ArrayList<>(List.of(explainer.page(spec)));
+    for (String rival : lesson.comparisonSchemes()) {
+      made.add(explainer.comparison(spec, spec.withScheme(SchemeChoice.builtin(rival, Map.of()))));
+    }
+    List<Link> views = views(lesson, isa, "Lesson");
+    for (int view = 0; view < views.size(); view++) {
+      Course.Chapter chapter =
+          new Course.Chapter(
+              lesson.number(),
+              lesson.title(),
+              lesson.text(),
+              lesson.question(),
+              lesson.answer(),
+              new Course.Source(lesson.sourceName(), lesson.source()),
+              views,
+              view,
+              new Link("Contents", FRONT_PAGE),
+              linkTo(lesson.number() - 1, isa),
+              linkTo(lesson.number() + 1, isa));
+      pages.put(views.get(view).path(), made.get(view).inCourse(chapter));
+    }
+  }
+
+  private static List<Link> views(Lesson lesson, Isa isa, String ownLabel) {
+    List<Link> views = new ArrayList<>(List.of(new Link(ownLabel, file(lesson, isa, ""))));
+    for (String rival : lesson.comparisonSchemes()) {
+      views.add(new Link("vs " + rival, file(lesson, isa, "-vs-" + rival)));
+    }
+    return views;
+  }
+
+  private static @Nullable Link linkTo(int number, Isa isa) {
+    return Lessons.all().stream()
+        .filter(lesson -> lesson.number() == number)
+        .map(lesson -> new Link(lesson.title(), file(lesson, isa, "")))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static String file(Lesson lesson, Isa isa, String view) {
+    return String.format(
+        Locale.ROOT, "%02d-%s%s.%s.html", lesson.number(), lesson.name(), view, isa);
+  }
+}

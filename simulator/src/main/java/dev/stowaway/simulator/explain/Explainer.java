@@ -1,0 +1,92 @@
+package dev.stowaway.simulator.explain;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.simulator.trace.Recording;
+import dev.stowaway.traces.page.EventRange;
+import dev.stowaway.traces.page.Page;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Runs a program and makes the step-through page of that run. For a trace that exists already, see
+ * {@link Page}.
+ *
+ * @param sourceRoots the folders whose source files a page may quote
+ */
+public record Explainer(
+    Program program, List<Path> sourceRoots, EventRange range, Streams streams) {
+  /** For all of a run that has no input. Source is quoted from the usual folders. */
+  public static Explainer of(Program program) {
+    return new Explainer(
+        program, Recording.defaultSourceRoots(program), EventRange.ALL, Streams.none());
+  }
+
+  /** One run, which the instruments may watch or steer. */
+  public Page page(RunSpec spec, Instrument... instruments) {
+    try (Scratch trace = Scratch.create()) {
+      record(trace.file(), spec, streams.stdin(), List.of(instruments));
+      return Page.of(trace.file(), range);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Two runs side by side, on the same input. The instruments are given to the second. */
+  public Page comparison(RunSpec first, RunSpec second, Instrument... instruments) {
+    try (Scratch a = Scratch.create();
+        Scratch b = Scratch.create()) {
+      InputStream input = new BufferedInputStream(streams.stdin());
+      input.mark(Integer.MAX_VALUE);
+      record(a.file(), first, input, List.of());
+      input.reset();
+      record(b.file(), second, input, List.of(instruments));
+      return Page.comparing(a.file(), b.file(), range);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void record(Path file, RunSpec spec, InputStream input, List<Instrument> instruments) {
+    try (Recording recording =
+        new Recording(file, program, new Recording.Extras(false, sourceRoots, Optional.empty()))) {
+      List<Instrument> all = new ArrayList<>(List.of(recording));
+      all.addAll(instruments);
+      Run.execute(
+          spec,
+          program.image(),
+          new Streams(input, streams.stdout(), streams.stderr(), streams.warnings()),
+          all);
+    }
+  }
+
+  private static StowawayException failure(IOException cause) {
+    return new StowawayException(
+        "cannot keep a trace in the temporary folder (%s); make room there"
+            .formatted(cause.getMessage()),
+        cause);
+  }
+
+  private record Scratch(Path file) implements AutoCloseable {
+    static Scratch create() throws IOException {
+      Path file = Files.createTempFile("stowaway-", ".jsonl");
+      file.toFile().deleteOnExit(); // Ctrl-C skips close().
+      return new Scratch(file);
+    }
+
+    @Override
+    public void close() throws IOException {
+      Files.deleteIfExists(file);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.stowaway.traces.page;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.TraceReader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The step-through page of one trace, or of two side by side: a single file that works offline.
+ * Java works out what each step looks like, and the page's scripts only draw it.
+ */
+public final class Page {
+  /** What the scripts are given. A page of one run has no comparison. */
+  private record Data(
+      List<Reel> runs,
+      @Nullable Comparison comparison,
+      List<String> notices,
+      Course.@Nullable Chapter chapter) {}
+
+  private final Data data;
+
+  private Page(Data data) {
+    this.data = data;
+  }
+
+  public static Page of(Path trace, EventRange range) {
+    Reel reel = read(trace, range);
+    return new Page(new Data(List.of(reel), null, reel.notices(), null));
+  }
+
+  /**
+   * Two runs in step. The range counts the first run's events; if it is {@link EventRange#ALL} and
+   * they are too many, the page keeps those around the point where the runs part.
+   */
+  public static Page comparing(Path first, Path second, EventRange range) {
+    Comparer comparer = new Comparer(first, second, range);
+    Reel a = read(first, comparer.rangeOfA());
+    Reel b = read(second, comparer.rangeOfB());
+    List<String> notices = new ArrayList<>();
+    a.notices().forEach(notice -> notices.add("A: " + notice));
+    b.notices().forEach(notice -> notices.add("B: " + notice));
+    return new Page(new Data(List.of(a, b), comparer.between(a, b), notices, null));
+  }
+
+  /** The same page with a sentence at its top, such as why it was written. */
+  public Page withNotice(String notice) {
+    List<String> notices = new ArrayList<>(data.notices());
+    notices.add(0, notice);
+    return new Page(new Data(data.runs(), data.comparison(), notices, data.chapter()));
+  }
+
+  /** The same page with a lesson's text, and links to the rest of its course. */
+  public Page inCourse(Course.Chapter chapter) {
+    return new Page(new Data(data.runs(), data.comparison(), data.notices(), chapter));
+  }
+
+  /** The sentences at the top of the page, which say among other things what was left out. */
+  public List<String> notices() {
+    return List.copyOf(data.notices());
+  }
+
+  /** Replaces a file, all or nothing. */
+  public void write(Path file) {
+    OutputFile.replace(file, out -> out.write(Template.fill("page.html", data).getBytes(UTF_8)));
+  }
+
+  private static Reel read(Path file, EventRange range) {
+    try (TraceReader trace = TraceReader.open(file)) {
+      return new ReelMaker(trace, range).make();
+    }
+  }
+}

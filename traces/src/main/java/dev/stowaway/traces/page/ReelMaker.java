@@ -1,0 +1,216 @@
+package dev.stowaway.traces.page;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.traces.Entry;
+import dev.stowaway.traces.EventFields;
+import dev.stowaway.traces.Exceptions;
+import dev.stowaway.traces.Names;
+import dev.stowaway.traces.Narrator;
+import dev.stowaway.traces.Note;
+import dev.stowaway.traces.Step;
+import dev.stowaway.traces.Text;
+import dev.stowaway.traces.TraceReader;
+import dev.stowaway.traces.TraceState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Plays a trace, and keeps the state at each step of a range. */
+final class ReelMaker {
+  /** With this many frames and records kept, a page ends early instead of growing on. */
+  private static final int MAX_LINKS = 400_000;
+
+  /** The page shows only the end of the output, so it needs only the end of a long write. */
+  private static final int MAX_OUTPUT = 4000;
+
+  private final TraceReader trace;
+  private final EventRange range;
+  private final TraceState state = new TraceState();
+  private final Narrator narrator = new Narrator(state);
+  private final Phases phases = new Phases();
+  private final Places places;
+  private final Stacks stacks;
+  private final Pool<Exceptions.Thrown> exceptions = new Pool<>();
+  private final Lists<Reel.LiveRecord> records = new Lists<>();
+  private final Lists<Reel.LiveRecord>.Follower<TraceState.LiveRecord> liveRecords;
+  private final Pool<List<Note.Word>> words = new Pool<>();
+  private final Pool<Map<String, List<AddressRange>>> text = new Pool<>();
+  private final List<Reel.Moment> steps = new ArrayList<>();
+  private String earlierOutput = "";
+
+  ReelMaker(TraceReader trace, EventRange range) {
+    this.trace = trace;
+    this.range = range;
+    places = new Places(state, trace.header());
+    stacks = new Stacks(state, places);
+    liveRecords =
+        records.follow(
+            r ->
+                new Reel.LiveRecord(
+                    r.address(), exception(r.exception()), r.slot(), r.displaced(), r.caught()));
+  }
+
+  Reel make() {
+    Isa isa = Isa.named(trace.header().isa()).orElseThrow(this::unknownIsa);
+    boolean ended = play();
+    long last = steps.isEmpty() ? 0 : steps.get(steps.size() - 1).number();
+    if (last == 0 && range.from() > 1) {
+      throw range.beyond(trace.lastEvent());
+    }
+    if (ended) {
+      trace.outcome().ifPresent(this::addEnd);
+    }
+    if (steps.isEmpty()) {
+      throw new StowawayException(trace.name() + " has no events to show; record it again");
+    }
+    return new Reel(
+        trace.header(),
+        isa.wordSize(),
+        isa.stripSignature(-1),
+        (int) trace.lastEvent(),
+        earlierOutput,
+        steps,
+        places.all(),
+        places.sources(),
+        exceptions.values().stream()
+            .map(e -> new Reel.Thrown(e.number(), e.address(), e.object(), Label.of(e.typeName())))
+            .toList(),
+        stacks.sets(),
+        stacks.frames().table(),
+        records.table(),
+        words.values(),
+        text.values(),
+        notices(last));
+  }
+
+  private StowawayException unknownIsa() {
+    return new StowawayException(
+        "%s is a trace for the unknown ISA %s; use the version of Stowaway that wrote it"
+            .formatted(trace.name(), Text.quote(trace.header().isa())));
+  }
+
+  /** Reads the whole trace, and says whether the steps reach its end. */
+  private boolean play() {
+    boolean wanted = true;
+    for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
+      wanted = wanted && !(entry instanceof Step step && isPastTheEnd(step));
+      if (wanted) {
+        state.apply(entry);
+        stacks.apply(entry);
+        if (entry instanceof Step step) {
+          take(step);
+        }
+      }
+    }
+    return wanted;
+  }
+
+  private boolean isPastTheEnd(Step step) {
+    return step.number() > range.to()
+        || steps.size() == EventRange.MAX_STEPS
+        || stacks.frames().size() + records.size() > MAX_LINKS;
+  }
+
+  private void take(Step step) {
+    Event event = step.event();
+    long stack = state.stackOf(step.thread()).map(TraceState.Stack::base).orElse(0L);
+    Phases.Phase phase = phases.apply(stack, event);
+    if (step.number() >= range.from()) {
+      Event shown =
+          event instanceof MachineEvent.Output output
+              ? new MachineEvent.Output(output.stream(), tail(output.bytes()))
+              : event;
+      add(step.number(), step.thread(), step.kind(), phase, sentence(event), shown);
+    } else if (event instanceof MachineEvent.Output output) {
+      earlierOutput = tail(earlierOutput + output.bytes());
+    }
+  }
+
+  private void addEnd(Outcome outcome) {
+    String sentence = Narrator.tell(outcome);
+    if (outcome instanceof Outcome.Killed killed) {
+      sentence = Label.of(Names.function(killed.function())).shortenIn(sentence);
+    }
+    add(
+        trace.lastEvent() + 1,
+        state.runningThread(),
+        Reel.END,
+        Phases.Phase.RUNNING,
+        sentence,
+        outcome);
+  }
+
+  private void add(
+      long number, int thread, String kind, Phases.Phase phase, String sentence, Object what) {
+    Optional<Event> event = what instanceof Event e ? Optional.of(e) : Optional.empty();
+    long pc = what instanceof Outcome.Killed e ? e.pc() : event.map(EventFields::pc).orElse(0L);
+    steps.add(
+        new Reel.Moment(
+            number,
+            thread,
+            kind,
+            phase,
+            sentence,
+            what,
+            places.at(pc),
+            places.at(event.map(EventFields::landingPad).orElse(0L)),
+            exception(event.map(EventFields::exception).orElse(0L)),
+            stacks.version(),
+            stacks.leftOut(),
+            liveRecords.version(List.copyOf(state.records()), 0),
+            words.add(state.borrowed()),
+            text.add(new LinkedHashMap<>(state.text()))));
+  }
+
+  /** The narrator's sentence, with names that leave room for the rest of it. */
+  private String sentence(Event event) {
+    List<String> names = new ArrayList<>(List.of(narrator.function(EventFields.pc(event))));
+    state.exceptions().of(event).ifPresent(thrown -> names.add(thrown.typeName()));
+    if (event instanceof UnwindEvent.SearchFrame search) {
+      names.add(Names.type(search.catchType()));
+    } else if (event instanceof UnwindEvent.Query query) {
+      state.exceptions().at(query.answer()).ifPresent(thrown -> names.add(thrown.typeName()));
+    }
+    String sentence = narrator.tell(event);
+    for (String name : names) {
+      sentence = Label.of(name).shortenIn(sentence);
+    }
+    return sentence;
+  }
+
+  private int exception(long address) {
+    return state.exceptions().at(address).map(exceptions::add).orElse(Pool.NONE);
+  }
+
+  private static String tail(String bytes) {
+    return bytes.length() <= MAX_OUTPUT
+        ? bytes
+        : "[...]" + bytes.substring(bytes.length() - MAX_OUTPUT);
+  }
+
+  private List<String> notices(long last) {
+    List<String> gaps = new ArrayList<>();
+    if (range.from() > 1) {
+      gaps.add("1 to " + (range.from() - 1));
+    }
+    if (last < trace.lastEvent()) {
+      gaps.add((last + 1) + " to " + trace.lastEvent());
+    }
+    List<String> notices = new ArrayList<>();
+    if (!gaps.isEmpty()) {
+      notices.add(
+          "Events %s are left out; --from and --to choose others."
+              .formatted(String.join(" and ", gaps)));
+    }
+    trace.warnings().stream().map(Text::safe).forEach(notices::add);
+    return notices;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.stowaway.traces.page;
+
+import dev.stowaway.traces.Entry;
+import dev.stowaway.traces.Note;
+import dev.stowaway.traces.TraceState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps the versions of a run's stacks. */
+final class Stacks {
+  /** How many are shown beside the one that is running. */
+  private static final int MAX_OTHERS = 11;
+
+  private final TraceState state;
+  private final Places places;
+  private final Lists<Reel.Frame> frames = new Lists<>();
+  private final Pool<List<Reel.Stack>> sets = new Pool<>();
+  private final Map<Long, Lists<Reel.Frame>.Follower<Note.Frame>> followers = new HashMap<>();
+
+  /** For each stack, the outermost frame that has changed since its last version. */
+  private final Map<Long, Integer> firstChanged = new HashMap<>();
+
+  private int leftOut;
+
+  Stacks(TraceState state, Places places) {
+    this.state = state;
+    this.places = places;
+  }
+
+  void apply(Entry entry) {
+    if (entry instanceof Note.Stack change) {
+      if (change.depth() <= 0) {
+        followers.remove(change.base());
+        firstChanged.remove(change.base());
+      } else {
+        firstChanged.merge(change.base(), Math.max(0, change.first()), Math::min);
+      }
+    }
+  }
+
+  /** The index of the stacks as they are now. */
+  int version() {
+    List<Reel.Stack> shown = new ArrayList<>();
+    int others = 0;
+    for (TraceState.Stack stack : state.stacks()) {
+      boolean current =
+          state.stackOf(stack.thread()).filter(s -> s.base() == stack.base()).isPresent();
+      boolean running = current && stack.thread() == state.runningThread();
+      others += running ? 0 : 1;
+      if (running || others <= MAX_OTHERS) {
+        shown.add(new Reel.Stack(stack.base(), stack.thread(), version(stack), running, !current));
+      }
+    }
+    leftOut = Math.max(0, others - MAX_OTHERS);
+    return sets.add(shown);
+  }
+
+  /** How many stacks the last version lacks. */
+  int leftOut() {
+    return leftOut;
+  }
+
+  Lists<Reel.Frame> frames() {
+    return frames;
+  }
+
+  List<List<Reel.Stack>> sets() {
+    return sets.values();
+  }
+
+  private int version(TraceState.Stack stack) {
+    Integer changed = firstChanged.remove(stack.base());
+    return followers
+        .computeIfAbsent(stack.base(), base -> frames.follow(this::frame))
+        .version(stack.frames(), changed == null ? Integer.MAX_VALUE : changed);
+  }
+
+  private Reel.Frame frame(Note.Frame f) {
+    return new Reel.Frame(
+        places.at(f.pc()), f.pc(), f.cfa(), f.stackPointer(), f.slot(), f.value(), f.saved());
+  }
+}

@@ -1,0 +1,72 @@
+// The address bar: the text ranges, the records and the stack in address order, and where a slot's
+// value falls among them. Each region has its own scale, since the gaps are vastly larger.
+'use strict';
+
+function regionsOf(scene) {
+  const regions = Object.entries(scene.text).filter(([, ranges]) => ranges.length > 0).map(([name, ranges]) => ({
+    kind: 'code', name: Object.keys(scene.text).length > 1 ? name : `text of ${name}`, ranges,
+    start: ranges.map(range => BigInt(range.start)).reduce((a, b) => a < b ? a : b),
+    end: ranges.map(range => BigInt(range.end)).reduce((a, b) => a > b ? a : b),
+  }));
+  if (scene.run.arena) regions.push({kind: 'record', name: 'records', ...scene.run.arena});
+  if (scene.frames.length > 0) {
+    const [outer, inner] = [scene.frames[0], scene.frames.at(-1)];
+    regions.push({kind: 'data', name: 'stack', start: BigInt(inner.sp), end: BigInt(outer.cfa === NULL ? outer.sp : outer.cfa)});
+  }
+  return regions.sort((a, b) => distance(b.start, a.start));
+}
+
+const percentInto = (region, address) =>
+  100 * distance(region.start, address) / Math.max(1, distance(region.start, region.end));
+
+function regionBox(region) {
+  const span = `${hex(region.start)}–${hex(region.end)}`;
+  const box = el(`div.region.${region.kind}`, clipped('span', region.name, `${region.name}: ${span}`), clipped('small', span));
+  for (const range of region.ranges ?? []) {
+    const left = percentInto(region, range.start);
+    const part = having(el('i.range'), {title: `${range.start}–${range.end}`});
+    Object.assign(part.style, {left: `${left}%`, width: `${percentInto(region, range.end) - left}%`});
+    box.append(part);
+  }
+  return box;
+}
+
+/** The word that the bar is about: the one that the step has swapped, or else the frame's slot. */
+function watchedWord(scene, frame) {
+  const {kind, event} = scene.step;
+  const owner = frame && withoutParameters(scene.run.place(frame.place));
+  const words = frame ? scene.wordsOf(frame) : [];
+  const swapped = frame === scene.focus && [...words, ...scene.borrowed].find(word => scene.isSwapped(word, frame));
+  const word = swapped || words.find(each => each.role === 'slot');
+  if (!word) return null;
+  let name = word.role === 'slot' ? `slot of ${owner}` : `word at ${word.address}`;
+  if (word.address === NULL) name = `link register in ${owner}`;
+  const was = swapped && event.to !== 'newer-record' && (kind === 'stash' ? event.displaced : event.record);
+  return {name, value: word.value, was};
+}
+
+function drawAddresses(panel, scene, frame) {
+  const regions = regionsOf(scene);
+  const gaps = [...regions, null].map(() => el('div.gap'));
+  const boxes = regions.map(regionBox);
+  const pin = (value, spec, symbol) => {
+    const address = BigInt(scene.run.withoutSignature(value));
+    const next = regions.findIndex(region => address < region.end);
+    const inside = next >= 0 && address >= regions[next].start;
+    const marker = having(el(spec, symbol), {title: value});
+    marker.style.left = `${inside ? 4 + 0.92 * percentInto(regions[next], address) : 50}%`;
+    (inside ? boxes[next] : gaps.at(next)).append(marker);
+  };
+
+  const word = watchedWord(scene, frame);
+  let caption = '';
+  if (word) {
+    const verdict = {record: 'outside text, a record', code: 'in text, a return address', data: 'outside text, no record'};
+    const signature = scene.run.withoutSignature(word.value) === word.value ? '' : ' (signed)';
+    caption = `▼ ${word.name}: ${word.value}${signature} is ${verdict[scene.kindOf(word.value)]}`;
+    if (word.was) pin(word.was, 'b.pin.former', '▽ was');
+    pin(word.value, 'b.pin', word.was ? '▼ now' : '▼');
+  }
+  panel.querySelector('small').replaceWith(clipped('small', caption));
+  panel.querySelector('.addresses').replaceChildren(...gaps.flatMap((gap, index) => boxes[index] ? [gap, boxes[index]] : [gap]));
+}

@@ -1,0 +1,96 @@
+// One run's data, as Reel.java describes it. Addresses are hexadecimal strings, because a JavaScript
+// number has only 53 bits, and become BigInts for arithmetic.
+'use strict';
+
+const NULL = '0x0';
+const hex = number => `0x${number.toString(16)}`;
+const distance = (from, to) => Number(BigInt(to) - BigInt(from));
+const within = (address, start, end) => distance(start, address) >= 0 && distance(address, end) > 0;
+const signed = number => number < 0 ? `${number}` : `+${number}`;
+
+const withoutParameters = place => place.function.brief.replace(/\([^().]*\)( const)?(?=$| \(\.)/, '');
+
+const UNKNOWN_PLACE = {
+  function: {full: 'unknown code', brief: 'unknown code'},
+  functionStart: NULL, object: '', library: true, file: '', line: 0, disassembly: [],
+};
+
+class Run {
+  constructor(reel) {
+    Object.assign(this, reel);
+    this.sources = new Map(Object.entries(reel.sources));
+    this.mask = BigInt(reel.addressMask);
+    this.threads = [...new Set(this.steps.map(step => step.thread))];
+    this.writes = this.decodeOutput();
+    this.searches = this.indexSearches();
+    this.arena = this.findArena();
+  }
+
+  place(index) {
+    return this.places[index] ?? UNKNOWN_PLACE;
+  }
+
+  withoutSignature(value) {
+    return hex(BigInt(value) & this.mask);
+  }
+
+  /** One version of a list, from its links (see Lists.java). */
+  list(table, version) {
+    const items = [];
+    for (let link = version; link >= 0; link = table.links[link][1]) {
+      items.push(table.items[table.links[link][0]]);
+    }
+    return items.reverse();
+  }
+
+  /** What the program has printed up to a step, from the last writes only. */
+  outputAt(index) {
+    const MAX_WRITES = 200;
+    const end = this.writes.findLastIndex(write => write.index <= index) + 1;
+    return this.writes.slice(Math.max(0, end - MAX_WRITES), end);
+  }
+
+  /** What the search that a step belongs to has decided about a frame so far. */
+  decisionAt(index, frame) {
+    const found = this.searches[index]?.get(frame.cfa);
+    return found <= index ? this.steps[found].event.decision : null;
+  }
+
+  decodeOutput() {
+    // A character's bytes may be split between two writes, so each stream keeps its decoder.
+    const decoders = new Map();
+    const write = (index, stream, bytes) => {
+      if (!decoders.has(stream)) decoders.set(stream, new TextDecoder());
+      const text = decoders.get(stream).decode(Uint8Array.from(bytes, c => c.charCodeAt(0)), {stream: true});
+      return {index, stream, text: visible(text)};
+    };
+    const writes = this.earlierOutput ? [write(-1, 1, this.earlierOutput)] : [];
+    this.steps.forEach(({kind, event}, index) => {
+      if (kind === 'output') writes.push(write(index, event.stream, event.bytes));
+    });
+    return writes;
+  }
+
+  /** For each step, the search of its stack's exception in flight: a step's index by frame. */
+  indexSearches() {
+    const open = new Map();
+    return this.steps.map((step, index) => {
+      const base = this.stacks[step.stacks].find(stack => stack.running)?.base;
+      if (!open.has(base)) open.set(base, []);
+      const searches = open.get(base);
+      if (step.kind === 'throw' || step.kind === 'rethrow') searches.push(new Map());
+      if (step.kind === 'search-frame') searches.at(-1)?.set(step.event.cfa, index);
+      return step.kind === 'begin-catch' ? searches.pop() : searches.at(-1);
+    });
+  }
+
+  /** The stretch of the arena that this run's records lie in. */
+  findArena() {
+    const addresses = this.records.items.map(record => BigInt(record.address));
+    if (addresses.length === 0) return null;
+    return {
+      start: addresses.reduce((a, b) => a < b ? a : b),
+      end: addresses.reduce((a, b) => a > b ? a : b) + BigInt(this.wordSize),
+    };
+  }
+}
