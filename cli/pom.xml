@@ -31,13 +31,6 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
       <scope>test</scope>
-      <exclusions>
-        <!-- It would download browsers and drivers. The tests name the installed ones. -->
-        <exclusion>
-          <groupId>org.seleniumhq.selenium</groupId>
-          <artifactId>selenium-manager</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 

@@ -6,6 +6,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.check.Check;
 import dev.stowaway.simulator.check.Conditions;
+import dev.stowaway.simulator.check.FailurePages;
 import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Selection;
 import dev.stowaway.simulator.check.Shard;
@@ -99,6 +100,13 @@ final class CheckCommand implements Callable<Integer> {
       description = "Write them as a page, with plots of the costs.")
   Optional<Path> html = Optional.empty();
 
+  @Option(
+      names = "--pages",
+      paramLabel = "N",
+      description =
+          "With --html: the failures of each scheme that get a page to step through. Default: ${DEFAULT-VALUE}.")
+  long pages = 20;
+
   @Option(names = "--shard", paramLabel = "I/N", description = "Check only part I of N, from 1.")
   Optional<String> shard = Optional.empty();
 
@@ -141,10 +149,11 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() {
     Console console = parent.console;
     Shard part = shard.map(Shard::parse).orElse(Shard.WHOLE);
+    Conditions conditions = new Conditions(budget, timeout, seed, sysroot, libraryPath);
     Check check =
         new Check(
             Proposals.chooseAll(schemes, settings),
-            new Conditions(budget, timeout, seed, sysroot, libraryPath),
+            conditions,
             (int) Math.min(jobs, Integer.MAX_VALUE));
     Selection selection = Selection.of(paths, isas, builds);
     List<Subject> subjects = part.of(selection.subjects());
@@ -170,11 +179,21 @@ final class CheckCommand implements Callable<Integer> {
     json.ifPresent(file -> write(file, JsonReport.of(report)));
     markdown.ifPresent(file -> write(file, MarkdownReport.of(report)));
     junit.ifPresent(file -> write(file, JunitReport.of(report)));
-    html.ifPresent(file -> write(file, HtmlReport.of(report, result -> Optional.empty())));
+    html.ifPresent(file -> writeHtml(file, report, conditions));
     if (report.has(Verdict.FAIL)) {
       return Status.FOUND;
     }
     return report.has(Verdict.INCONCLUSIVE) ? Status.OUT_OF_BUDGET : Status.OK;
+  }
+
+  private void writeHtml(Path file, Report report, Conditions conditions) {
+    FailurePages failures =
+        new FailurePages(file, report.results(), conditions, pages, parent.console::say);
+    List<String> notes = Stream.concat(report.notes().stream(), failures.note().stream()).toList();
+    write(
+        file,
+        HtmlReport.of(
+            new Report(report.schemes(), report.results(), notes, report.costs()), failures::link));
   }
 
   private static void write(Path file, String text) {

@@ -3,6 +3,7 @@ package dev.stowaway.cli;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.simulator.explain.Explainer;
+import dev.stowaway.simulator.proposal.Proposals;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -59,7 +60,7 @@ final class ExplainCommand implements Callable<Integer> {
       paramLabel = "SCHEME",
       completionCandidates = SchemeOptions.Builtin.class,
       description =
-          "${COMPLETION-CANDIDATES}. Default: ra-slot. Give two to see them side by side.")
+          "${COMPLETION-CANDIDATES}, or a .toml or .java file. Default: ra-slot. Give two to see them side by side.")
   List<String> schemes = new ArrayList<>();
 
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting of the last scheme.")
@@ -103,9 +104,9 @@ final class ExplainCommand implements Callable<Integer> {
       throw new StowawayException("a page shows one scheme or two; give --scheme at most twice");
     }
     SchemeChoice last =
-        SchemeChoice.builtin(
+        Proposals.choose(
             schemes.isEmpty() ? SchemeChoice.DEFAULT : schemes.get(schemes.size() - 1), settings);
-    Program program = machine.locate(given);
+    Program program = Program.locateWithLines(given, machine.isa, machine.build);
     OutputFile.requireOtherThan(output, program.binary());
     program
         .source()
@@ -125,7 +126,7 @@ final class ExplainCommand implements Callable<Integer> {
     return schemes.size() < 2
         ? explainer.page(spec.withScheme(last))
         : explainer.comparison(
-            spec.withScheme(SchemeChoice.builtin(schemes.get(0), Map.of())), spec.withScheme(last));
+            spec.withScheme(Proposals.choose(schemes.get(0), Map.of())), spec.withScheme(last));
   }
 
   private Page ofTraces(EventRange range) {

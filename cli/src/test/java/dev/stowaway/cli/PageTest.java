@@ -238,6 +238,27 @@ class PageTest {
   }
 
   @Test
+  void aFailureInTheReportOfACheckLeadsToBothRunsAtTheViolation() {
+    Path report = folder.resolve("the report.html");
+    Invocation check =
+        Invocation.of(
+            "check",
+            "--scheme=ra-slot",
+            "--scheme=global",
+            "--isa=arm64",
+            "--html",
+            report,
+            "lesson:threads");
+    assertThat(check.status()).as(check.err()).isEqualTo(1);
+    browser.open(report, "");
+    browser.click("section a");
+
+    assertThat(browser.texts(".side")).containsExactly("Ara-slot", "Bglobal");
+    assertThat(browser.text("#notices")).contains("B fails the check at its step", "The runs part");
+    assertThat(browser.texts(".sentence").get(1)).contains("rethrows exception #2");
+  }
+
+  @Test
   void nothingOverlapsAtAnyStepOfTheCourse() throws IOException {
     Path course = folder.resolve("course");
     assertThat(Invocation.of("lessons", "-o", course).status()).isZero();

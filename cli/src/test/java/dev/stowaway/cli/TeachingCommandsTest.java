@@ -24,12 +24,14 @@ class TeachingCommandsTest {
           "names",
           """
           #include <cstdio>
+          #include <cstdlib>
           #include <exception>
           #define KEEP __attribute__((noipa))
           KEEP void risky(int n) { if (n > 9) throw n; }
           namespace text {
           struct Parser {
             KEEP int parse(int n) const {
+              if (n == 5) std::abort();
               try { risky(n); } catch (std::exception&) { return 1; } catch (...) { return 2; }
               return 0;
             }

@@ -62,6 +62,18 @@ public final class OutputFile {
     }
   }
 
+  /** Makes a folder and its parents, unless they exist. */
+  public static void makeFolder(Path folder) {
+    try {
+      Files.createDirectories(folder);
+    } catch (IOException e) {
+      throw new StowawayException(
+          "cannot make the folder %s; choose a place that you can write to and that is no file"
+              .formatted(folder),
+          e);
+    }
+  }
+
   private static void writeAndRename(Path file, Content content) throws IOException {
     Path draft =
         file.resolveSibling(

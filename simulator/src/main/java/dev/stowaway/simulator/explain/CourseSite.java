@@ -1,17 +1,15 @@
 package dev.stowaway.simulator.explain;
 
-import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.lessons.Lesson;
 import dev.stowaway.programs.lessons.Lessons;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.page.Course;
 import dev.stowaway.traces.page.Course.Link;
 import dev.stowaway.traces.page.Page;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -44,14 +42,7 @@ public final class CourseSite {
           isas.stream().map(isa -> views(lesson, isa, "Step through on " + isa)).toList();
       items.add(new Course.Item(lesson.number(), lesson.title(), lesson.question(), links));
     }
-    try {
-      Files.createDirectories(folder);
-    } catch (IOException e) {
-      throw new StowawayException(
-          "cannot make the folder %s; choose a place that you can write to and that is no file"
-              .formatted(folder),
-          e);
-    }
+    OutputFile.makeFolder(folder);
     pages.forEach((name, page) -> page.write(folder.resolve(name)));
     new Course(items).write(folder.resolve(FRONT_PAGE));
     return pages.size() + 1;

@@ -32,11 +32,15 @@ public record Explainer(
         program, Recording.defaultSourceRoots(program), EventRange.ALL, Streams.none());
   }
 
+  public Explainer withStreams(Streams other) {
+    return new Explainer(program, sourceRoots, range, other);
+  }
+
   /** One run, which the instruments may watch or steer. */
   public Page page(RunSpec spec, Instrument... instruments) {
     try (Scratch trace = Scratch.create()) {
-      record(trace.file(), spec, streams.stdin(), List.of(instruments));
-      return Page.of(trace.file(), range);
+      boolean whole = record(trace.file(), spec, streams, List.of(instruments));
+      return noted(Page.of(trace.file(), range), whole);
     } catch (IOException e) {
       throw failure(e);
     }
@@ -48,26 +52,31 @@ public record Explainer(
         Scratch b = Scratch.create()) {
       InputStream input = new BufferedInputStream(streams.stdin());
       input.mark(Integer.MAX_VALUE);
-      record(a.file(), first, input, List.of());
+      boolean whole = record(a.file(), first, streams.withInput(input), List.of());
       input.reset();
-      record(b.file(), second, input, List.of(instruments));
-      return Page.comparing(a.file(), b.file(), range);
+      whole &= record(b.file(), second, streams.withInput(input), List.of(instruments));
+      return noted(Page.comparing(a.file(), b.file(), range), whole);
     } catch (IOException e) {
       throw failure(e);
     }
   }
 
-  private void record(Path file, RunSpec spec, InputStream input, List<Instrument> instruments) {
+  private static Page noted(Page page, boolean whole) {
+    return whole
+        ? page
+        : page.withNotice("The program was stopped, long after this page was full.");
+  }
+
+  /** Says whether the run was left to end by itself. */
+  private boolean record(Path file, RunSpec spec, Streams guest, List<Instrument> instruments) {
+    EventLimit limit = new EventLimit(range);
     try (Recording recording =
         new Recording(file, program, new Recording.Extras(false, sourceRoots, Optional.empty()))) {
-      List<Instrument> all = new ArrayList<>(List.of(recording));
+      List<Instrument> all = new ArrayList<>(List.of(recording, limit));
       all.addAll(instruments);
-      Run.execute(
-          spec,
-          program.image(),
-          new Streams(input, streams.stdout(), streams.stderr(), streams.warnings()),
-          all);
+      Run.execute(spec, program.image(), guest, all);
     }
+    return !limit.reached();
   }
 
   private static StowawayException failure(IOException cause) {

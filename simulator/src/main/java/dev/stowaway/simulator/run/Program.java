@@ -61,6 +61,21 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
     return program;
   }
 
+  /**
+   * As {@link #locate}, but a bundled source is built with the line table that it otherwise lacks.
+   */
+  public static Program locateWithLines(String given, Optional<Isa> isa, Optional<Build> build) {
+    if (!given.startsWith(CORPUS) && !(given.startsWith(LESSON) && build.isPresent())) {
+      return locate(given, isa, build);
+    }
+    Build plain =
+        build.orElseGet(
+            () -> defaultBuild(readSource(given), isa.map(each -> Target.named(each.toString()))));
+    String[] flags =
+        Stream.concat(plain.extraFlags().stream(), Stream.of("-g1")).toArray(String[]::new);
+    return locate(given, isa, Optional.of(plain.withExtraFlags(flags)));
+  }
+
   public static boolean isSource(String given) {
     return given.startsWith(LESSON)
         || given.startsWith(CORPUS)

@@ -16,4 +16,8 @@ public record Streams(
         OutputStream.nullOutputStream(),
         warning -> {});
   }
+
+  public Streams withInput(InputStream other) {
+    return new Streams(other, stdout, stderr, warnings);
+  }
 }

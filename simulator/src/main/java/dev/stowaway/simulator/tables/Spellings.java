@@ -32,7 +32,15 @@ record Spellings(String full, List<String> forms) {
     String plain = RETURN_TYPE.matcher(withoutArguments(name)).replaceFirst("");
     return new Spellings(
         full,
-        List.of(whole.equals(symbol) ? "" : symbol, whole, full, signature, name, plain).stream()
+        List.of(
+                whole.equals(symbol) ? "" : symbol,
+                whole,
+                full,
+                signature,
+                signature.substring(0, signature.lastIndexOf(')') + 1),
+                name,
+                plain)
+            .stream()
             .map(Spellings::squeezed)
             .toList());
   }

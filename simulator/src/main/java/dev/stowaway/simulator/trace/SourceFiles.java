@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.line.SourceLine;
+import dev.stowaway.programs.TestProgram;
 import dev.stowaway.programs.lessons.Lessons;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.traces.Note;
@@ -29,6 +30,14 @@ final class SourceFiles {
   }
 
   static SourceFiles of(Program program, List<Path> roots) {
+    if (program.given().startsWith(Program.CORPUS)) {
+      return new SourceFiles(
+          name ->
+              program
+                  .source()
+                  .filter(own -> name.endsWith("./" + own.name() + ".cpp"))
+                  .map(TestProgram::source));
+    }
     return program.given().startsWith(Program.LESSON)
         ? new SourceFiles(Lessons::source)
         : under(roots);

@@ -1,0 +1,42 @@
+package dev.stowaway.simulator.explain;
+
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.traces.page.EventRange;
+import org.jspecify.annotations.Nullable;
+
+/** Stops a run long after its page is full, so that an endless program cannot fill the disk. */
+final class EventLimit implements Instrument {
+  /**
+   * How far past the start of a page a run goes, to count what is left out and to find a parting.
+   */
+  private static final long EVENTS = 250_000;
+
+  private final long from;
+  private long count;
+  private @Nullable Run run;
+
+  EventLimit(EventRange range) {
+    from = range.from();
+  }
+
+  boolean reached() {
+    return count - from >= EVENTS;
+  }
+
+  @Override
+  public EventSink events() {
+    return event -> {
+      count++;
+      if (reached() && run != null) {
+        run.machine().stop();
+      }
+    };
+  }
+
+  @Override
+  public void started(Run started) {
+    run = started;
+  }
+}
