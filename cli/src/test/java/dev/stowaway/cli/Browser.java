@@ -101,22 +101,24 @@ final class Browser implements AutoCloseable {
         run("return new Promise(done => setTimeout(() => done(location.hash), 2 * URL_DELAY_MS))");
   }
 
-  /** What overlaps or is cut off at any step from this one on, each fault once. */
-  List<String> layoutFaults() throws IOException {
+  /** What overlaps or is cut off, here and wherever each button leads until it is disabled. */
+  List<String> layoutFaults(String... buttons) throws IOException {
     try (InputStream script = Browser.class.getResourceAsStream("layout-faults.js")) {
       run(new String(script.readAllBytes(), UTF_8));
     }
     return strings(
         run(
             """
-            const next = document.querySelector('#forward');
             const faults = new Set(layoutFaults());
-            while (next?.ariaDisabled === 'false') {
-              next.click();
-              layoutFaults().forEach(fault => faults.add(fault));
+            for (const button of arguments[0].map(id => document.getElementById(id))) {
+              while (button.ariaDisabled === 'false') {
+                button.click();
+                layoutFaults().forEach(fault => faults.add(fault));
+              }
             }
             return [...faults];
-            """));
+            """,
+            List.of(buttons)));
   }
 
   /** What pages have logged or thrown since the last call. */

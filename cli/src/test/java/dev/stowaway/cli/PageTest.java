@@ -189,7 +189,7 @@ class PageTest {
     assertThat(browser.text(".agreement")).contains("behave alike");
     browser.press("t");
     assertThat(browser.texts(".kind")).containsExactly("throw", "throw");
-    assertThat(browser.layoutFaults()).isEmpty();
+    assertThat(browser.layoutFaults("next-stash", "last")).isEmpty();
   }
 
   @Test
@@ -259,7 +259,7 @@ class PageTest {
   }
 
   @Test
-  void nothingOverlapsAtAnyStepOfTheCourse() throws IOException {
+  void nothingOverlapsInAnyLessonAtAStashOrARestore() throws IOException {
     Path course = folder.resolve("course");
     assertThat(Invocation.of("lessons", "-o", course).status()).isZero();
     browser.open(course.resolve("index.html"), "");
@@ -277,7 +277,9 @@ class PageTest {
     List<String> faults = new ArrayList<>();
     for (String link : links) {
       browser.open(course.resolve(link), "");
-      browser.layoutFaults().forEach(fault -> faults.add(link + ": " + fault));
+      browser
+          .layoutFaults("next-stash", "last", "previous-restore")
+          .forEach(fault -> faults.add(link + ": " + fault));
     }
     assertThat(faults).isEmpty();
 
@@ -295,7 +297,7 @@ class PageTest {
       Files.copy(text, source);
     }
     explain("", source, "--isa", "x86-64");
-    assertThat(browser.layoutFaults()).isEmpty();
+    assertThat(browser.layoutFaults("forward")).isEmpty();
 
     // The check must be able to fail.
     browser.run("document.querySelector('.kind').style.fontSize = '90px'");

@@ -30,14 +30,15 @@ class TeachingCommandsTest {
           KEEP void risky(int n) { if (n > 9) throw n; }
           namespace text {
           struct Parser {
-            KEEP int parse(int n) const {
-              if (n == 5) std::abort();
-              try { risky(n); } catch (std::exception&) { return 1; } catch (...) { return 2; }
-              return 0;
-            }
+            KEEP int parse(int n) const;
             KEEP int parse(const char* s) const { return std::puts(s); }
             KEEP bool operator<(const Parser&) const { return true; }
           };
+          int Parser::parse(int n) const {
+            if (n == 5) std::abort();
+            try { risky(n); } catch (std::exception&) { return 1; } catch (...) { return 2; }
+            return 0;
+          }
           template <class T> KEEP T twice(T t) { return t + t; }
           }
           int main(int n, char** words) {

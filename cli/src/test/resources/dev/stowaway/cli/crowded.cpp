@@ -39,7 +39,7 @@ __attribute__((noinline)) void work(int depth) {
 }
 
 int main() {
-  work(30);
+  work(14);
   std::thread first(work, 1), second(work, 2);
   first.join();
   second.join();
