@@ -117,7 +117,7 @@ class PageTest {
     assertThat(browser.text(".in-force .rule")).contains("catch (Error)", "slot");
     assertThat(browser.text(".output")).isEqualTo("lock released\n");
 
-    browser.press(Keys.chord(Keys.SHIFT, "t"));
+    browser.pressWithShift("t");
     assertThat(browser.text(".source-panel .current")).contains("throw Error{42};");
     assertThat(browser.text(".output")).isEmpty();
   }

@@ -35,6 +35,14 @@ window.layoutFaults = function () {
   }
 
   // Every piece of text, as far as it can be seen, stays in its box and off all other text.
+  const clips = new Map([[null, {left: -Infinity, right: Infinity, top: -Infinity, bottom: Infinity}]]);
+  const clipOf = element => {
+    if (!clips.has(element)) {
+      const outer = clipOf(element.parentElement);
+      clips.set(element, getComputedStyle(element).overflowY === 'visible' ? outer : common(outer, element.getBoundingClientRect()));
+    }
+    return clips.get(element);
+  };
   const pieces = [];
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
@@ -42,10 +50,8 @@ window.layoutFaults = function () {
     if (!walker.currentNode.data.trim() || !owner.checkVisibility() || owner.matches('.mark')) continue;
     const range = document.createRange();
     range.selectNodeContents(walker.currentNode);
-    for (let box of range.getClientRects()) {
-      for (let outer = owner; outer; outer = outer.parentElement) {
-        if (getComputedStyle(outer).overflowY !== 'visible') box = common(box, outer.getBoundingClientRect());
-      }
+    for (const whole of range.getClientRects()) {
+      const box = common(whole, clipOf(owner));
       if (!isLarger(box, SLACK)) continue;
       const home = owner.closest('.card, .box, .exception, .badge, button, .panel, .notice, footer, header, li');
       if (home && sticksOut(box, home.getBoundingClientRect())) faults.push(`sticks out: ${name(owner)}`);
