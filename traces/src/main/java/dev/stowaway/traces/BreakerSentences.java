@@ -39,7 +39,7 @@ final class BreakerSentences {
     } else if (event instanceof BreakerEvent.Polled e) {
       return function + " polls" + when(e.point()) + ".";
     }
-    return Narrator.untold(event);
+    throw Narrator.untold(event);
   }
 
   private static String name(WorkKind kind) {

@@ -117,7 +117,7 @@ public final class Narrator {
       return "The walk stops at %s, which has no unwind entry. A record beyond it stays hidden."
           .formatted(Names.function(e.function()));
     }
-    return untold(event);
+    throw untold(event);
   }
 
   private static String thrown(UnwindEvent.Throw event, String exception) {
@@ -236,10 +236,10 @@ public final class Narrator {
       return "%s makes system call %s, which the machine lacks. It gets ENOSYS."
           .formatted(function(e.pc()), e.number());
     }
-    return untold(event);
+    throw untold(event);
   }
 
-  static String untold(Event event) {
-    throw new IllegalArgumentException("no sentence for " + Kinds.nameOf(event));
+  static IllegalArgumentException untold(Event event) {
+    return new IllegalArgumentException("no sentence for " + Kinds.nameOf(event));
   }
 }
