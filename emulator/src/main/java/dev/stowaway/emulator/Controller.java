@@ -13,4 +13,7 @@ public interface Controller extends SchedulingPolicy {
 
   /** A handler has done its work in place of an intercepted instruction. */
   void afterHandler();
+
+  /** Whether this run could by now differ from another, for a {@link WarmStart} to know. */
+  boolean hadChoice();
 }

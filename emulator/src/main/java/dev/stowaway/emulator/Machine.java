@@ -12,7 +12,6 @@ import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.emulator.linux.Kernel;
 import dev.stowaway.emulator.loader.LoadedObjects;
@@ -28,8 +27,13 @@ import org.jspecify.annotations.Nullable;
  * several may run at a time. Only {@link #stop} may be called while another thread is using one.
  */
 public final class Machine implements AutoCloseable {
-  private final Engine engine;
-  private final AddressSpace space;
+  /** {@link Machine#load}, or a {@link WarmStart}. */
+  @FunctionalInterface
+  public interface Loader {
+    Machine load(Path program, ElfImage image, MachineConfig config, EventSink events);
+  }
+
+  private final Hardware hardware;
   private final Cpu cpu;
   private final LoadedObjects objects;
   private final Kernel kernel;
@@ -40,14 +44,14 @@ public final class Machine implements AutoCloseable {
   private boolean started;
   private boolean closed;
 
-  private Machine(
-      Target target, Engine engine, AddressSpace space, MachineConfig config, EventSink events) {
-    this.engine = engine;
-    this.space = space;
-    cpu = target.startCpu(engine, space);
+  private Machine(Hardware hardware, MachineConfig config, EventSink events) {
+    this.hardware = hardware;
+    cpu = hardware.cpu;
+    AddressSpace space = hardware.space;
     objects = new LoadedObjects(space, events);
-    watchdog = new Watchdog(engine, config.limits().timeout());
-    kernel = new Kernel(target.linux(), cpu, space, objects, config, events, watchdog::check);
+    watchdog = new Watchdog(hardware.engine, config.limits().timeout());
+    kernel =
+        new Kernel(hardware.target.linux(), cpu, space, objects, config, events, watchdog::check);
     kernel.scheduleWith(new SeededPolicy(new SplittableRandom(config.seed()).split()));
     guest = new MachineGuest(cpu, space, objects, kernel);
   }
@@ -58,16 +62,17 @@ public final class Machine implements AutoCloseable {
    * @throws StowawayException if it cannot be run here
    */
   public static Machine load(Path program, ElfImage image, MachineConfig config, EventSink events) {
-    Target target = Engines.target(image.isa());
-    Engine engine = target.openEngine();
-    AddressSpace space = new AddressSpace(engine, config.limits().memoryBytes());
+    return loadOn(new Hardware(image.isa(), config.limits()), program, image, config, events);
+  }
+
+  static Machine loadOn(
+      Hardware hardware, Path program, ElfImage image, MachineConfig config, EventSink events) {
     try {
-      Machine machine = new Machine(target, engine, space, config, events);
+      Machine machine = new Machine(hardware, config, events);
       machine.kernel.execute(program, image);
       return machine;
     } catch (RuntimeException e) {
-      engine.close();
-      space.close();
+      hardware.release();
       throw e;
     }
   }
@@ -110,13 +115,13 @@ public final class Machine implements AutoCloseable {
 
   private void step() {
     try {
-      Stop stop = cpu.run(kernel.budget());
+      Stop stop = runCpu();
       // An observed instruction runs at once, so that it is reported only once.
       while (stop == Stop.WATCHED) {
         watchdog.check();
         kernel.chargeTrap();
         guest.runObservers();
-        stop = cpu.run(kernel.budget());
+        stop = runCpu();
       }
       if (guest.handle(stop)) {
         if (controller != null) {
@@ -129,6 +134,10 @@ public final class Machine implements AutoCloseable {
     } catch (MemoryFault fault) {
       kernel.segmentationFault(fault.address());
     }
+  }
+
+  private Stop runCpu() {
+    return hardware.run(kernel.budget(), controller != null && !controller.hadChoice());
   }
 
   /** Ends the run soon, with {@link Outcome.LimitReached}. May be called from any thread. */
@@ -206,8 +215,7 @@ public final class Machine implements AutoCloseable {
     if (!closed) {
       closed = true;
       watchdog.finish();
-      engine.close();
-      space.close();
+      hardware.release();
     }
   }
 }

@@ -16,9 +16,7 @@ import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
@@ -31,9 +29,6 @@ final class MachineGuest implements Guest {
   private final Handlers intercepts = new Handlers();
   private final Handlers observers = new Handlers();
   private final List<LongPredicate> badJumpHandlers = new ArrayList<>();
-
-  /** The engine's hooks outlive their observers, and serve again for code mapped there later. */
-  private final Set<Long> watched = new HashSet<>();
 
   MachineGuest(Cpu cpu, AddressSpace space, LoadedObjects objects, Kernel kernel) {
     this.cpu = cpu;
@@ -119,9 +114,7 @@ final class MachineGuest implements Guest {
   public void observe(long address, Runnable handler) {
     Runnable earlier = observers.at(address);
     observers.put(address, earlier == null ? handler : inTurn(earlier, handler));
-    if (watched.add(address)) {
-      cpu.watch(address);
-    }
+    cpu.watch(address);
   }
 
   private static Runnable inTurn(Runnable first, Runnable second) {

@@ -103,8 +103,9 @@ public abstract class Cpu {
   public final void watch(long address) {
     // With a code hook anywhere, Unicorn leaves it to hooks everywhere to keep the PC.
     makeExact();
-    engine.watch(address);
-    space.dropTranslations(address, address + 1);
+    if (engine.watch(address)) {
+      space.dropTranslations(address, address + 1);
+    }
   }
 
   /** Lets the next run begin with the watched instruction at the PC. */
@@ -136,6 +137,12 @@ public abstract class Cpu {
   public final void resume(long context) {
     loadContext(context);
     engine.releaseContext(context);
+  }
+
+  /** Takes up a suspended state, which can be taken up again. */
+  public final void loadContext(long context) {
+    engine.restoreContext(context);
+    registers.forget();
   }
 
   /** A copy of the registers of the running state. */
@@ -217,11 +224,6 @@ public abstract class Cpu {
   /** Makes the engine's own registers current, for an access that goes around the cache. */
   protected final void uncacheRegisters() {
     registers.flush();
-    registers.forget();
-  }
-
-  private void loadContext(long context) {
-    engine.restoreContext(context);
     registers.forget();
   }
 

@@ -170,7 +170,7 @@ public final class BindingEngine extends Engine {
   }
 
   @Override
-  public void watch(long address) {
+  void hookInstruction(long address) {
     CodeHook hook = (u, at, size, user) -> reachedWatch(at);
     unicorn.hook_add_new(hook, address, address, null);
   }

@@ -35,6 +35,12 @@ public abstract class Engine implements AutoCloseable {
   private static final int PAGE_SIZE = 4096;
 
   private final Set<Long> contexts = new HashSet<>();
+  private final Set<Long> keptContexts = new HashSet<>();
+
+  /** A hook outlives its watch, and serves again. */
+  private final Set<Long> hooked = new HashSet<>();
+
+  private final Set<Long> watched = new HashSet<>();
   private @Nullable Runnable badAccessListener;
   private Exit exit = Exit.PAUSED;
   private long detail;
@@ -74,10 +80,39 @@ public abstract class Engine implements AutoCloseable {
     freeContext(context);
   }
 
-  @Override
-  public final void close() {
+  /** Lets a context outlive {@link #forgetRun}. */
+  public final void keepContext(long context) {
+    contexts.remove(context);
+    keptContexts.add(context);
+  }
+
+  /**
+   * Stops before the instruction at an address.
+   *
+   * @return whether that takes a new hook, which reaches only code translated from now on
+   */
+  public final boolean watch(long address) {
+    watched.add(address);
+    boolean isNew = hooked.add(address);
+    if (isNew) {
+      hookInstruction(address);
+    }
+    return isNew;
+  }
+
+  /** Drops the watches and the contexts of a run that is over. */
+  public final void forgetRun() {
     contexts.forEach(this::freeContext);
     contexts.clear();
+    watched.clear();
+    passOver = NOWHERE;
+  }
+
+  @Override
+  public final void close() {
+    forgetRun();
+    keptContexts.forEach(this::freeContext);
+    keptContexts.clear();
     destroy();
   }
 
@@ -115,7 +150,7 @@ public abstract class Engine implements AutoCloseable {
   final void reachedWatch(long address) {
     if (address == passOver) {
       passOver = NOWHERE;
-    } else {
+    } else if (watched.contains(address)) {
       interrupted(Exit.WATCHED, 0);
     }
   }
@@ -123,6 +158,8 @@ public abstract class Engine implements AutoCloseable {
   abstract void start(long pc, long budget);
 
   abstract void mapIfFree(long address, long size);
+
+  abstract void hookInstruction(long address);
 
   abstract long allocateContext();
 
@@ -161,9 +198,6 @@ public abstract class Engine implements AutoCloseable {
 
   /** Forgets the translated code of a range, which must lie within one {@link #map}. */
   public abstract void dropTranslations(long start, long end);
-
-  /** Stops before the instruction at an address, in code translated from now on. */
-  public abstract void watch(long address);
 
   /** Reports the blocks of code translated from now on. */
   public abstract void onBlock(BlockListener listener);

@@ -195,7 +195,7 @@ public final class SystemEngine extends Engine {
   }
 
   @Override
-  public void watch(long address) {
+  void hookInstruction(long address) {
     hook(UnicornConst.UC_HOOK_CODE, watchCallback, address, address);
   }
 

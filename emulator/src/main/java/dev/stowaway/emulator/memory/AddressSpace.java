@@ -17,6 +17,8 @@ public final class AddressSpace implements AutoCloseable {
   /** Linux's {@code vm.max_map_count}. */
   private static final int MAX_MAPPINGS = 65_530;
 
+  static final String RUNTIME_NAME = "[runtime]";
+
   private final TreeMap<Long, Mapping> mappings = new TreeMap<>();
   private final List<Consumer<AddressRange>> unmapListeners = new ArrayList<>();
   private final GuestMemory memory;
@@ -26,6 +28,7 @@ public final class AddressSpace implements AutoCloseable {
   private long runtimeEnd = Layout.RUNTIME;
   private long charged;
   private boolean exhausted;
+  private List<Mapping> permanent = List.of();
 
   /** No search for free space need look above this address, unless all below it is taken. */
   private long searchFrom = Layout.MMAP_TOP;
@@ -81,7 +84,7 @@ public final class AddressSpace implements AutoCloseable {
   public long mapForRuntime(long size, int protection) {
     long start = runtimeEnd;
     long end = start + Pages.ceil(Math.max(size, 1));
-    map(start, end, protection, Origin.anonymous("[runtime]"));
+    map(start, end, protection, Origin.anonymous(RUNTIME_NAME));
     runtimeEnd = end + Pages.SIZE;
     return start;
   }
@@ -177,6 +180,34 @@ public final class AddressSpace implements AutoCloseable {
   /** Makes the engine translate a range's code afresh. */
   public void dropTranslations(long start, long end) {
     regions.dropTranslations(start, end);
+  }
+
+  /** Makes what is mapped now the state that {@link #rewind} goes back to. */
+  public void markPermanent() {
+    permanent = List.copyOf(mappings.values());
+  }
+
+  /** Takes away all that a run has mapped. The engine is not told before {@link #resume}. */
+  public void rewind() {
+    unmapListeners.clear();
+    regions.suspend();
+    for (Mapping each : List.copyOf(mappings.values())) {
+      if (!permanent.contains(each)) {
+        unmap(each.start(), each.end());
+      }
+    }
+    ownLimit = Long.MAX_VALUE;
+    exhausted = false;
+    runtimeEnd = Layout.RUNTIME;
+    searchFrom = Layout.MMAP_TOP;
+  }
+
+  /**
+   * Brings the engine up to date. It keeps its translations, so the code must be what it was at the
+   * last call.
+   */
+  public void resume() {
+    regions.resume(this);
   }
 
   /** Frees the host's memory, which the engine must not use again. */

@@ -1,11 +1,15 @@
 package dev.stowaway.emulator.memory;
 
+import dev.stowaway.abi.AddressRange;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.engine.Engine;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The accessible memory as the engine has been told it. Unicorn slows down with each region that it
@@ -25,6 +29,10 @@ final class EngineRegions {
   private final LongUnaryOperator hostAddress;
   private final TreeMap<Long, Region> regions = new TreeMap<>();
   private int mergeAt = MERGE_INTERVAL;
+  private boolean suspended;
+
+  /** The code that has changed since {@link #resume}, if that has ever been called. */
+  private @Nullable Set<AddressRange> changedCode;
 
   EngineRegions(Engine engine, LongUnaryOperator hostAddress) {
     this.engine = engine;
@@ -32,6 +40,9 @@ final class EngineRegions {
   }
 
   void protect(long start, long end, int protection) {
+    if (suspended) {
+      return;
+    }
     for (Region old : overlapping(start, end)) {
       remove(old);
       add(old.start, start, old.protection);
@@ -45,10 +56,57 @@ final class EngineRegions {
     }
   }
 
+  /** Leaves the engine as it is, whatever is mapped and unmapped. */
+  void suspend() {
+    suspended = true;
+  }
+
+  /** Makes the engine agree with a space again, and keeps the regions that already do. */
+  void resume(AddressSpace space) {
+    suspended = false;
+    Set<AddressRange> stale = changedCode == null ? Set.of() : changedCode;
+    changedCode = null;
+    stale.forEach(range -> dropTranslations(range.start(), range.end()));
+    for (Region region : List.copyOf(regions.values())) {
+      if (!isStillGood(region, space)) {
+        remove(region);
+      }
+    }
+    for (Mapping mapping : space.mappings()) {
+      if (mapping.protection() != Pages.NONE) {
+        fillGaps(mapping);
+      }
+    }
+    changedCode = new HashSet<>();
+  }
+
+  /** The guest may have rewritten code that is writable, and we would not know. */
+  private static boolean isStillGood(Region region, AddressSpace space) {
+    return region.protection != (Pages.DATA | Pages.EXECUTE)
+        && space.isMapped(region.start, region.end)
+        && space.within(region.start, region.end).stream()
+            .allMatch(part -> part.protection() == region.protection);
+  }
+
+  private void fillGaps(Mapping mapping) {
+    long from = mapping.start();
+    for (Region kept : overlapping(mapping.start(), mapping.end())) {
+      add(from, kept.start, mapping.protection());
+      from = kept.end;
+    }
+    add(from, mapping.end(), mapping.protection());
+  }
+
   void dropTranslations(long start, long end) {
+    if (suspended) {
+      return;
+    }
     for (Region region : overlapping(start, end)) {
       if ((region.protection & Pages.EXECUTE) != 0) {
         engine.dropTranslations(Math.max(start, region.start), Math.min(end, region.end));
+        if (changedCode != null) {
+          changedCode.add(new AddressRange(start, end));
+        }
       }
     }
   }

@@ -110,7 +110,7 @@ public final class GuestMemory implements Memory {
   public void copyToZeroed(long from, long to, long size) {
     ByteBuffer zeros = ByteBuffer.allocate(Pages.SIZE);
     for (long done = 0; done < size; done += Pages.SIZE) {
-      ByteBuffer page = bank(from + done).bytes.slice(Bank.offset(from + done), Pages.SIZE);
+      ByteBuffer page = page(from + done);
       if (!page.equals(zeros)) {
         load(to + done, page);
       }
@@ -152,6 +152,11 @@ public final class GuestMemory implements Memory {
         Arrays.fill(bank.protections, first, first + count, (byte) protection);
       }
     }
+  }
+
+  /** A view of one page, whatever its protection. */
+  ByteBuffer page(long address) {
+    return bank(address).bytes.slice(Bank.offset(address), Pages.SIZE);
   }
 
   long hostAddress(long address) {

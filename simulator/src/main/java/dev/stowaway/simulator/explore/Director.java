@@ -51,6 +51,7 @@ public final class Director implements Instrument, Controller, AccessListener {
   private @Nullable Control control;
   private int chosen = NOBODY;
   private boolean othersWaited;
+  private boolean hadChoice;
   private int preemptions;
 
   Director(Strategy strategy, Set<Injection> injections) {
@@ -146,6 +147,11 @@ public final class Director implements Instrument, Controller, AccessListener {
   }
 
   @Override
+  public boolean hadChoice() {
+    return hadChoice;
+  }
+
+  @Override
   public void beforeSystemCall(String name) {
     reach(new Step(Step.Kind.SYSTEM_CALL, 0, name));
   }
@@ -192,6 +198,7 @@ public final class Director implements Instrument, Controller, AccessListener {
   private Optional<Choice> decide(int thread, Step step, int usual, List<Choice> choices) {
     Progress progress = progress(thread);
     progress.last = step;
+    hadChoice |= !choices.isEmpty();
     Point point = new Point(thread, progress.steps++, step, usual, choices);
     Optional<Choice> choice = strategy.choose(point);
     choice.ifPresent(made -> taken.add(point.with(made)));

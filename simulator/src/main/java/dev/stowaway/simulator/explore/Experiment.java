@@ -6,7 +6,9 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.emulator.Limits;
+import dev.stowaway.emulator.Machine;
 import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.emulator.WarmStart;
 import dev.stowaway.simulator.check.Conditions;
 import dev.stowaway.simulator.check.Oracle;
 import dev.stowaway.simulator.check.Subject;
@@ -29,7 +31,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one program again and again, under the monitor, and judges each run. */
-final class Experiment {
+final class Experiment implements AutoCloseable {
   /** A run is given up when it has had this many times the first one's turns, and some more. */
   private static final int PATIENCE_FACTOR = 10;
 
@@ -41,6 +43,7 @@ final class Experiment {
   private final byte[] stdin;
   private final Optional<Oracle> oracle;
   private final Set<String> warnings = new LinkedHashSet<>();
+  private final WarmStart warm = new WarmStart();
   private @Nullable Attempt first;
 
   Experiment(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
@@ -74,7 +77,9 @@ final class Experiment {
     return attempt(strategy, timeIsUp, Optional.empty());
   }
 
-  /** Runs a failure again as {@code run --schedule} would, and tells its story. */
+  /**
+   * Runs a failure again on a new machine, as {@code run --schedule} would, and tells its story.
+   */
   Conclusion.Failed confirm(Attempt failed) {
     Story story = new Story();
     Strategy again = Strategy.following(failed.schedule().deviations());
@@ -85,6 +90,11 @@ final class Experiment {
     }
     return new Conclusion.Failed(
         failed.schedule(), failed.preemptions(), failed.failure().orElseThrow(), story.table());
+  }
+
+  @Override
+  public void close() {
+    warm.close();
   }
 
   private Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp, Optional<Story> story) {
@@ -104,7 +114,9 @@ final class Experiment {
             OutputStream.nullOutputStream(),
             warnings::add);
 
-    Outcome outcome = Run.execute(spec, image, streams, instruments).outcome();
+    Outcome outcome =
+        Run.execute(story.isPresent() ? Machine::load : warm, spec, image, streams, instruments)
+            .outcome();
 
     Optional<String> failure =
         monitor.violations().stream()

@@ -11,14 +11,15 @@ public record Exploration(
     Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections, Bounds bounds) {
   public Report run() {
     Duration cpuBefore = cpuTime();
-    Experiment experiment = new Experiment(subject, image, spec, injections);
-    Search search = new Search(experiment, bounds, spec.seed());
-    Conclusion conclusion = search.run();
-    Report.Effort effort =
-        new Report.Effort(
-            search.runs(), search.randomRuns(), search.elapsed(), cpuTime().minus(cpuBefore));
-    return new Report(
-        this, conclusion, effort, experiment.hasExpectedFile(), experiment.warnings());
+    try (Experiment experiment = new Experiment(subject, image, spec, injections)) {
+      Search search = new Search(experiment, bounds, spec.seed());
+      Conclusion conclusion = search.run();
+      Report.Effort effort =
+          new Report.Effort(
+              search.runs(), search.randomRuns(), search.elapsed(), cpuTime().minus(cpuBefore));
+      return new Report(
+          this, conclusion, effort, experiment.hasExpectedFile(), experiment.warnings());
+    }
   }
 
   private static Duration cpuTime() {

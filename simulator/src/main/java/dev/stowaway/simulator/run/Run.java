@@ -32,6 +32,15 @@ public record Run(
   /** Runs a program that has been read already, so that many runs can share its tables. */
   public static RunResult execute(
       RunSpec spec, ElfImage image, Streams streams, List<Instrument> watchers) {
+    return execute(Machine::load, spec, image, streams, watchers);
+  }
+
+  public static RunResult execute(
+      Machine.Loader loader,
+      RunSpec spec,
+      ElfImage image,
+      Streams streams,
+      List<Instrument> watchers) {
     // A schedule comes first, so that the others see an access only when it is about to happen.
     List<Instrument> instruments = new ArrayList<>();
     spec.schedule().ifPresent(schedule -> instruments.addAll(schedule.follow(streams.warnings())));
@@ -52,7 +61,7 @@ public record Run(
             spec.libraryPath(),
             spec.limits());
     EventSink events = eventsFor(instruments);
-    try (Machine machine = Machine.load(spec.program(), image, config, events)) {
+    try (Machine machine = loader.load(spec.program(), image, config, events)) {
       Observers observers =
           new Observers(
               events,
