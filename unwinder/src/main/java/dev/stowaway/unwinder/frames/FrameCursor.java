@@ -136,6 +136,14 @@ public final class FrameCursor {
     }
   }
 
+  /**
+   * The DWARF numbers, in order, of the registers that this frame has moved, but the return
+   * address.
+   */
+  int[] registersWithRules() {
+    return plan().ruled;
+  }
+
   /** Where this frame has saved a register of its caller, or 0. */
   public long addressOfSaved(int number) {
     RegisterRule rule = plan().row.rule(number);

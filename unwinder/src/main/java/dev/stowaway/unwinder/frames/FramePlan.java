@@ -22,6 +22,7 @@ final class FramePlan {
   final int cfaIndex;
 
   final long cfaOffset;
+  final int[] ruled;
   final int[] savedIndexes;
   final long[] savedOffsets;
   final long savedSet;
@@ -55,6 +56,7 @@ final class FramePlan {
             .filter(each -> each.index != RegisterIndex.NONE)
             .filter(each -> !(each.rule instanceof RegisterRule.SameValue))
             .toList();
+    ruled = rules.stream().mapToInt(each -> registers.dwarfNumber(each.index)).toArray();
     List<RareRule> saved = rules.stream().filter(each -> isUsual(each, registers)).toList();
     savedIndexes = saved.stream().mapToInt(RareRule::index).toArray();
     savedOffsets = saved.stream().mapToLong(e -> ((RegisterRule.Offset) e.rule).offset()).toArray();

@@ -49,17 +49,12 @@ public final class StackInspector {
     Tables current = tables.get();
     try {
       FrameCursor cursor = FrameCursor.at(current, registers, new Cost());
-      while (cursor.isDescribed()) {
-        long returnAddress = returnAddresses.applyAsLong(cursor);
-        if (!visitor.test(described(current, cursor, returnAddress)) || returnAddress == 0) {
+      while (cursor.isDescribed() || cursor.isBlocked()) {
+        long returnAddress = cursor.isDescribed() ? returnAddresses.applyAsLong(cursor) : 0;
+        if (!visitor.test(frameAt(current, cursor, returnAddress)) || returnAddress == 0) {
           return;
         }
         cursor.step(returnAddress);
-      }
-      if (cursor.isBlocked()) {
-        visitor.test(
-            new StackFrame(
-                cursor.pc(), cursor.stackPointer(), 0, Optional.empty(), 0, 0, 0, List.of()));
       }
     } catch (StowawayException damaged) {
       // A damaged stack is shown as far as it can be read; the run itself reports the damage.
@@ -73,12 +68,15 @@ public final class StackInspector {
     return names;
   }
 
-  private static StackFrame described(Tables tables, FrameCursor cursor, long returnAddress) {
+  private static StackFrame frameAt(Tables tables, FrameCursor cursor, long returnAddress) {
+    if (!cursor.isDescribed()) {
+      return new StackFrame(
+          cursor.pc(), cursor.stackPointer(), 0, Optional.empty(), 0, 0, 0, List.of());
+    }
     List<SavedRegister> saved = new ArrayList<>();
-    for (int index = 0; index < tables.registers.count(); index++) {
-      int register = tables.registers.dwarfNumber(index);
+    for (int register : cursor.registersWithRules()) {
       long address = cursor.addressOfSaved(register);
-      if (address != 0 && register != cursor.description().row().returnAddressColumn()) {
+      if (address != 0) {
         long value = tables.memory.read(address, tables.isa.wordSize());
         saved.add(new SavedRegister(register, address, value));
       }
