@@ -1,7 +1,7 @@
 package dev.stowaway.cli;
 
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.proposal.Proposals;
 import dev.stowaway.simulator.trace.Replay;
 import dev.stowaway.traces.Account;
 import dev.stowaway.traces.Filter;
@@ -111,7 +111,7 @@ final class ReplayCommand implements Callable<Integer> {
       return console.report(replay.verify());
     }
     if (scheme.isPresent()) {
-      return console.report(replay.under(SchemeChoice.builtin(scheme.get(), settings)));
+      return console.report(replay.under(Proposals.choose(scheme.get(), settings)));
     }
     try (TraceReader trace = TraceReader.open(file)) {
       if (at.isPresent()) {

@@ -154,6 +154,11 @@ public final class Machine implements AutoCloseable {
     kernel.limitInstructions(instructions);
   }
 
+  /** Counts work outside the guest against that limit. Time and schedule do not notice. */
+  public void spendInstructions(long instructions) {
+    kernel.spendInstructions(instructions);
+  }
+
   /** Says how to name a thread's functions, innermost first, in {@link Outcome.Deadlocked}. */
   public void backtraceWith(Function<Registers, List<String>> backtrace) {
     kernel.backtraceWith(backtrace);

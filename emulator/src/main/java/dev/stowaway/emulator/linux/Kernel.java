@@ -183,6 +183,10 @@ public final class Kernel {
     scheduler.limit(instructions);
   }
 
+  public void spendInstructions(long instructions) {
+    scheduler.spend(instructions);
+  }
+
   public void markProgress() {
     scheduler.markProgress();
   }

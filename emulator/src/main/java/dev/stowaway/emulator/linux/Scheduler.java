@@ -68,6 +68,10 @@ final class Scheduler {
     slicesAlways = true;
   }
 
+  void spend(long instructions) {
+    allowance -= instructions;
+  }
+
   GuestThread current() {
     return current;
   }

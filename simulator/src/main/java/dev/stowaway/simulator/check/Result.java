@@ -7,11 +7,13 @@ import dev.stowaway.traces.Text;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /**
  * One cell of the verdict table. All its text is safe to print.
  *
- * @param reason why it is inconclusive or not applicable; otherwise empty
+ * @param reason why it is inconclusive or not applicable, or why a failed run has no end; or empty
+ * @param status as {@code stowaway run} would give it without the monitor; empty with no run
  * @param violations why it failed, in the order found: the monitor's, then {@link Oracle#OUTPUT}
  * @param warnings what the runtime said on standard error
  * @param command a shell command that makes the same run
@@ -22,6 +24,7 @@ public record Result(
     SchemeChoice scheme,
     Verdict verdict,
     String reason,
+    OptionalInt status,
     List<Violation> violations,
     List<String> warnings,
     boolean usedThreadIdentity,
@@ -29,7 +32,22 @@ public record Result(
     Map<Operation, Counts> costs) {
 
   static Result without(Subject subject, SchemeChoice scheme, Verdict verdict, String reason) {
-    return new Result(subject, scheme, verdict, reason, List.of(), List.of(), false, "", Map.of());
+    return new Result(
+        subject,
+        scheme,
+        verdict,
+        reason,
+        OptionalInt.empty(),
+        List.of(),
+        List.of(),
+        false,
+        "",
+        Map.of());
+  }
+
+  /** Whether the failure would show without the monitor. */
+  public boolean differsFromOracle() {
+    return violations.stream().anyMatch(each -> each.invariant().equals(Oracle.OUTPUT));
   }
 
   /** As in "tls on fiber_switch_in_catch (arm64)". */
@@ -40,8 +58,9 @@ public record Result(
 
   /** What a reader needs to follow it up, on several lines. */
   public String explanation() {
-    StringBuilder text = new StringBuilder(reason.isEmpty() ? "" : reason + "\n");
+    StringBuilder text = new StringBuilder();
     violations.forEach(violation -> text.append(violation.describe()).append('\n'));
+    text.append(reason.isEmpty() ? "" : reason + "\n");
     warnings.forEach(warning -> text.append("warning: ").append(warning).append('\n'));
     return text + (command.isEmpty() ? "" : "$ " + command + "\n");
   }

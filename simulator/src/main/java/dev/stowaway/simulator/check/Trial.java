@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** One monitored run of one program under one scheme. */
@@ -118,12 +119,17 @@ final class Trial implements Instrument {
         subject,
         scheme,
         violations.isEmpty() ? verdict : Verdict.FAIL,
-        violations.isEmpty() ? reason : "",
+        violations.isEmpty() ? reason : cutShort(),
+        OptionalInt.of(outcome().status()),
         List.copyOf(violations),
         List.copyOf(warnings),
         usedThreadIdentity,
         Reproduction.command(subject, scheme, conditions),
         costs);
+  }
+
+  private String cutShort() {
+    return isJudgedByOutput() ? "" : "after that the run was cut short: " + ending();
   }
 
   /** What the machine cannot do is no fault of a scheme, but a runtime that gives up is. */

@@ -193,7 +193,8 @@ final class Handlers implements Rule {
     long excess = query.answer() - expected;
     // Each interrupted call may have taken effect already, or not yet.
     if (Math.abs(excess) > calls.suspended() && (excess < 0 || view().complete())) {
-      String why = view().unwinding().findFirst().map(this::fate).orElse("");
+      String why =
+          view().unwinding().map(this::fate).filter(fate -> !fate.isEmpty()).findFirst().orElse("");
       reporter.report(
           RIGHT_EXCEPTION,
           "this stack has %s in flight, but the scheme counted %d%s"

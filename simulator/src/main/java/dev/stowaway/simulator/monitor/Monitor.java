@@ -7,6 +7,7 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.unwinder.runtime.AccessListener;
+import dev.stowaway.unwinder.runtime.AccessListener.Access;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,10 @@ import org.jspecify.annotations.Nullable;
  * handler on the same thread, make calls of their own.
  */
 public final class Monitor implements Instrument {
-  private static final long BUDGET_AFTER_VIOLATION = 20_000_000;
+  private static final long BUDGET_AFTER_VIOLATION = 10_000_000;
+
+  /** In instructions. A runaway recursion does little in the guest, and ever longer walks here. */
+  private static final long ACCESS_COST = 20;
 
   private final List<Rule.Factory> further;
   private final Consumer<Violation> listener;
@@ -48,7 +52,8 @@ public final class Monitor implements Instrument {
 
   /**
    * A monitor that ends the run some time after a violation: late enough to show what comes of it,
-   * though a damaged guest may never end by itself.
+   * though a damaged guest may never end by itself. It counts the runtime's accesses against the
+   * machine's limit of instructions.
    */
   public static Monitor windingDown(Consumer<Violation> listener) {
     Monitor monitor = new Monitor(List.of(), listener);
@@ -88,9 +93,7 @@ public final class Monitor implements Instrument {
       @Override
       public void before(Access access, long address) {
         if (watch != null) {
-          for (Rule rule : watch.rules) {
-            rule.access(access, address);
-          }
+          watch.access(access, address);
         }
       }
 
@@ -154,6 +157,15 @@ public final class Monitor implements Instrument {
         rule.event(next);
       }
       event = null;
+    }
+
+    void access(Access access, long address) {
+      if (windsDown) {
+        run.machine().spendInstructions(ACCESS_COST);
+      }
+      for (Rule rule : rules) {
+        rule.access(access, address);
+      }
     }
 
     void left() {

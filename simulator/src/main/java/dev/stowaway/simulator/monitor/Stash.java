@@ -2,6 +2,7 @@ package dev.stowaway.simulator.monitor;
 
 import dev.stowaway.abi.event.UnwindEvent;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /** Where a scheme put one record, as the monitor saw it happen. */
 final class Stash {
@@ -17,6 +18,9 @@ final class Stash {
   final OptionalInt register;
 
   boolean restored;
+
+  /** What the guest had put in its place, when a later stash took the same word. */
+  OptionalLong overwrittenWith = OptionalLong.empty();
 
   Stash(UnwindEvent.Stash event, boolean borrowed, long original, OptionalInt register) {
     this.event = event;

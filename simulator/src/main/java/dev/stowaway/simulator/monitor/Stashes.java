@@ -12,6 +12,7 @@ import dev.stowaway.unwinder.runtime.Arena;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 
@@ -29,6 +30,9 @@ final class Stashes implements Rule {
 
   /** Those that borrow a word, by what they put there, without its signature. */
   private final Map<Long, Stash> byValue = new HashMap<>();
+
+  /** The last one made in each borrowed word. */
+  private final Map<Long, Stash> bySlot = new HashMap<>();
 
   Stashes(Run run, Arena arena, Calls calls, Reporter reporter) {
     this.guest = run.guest();
@@ -74,7 +78,11 @@ final class Stashes implements Rule {
             : OptionalInt.empty();
     Stash stash = new Stash(event, before != null, before == null ? 0 : original(before), register);
     byRecord.put(event.record(), stash);
-    if (stash.borrowed) {
+    if (before != null) {
+      Stash older = bySlot.put(event.slot(), stash);
+      if (older != null && !isStashed(before)) {
+        older.overwrittenWith = OptionalLong.of(before);
+      }
       byValue.put(isa.stripSignature(event.value()), stash);
     }
     call.stash = stash;
@@ -150,9 +158,10 @@ final class Stashes implements Rule {
     if (slot == 0) {
       return "the scheme named no slot for it in that frame";
     }
-    if (stash.borrowed && !isStashed(word(slot))) {
+    long found = stash.overwrittenWith.orElseGet(() -> word(slot));
+    if (stash.borrowed && !isStashed(found)) {
       return "the program has overwritten its slot, %s, with %s"
-          .formatted(owner.frame.placeOf(slot), hex(word(slot)));
+          .formatted(owner.frame.placeOf(slot), hex(found));
     }
     return "";
   }

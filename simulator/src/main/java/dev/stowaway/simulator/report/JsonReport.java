@@ -40,6 +40,7 @@ public final class JsonReport {
     fill(row, result.scheme());
     row.put("verdict", result.verdict().toString());
     row.put("reason", result.reason());
+    result.status().ifPresent(status -> row.put("status", status));
     ArrayNode violations = row.putArray("violations");
     result.violations().forEach(violation -> fill(violations.addObject(), violation));
     result.warnings().forEach(row.putArray("warnings")::add);

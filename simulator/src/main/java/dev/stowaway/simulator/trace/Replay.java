@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.trace;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
@@ -40,6 +41,11 @@ public record Replay(
         TraceReader recorded = TraceReader.open(trace)) {
       Rerun rerun = new Rerun(this, workspace);
       Header header = rerun.header();
+      if (!SchemeChoice.names().contains(header.scheme())) {
+        throw new StowawayException(
+            "%s was recorded under '%s', which is not built in and which a trace cannot load; compare with replay --scheme FILE"
+                .formatted(trace, header.scheme()));
+      }
       Verifier verifier = new Verifier(recorded);
       AtomicReference<Runnable> stop = new AtomicReference<>(() -> {});
       Numbering comparing =
