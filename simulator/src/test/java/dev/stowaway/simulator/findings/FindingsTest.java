@@ -1,0 +1,121 @@
+package dev.stowaway.simulator.findings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowaway.simulator.check.Result;
+import dev.stowaway.simulator.check.Verdict;
+import dev.stowaway.simulator.cost.Counts;
+import dev.stowaway.simulator.cost.Scenario;
+import dev.stowaway.unwinder.scheme.Repair;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Holds docs/findings.md against fresh runs: its tables, and what its prose says of them. */
+class FindingsTest {
+  private static final Path PAGE = Path.of("../docs/findings.md");
+  private static final Path PLOT = Path.of("../docs/findings-cerr.svg");
+  private static final Pattern SECTION =
+      Pattern.compile("(<!-- measured: (\\w+) -->\n).*?(<!-- end -->)", Pattern.DOTALL);
+
+  private static final Findings FINDINGS = new Findings();
+
+  @Test
+  void theTablesAndThePlotAreCurrent() throws IOException {
+    Matcher sections = SECTION.matcher(Files.readString(PAGE));
+    String page =
+        sections.replaceAll(
+            each ->
+                Matcher.quoteReplacement(
+                    each.group(1) + "\n" + FINDINGS.section(each.group(2)) + "\n" + each.group(3)));
+    if ("rewrite".equals(System.getProperty("stowaway.findings"))) {
+      Files.writeString(PAGE, page);
+      Files.writeString(PLOT, FINDINGS.plot());
+    }
+
+    assertThat(sections.reset().results()).isNotEmpty();
+    String remedy = "stale: run scripts/findings, and read the difference";
+    assertThat(PAGE).as(remedy).hasContent(page);
+    assertThat(PLOT).as(remedy).hasContent(FINDINGS.plot());
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"REPORT_BLOCKED_WALK", "IDLE_SHORTCUT"})
+  void aProgramNeedsEachRepair(Repair repair) {
+    String program = Findings.WITNESSES.get(repair);
+
+    assertThat(Evidence.of(Findings.with(repair, true), program))
+        .extracting(Result::verdict)
+        .containsOnly(Verdict.PASS);
+    assertThat(Evidence.of(Findings.with(repair, false), program))
+        .anyMatch(Result::differsFromOracle);
+  }
+
+  @Test
+  void withoutItsReportABlockedWalkIsASilentWrongAnswer() {
+    Repair report = Repair.REPORT_BLOCKED_WALK;
+    String program = Findings.WITNESSES.get(report);
+
+    assertThat(Evidence.of(Findings.with(report, false), program))
+        .allMatch(result -> result.differsFromOracle() && result.warnings().isEmpty());
+    assertThat(Evidence.of(Findings.with(report, true), program))
+        .allMatch(result -> result.warnings().size() == 1);
+  }
+
+  @Test
+  void withoutTheIdleShortcutAWriteToCerrWalksEveryFrame() {
+    assertThat(framesForCerr(Findings.RA_SLOT, 64)).isZero();
+    assertThat(framesForCerr(Findings.NO_SHORTCUT, 64) - framesForCerr(Findings.NO_SHORTCUT, 1))
+        .isEqualTo(63);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "below-stack | destructor_uses_stack | overwritten its slot, 144 bytes under",
+        "caller-frame | handler_reads_stack_argument | where the expected file has \"sum 45\"",
+        "saved-register | handler_saves_no_register | named no slot for it",
+        "reserved-register | library_uses_scratch_register | has overwritten x18",
+        "global | threads_rethrow_in_handlers | but throw; found exception",
+        "tls | fiber_switch_in_catch | but throw; found exception"
+      })
+  void aRivalFailsForItsOwnWeakness(String scheme, String program, String reason) {
+    assertThat(Evidence.of(scheme, program))
+        .isNotEmpty()
+        .allSatisfy(
+            result ->
+                assertThat(result.explanation().lines().findFirst().orElse("")).contains(reason));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "destructor_uses_stack, below-stack",
+    "handler_reads_stack_argument, caller-frame",
+    "handler_saves_no_register, saved-register"
+  })
+  void aProgramWithOneWeaknessFailsOnlyOneRival(String program, String loser) {
+    List<String> failing =
+        Findings.RIVALS.stream().filter(scheme -> !Evidence.passes(scheme, program)).toList();
+
+    assertThat(failing).containsExactly(loser);
+  }
+
+  @Test
+  void aReservedRegisterIsNotInheritedByANewThread() {
+    assertThat(Evidence.passes("reserved-register", "thread_started_in_handler")).isTrue();
+  }
+
+  private static long framesForCerr(String scheme, int depth) {
+    return FINDINGS.cost(scheme).at(Scenario.CERR, depth).orElseThrow().total(Counts::framesWalked);
+  }
+}
