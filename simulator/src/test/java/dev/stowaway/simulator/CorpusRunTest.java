@@ -8,6 +8,7 @@ import dev.stowaway.programs.Execution;
 import dev.stowaway.programs.Matrix;
 import dev.stowaway.programs.Oracle;
 import dev.stowaway.programs.TestProgram;
+import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
@@ -51,12 +52,15 @@ class CorpusRunTest {
   @ParameterizedTest
   @MethodSource("withinLimits")
   void raSlotGivesTheExpectedResultWithNoThreadLocalAccess(Matrix.Case each) {
-    Captured run = Captured.run(each.program(), each.build(), "ra-slot");
+    Monitor monitor = new Monitor();
+
+    Captured run = Captured.run(each.program(), each.build(), "ra-slot", monitor);
 
     assertThat(run.seen())
         .as("%s: %s", each, run)
         .isEqualTo(each.program().expectation().orElseThrow());
     assertThat(run.warnings()).as("%s", each).isEmpty();
+    assertThat(monitor.violations()).as("%s", each).isEmpty();
     Statistics counts = run.statistics();
     assertThat(counts.threadLocalAccesses()).as("%s", each).isZero();
     if (!ABANDON_RECORDS.contains(each.program().name())) {
@@ -90,11 +94,15 @@ class CorpusRunTest {
     TestProgram program = each.program();
     // Its records cure rethrow_while_rethrowing, where the libraries share one header.
     boolean wrong = program.directives().stockDiffers() && !program.name().startsWith("rethrow_");
+    Monitor monitor = new Monitor();
 
-    Captured run = Captured.run(program, each.build(), "tls");
+    Captured run = Captured.run(program, each.build(), "tls", monitor);
 
     assertThat(run.seen().equals(program.expectation().orElseThrow()))
         .as("%s: %s", each, run)
+        .isEqualTo(!wrong);
+    assertThat(monitor.violations().isEmpty())
+        .as("%s: %s", each, monitor.violations())
         .isEqualTo(!wrong);
     assertThat(run.statistics().threadLocalAccesses())
         .isGreaterThanOrEqualTo(run.statistics().stashes());
