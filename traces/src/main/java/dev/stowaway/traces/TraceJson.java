@@ -108,7 +108,17 @@ public final class TraceJson {
     @Override
     public void serialize(Long word, JsonGenerator json, SerializerProvider provider)
         throws IOException {
-      json.writeString(Text.hex(word));
+      // Words are most of a trace, so they are spelled out here, with no string in between.
+      char[] text = new char[Long.BYTES * 2 + 2];
+      int start = text.length;
+      long rest = word;
+      do {
+        text[--start] = Character.forDigit((int) rest & 0xf, 16);
+        rest >>>= 4;
+      } while (rest != 0);
+      text[--start] = 'x';
+      text[--start] = '0';
+      json.writeString(text, start, text.length - start);
     }
   }
 
