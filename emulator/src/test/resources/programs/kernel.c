@@ -58,6 +58,8 @@ static void memory(void) {
   for (int n = 1; n < 3; n++) {
 #ifdef __aarch64__
     code[0] = 0x52800000 | n << 5, code[1] = 0xd65f03c0;
+#elif defined(__arm__)
+    code[0] = 0xe3a00000 | n, code[1] = 0xe12fff1e;
 #else
     code[0] = 0xb8 | n << 8, code[1] = 0xc300;
 #endif

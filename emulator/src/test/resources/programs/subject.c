@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #define WHEN(name) if (!strcmp(argv[1], name))
 #define FUNCTION __attribute__((noipa))
@@ -42,6 +43,9 @@ int main(int argc, char **argv) {
 #ifdef __x86_64__
   WHEN("newer") __asm__ volatile("vaddsd %xmm2, %xmm1, %xmm0");
   WHEN("counter") printf("%llu %llu", __builtin_ia32_rdtsc(), __builtin_ia32_rdtsc());
+#elif defined(__arm__)
+  WHEN("newer") __asm__ volatile(".inst.w 0xfac0f080"); // crc32b, of ARMv8
+  WHEN("counter") printf("%ld", (long)clock());
 #else
   WHEN("newer") __asm__ volatile(".inst 0x04bf5020"); // rdvl, of SVE
   WHEN("counter") { long t; __asm__ volatile("mrs %0, cntvct_el0" : "=r"(t)); printf("%ld", t); }

@@ -1,7 +1,8 @@
 // _Unwind_Backtrace from inside a handler: the accessors describe each frame, and the caller of
 // the catching frame has its true return address.
 // flags: -O0
-// isa: arm64 x86-64
+// except: arm has other accessors, which backtrace_virtual_registers covers
+// except: cortex-m has other accessors, which backtrace_virtual_registers covers
 #include <cstdio>
 #include <unwind.h>
 void trace(), catcher(), caller();

@@ -1,6 +1,7 @@
 // An exception passes through pthread_once, which is C code with a cleanup: the C personality
 // runs it, and it resets the flag so that the next call tries again.
 // library: libstdc++
+// except: cortex-m has no threads
 #include <cstdio>
 #include <pthread.h>
 pthread_once_t once = PTHREAD_ONCE_INIT;

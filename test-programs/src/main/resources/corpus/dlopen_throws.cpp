@@ -3,6 +3,7 @@
 // dlopen: relay
 // flags: -fvisibility=hidden
 // library: libstdc++
+// except: cortex-m has no shared libraries
 #include <cstdio>
 #include <dlfcn.h>
 struct Error { int code; };

@@ -1,4 +1,5 @@
 // exit() inside a handler runs the atexit functions with the exception still current.
+// on arm cortex-m: limit: the C library's exit() is marked cantunwind
 #include <cstdio>
 #include <cstdlib>
 int main() {

@@ -1,5 +1,6 @@
 // A fiber that never yields inside a handler is safe on any runtime. It passes its exception to
 // the scheduler as an exception_ptr, and its stack is reused before the exception is rethrown.
+// except: cortex-m has no ucontext
 #include <cstdio>
 #include <cstring>
 #include <exception>

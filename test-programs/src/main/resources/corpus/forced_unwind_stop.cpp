@@ -1,6 +1,7 @@
 // A longjmp that runs destructors: the program's own stop function lets _Unwind_ForcedUnwind go
 // on until it reaches the frame that called setjmp.
-// isa: arm64 x86-64
+// except: arm gives _Unwind_GetRegionStart no function in a stop function
+// except: cortex-m gives _Unwind_GetRegionStart no function in a stop function
 #include <csetjmp>
 #include <cstdio>
 #include <unwind.h>

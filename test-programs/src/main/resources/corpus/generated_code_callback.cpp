@@ -1,6 +1,7 @@
 // A handler calls through machine code generated at run time. The return address into that code is
 // outside the program image and has no unwind entry.
 // limit: a frame with no unwind entry hides the record above it
+// except: cortex-m has no mmap
 #include <cstdio>
 #include <cstring>
 #include <exception>
@@ -9,6 +10,8 @@
 const unsigned char code[] = {0x50, 0xff, 0xd7, 0x58, 0xc3};  // push rax; call rdi; pop rax; ret
 #elif defined(__aarch64__)
 const unsigned code[] = {0xf81f0ffe, 0xd63f0000, 0xf84107fe, 0xd65f03c0};  // push x30; blr x0; pop x30; ret
+#elif defined(__arm__)
+const unsigned code[] = {0xe92d4010, 0xe12fff30, 0xe8bd8010};  // push {r4, lr}; blx r0; pop {r4, pc}
 #endif
 void callback() { std::printf("current exception: %d\n", bool(std::current_exception())); }
 int main() {

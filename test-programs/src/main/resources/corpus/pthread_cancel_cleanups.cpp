@@ -1,6 +1,7 @@
 // Cancellation unwinds out of pthread_cond_wait: the C library's own cleanup takes the mutex back,
 // and libstdc++ lets a handler name the unwinding as __forced_unwind.
 // library: libstdc++
+// except: cortex-m has no threads
 #include <cstdio>
 #include <cxxabi.h>
 #include <pthread.h>

@@ -2,6 +2,8 @@
 // frame-pointer walk as used by profilers. Both should give the same value inside a catch block.
 // flags: -O0 -fno-omit-frame-pointer
 // limit: code that reads the slot itself sees the record
+// except: arm has no frame records to walk in Thumb code
+// except: cortex-m has no frame records to walk in Thumb code
 #include <cstdio>
 __attribute__((noinline)) void* callers_return_address() {
   void** own_frame = static_cast<void**>(__builtin_frame_address(0));

@@ -1,5 +1,6 @@
 // Exceptions cross between a program and its own shared library, in both directions.
 // link: relay
+// except: cortex-m has no shared libraries
 #include <cstdio>
 struct Error { int code; };
 extern "C" void library_throw(int), library_call(void (*)()), library_inspect();

@@ -1,4 +1,5 @@
 // Inside a handler, a wait times out, a sleep passes, and a detached thread hands over an exception.
+// except: cortex-m has no threads
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>

@@ -1,4 +1,5 @@
 // Futures carry exceptions between threads: from async, from a promise, and from a broken promise.
+// except: cortex-m has no threads
 #include <cstdio>
 #include <future>
 #include <stdexcept>

@@ -1,4 +1,5 @@
 // Unwinding releases a contended mutex, and a throwing call_once leaves the work to another thread.
+// except: cortex-m has no threads
 #include <cstdio>
 #include <mutex>
 #include <thread>

@@ -1,4 +1,5 @@
 // Two threads wait for each other by spinning inside handlers, so only preemption lets them finish.
+// except: cortex-m has no threads
 #include <atomic>
 #include <cstdio>
 #include <pthread.h>

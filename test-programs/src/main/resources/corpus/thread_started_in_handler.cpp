@@ -1,5 +1,6 @@
 // A new thread has no exception, whether its parent is handling one or unwinding. Its
 // thread_local destructors can throw and catch.
+// except: cortex-m has no threads
 #include <cstdio>
 #include <exception>
 #include <pthread.h>

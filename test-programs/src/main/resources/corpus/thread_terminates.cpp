@@ -1,5 +1,6 @@
 // An exception that leaves a thread's function terminates the program. The parent's handlers are
 // on another stack and do not count.
+// except: cortex-m has no threads
 #include <cstdio>
 #include <cstdlib>
 #include <exception>

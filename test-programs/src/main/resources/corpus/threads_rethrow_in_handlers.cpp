@@ -1,5 +1,6 @@
 // Two threads take turns: both throw, both sit inside their handlers, and then both rethrow.
 // State shared between threads would give the first thread the second one's exception.
+// except: cortex-m has no threads
 #include <cstdio>
 #include <initializer_list>
 #include <pthread.h>

@@ -1,4 +1,5 @@
 // Four threads handle one exception object at once. The last to finish destroys it, once.
+// except: cortex-m has no threads
 #include <atomic>
 #include <cstdio>
 #include <exception>

@@ -1,4 +1,5 @@
 // 64 threads are all unwinding at one moment, and all inside a handler at another.
+// except: cortex-m has no threads
 #include <atomic>
 #include <cstdio>
 #include <exception>

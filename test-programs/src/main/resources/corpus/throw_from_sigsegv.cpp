@@ -2,6 +2,8 @@
 // instruction is not a call, so its own address, not the one before, selects the cleanup.
 // flags: -fnon-call-exceptions
 // compiler: gcc
+// except: cortex-m has no signals
+// on arm: stock: differs
 #include <csignal>
 #include <cstdio>
 #include <initializer_list>

@@ -2,6 +2,7 @@
 // link register, which only the signal frame has saved.
 // flags: -O2 -fnon-call-exceptions
 // compiler: gcc
+// except: cortex-m has no signals
 #include <csignal>
 #include <cstdio>
 int* volatile nowhere;

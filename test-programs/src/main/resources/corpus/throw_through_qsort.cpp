@@ -1,5 +1,6 @@
 // An exception passes through C library frames that have unwind entries but no personality, and
 // then runs a cleanup attribute.
+// except: cortex-m has a qsort with no unwind entry, so every runtime terminates
 #include <cstdio>
 #include <cstdlib>
 int compare(const void*, const void*) { throw "incomparable"; }

@@ -19,3 +19,11 @@ INTERCEPTED(void __cxa_end_catch())
 INTERCEPTED(void std::terminate() noexcept)
 INTERCEPTED(int std::uncaught_exceptions() noexcept)
 INTERCEPTED(std::exception_ptr std::current_exception() noexcept)
+
+#ifdef __ARM_EABI__
+extern "C" {
+INTERCEPTED(void __cxa_end_cleanup())
+INTERCEPTED(int __aeabi_unwind_cpp_pr0(int, void*, void*))
+INTERCEPTED(int __aeabi_unwind_cpp_pr1(int, void*, void*))
+}
+#endif

@@ -1,13 +1,13 @@
-// The header that precedes a thrown object, as libstdc++ lays it out on 64-bit targets.
+// The header that precedes a thrown object, as libstdc++ lays it out.
 #pragma once
 
 #include "machine.h"
 
 struct alignas(16) ExceptionHeader {
   int references;
-  alignas(16) const void* type;
+  alignas(2 * sizeof(void*)) const void* type;
   void (*destructor)(void*);
-  char runtime_fields[96];
+  char runtime_fields[128 - 4 * sizeof(void*)];
 };
 static_assert(sizeof(ExceptionHeader) == 128);
 

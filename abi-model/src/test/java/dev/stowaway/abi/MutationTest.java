@@ -30,7 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MutationTest {
   private static final int ROUNDS = Integer.getInteger("mutations", 1500);
   private static final long[] EDGES = {0, 1, -1, 0x7f, 0x80, Integer.MAX_VALUE, Long.MIN_VALUE};
-  private static final String TABLES = "\\.(eh_fr|gcc_ex|debug_line|dyn|sym|rela|data.rel|gnu.v).*";
+  private static final String TABLES =
+      "\\.(ARM|plt|rel|eh_fr|gcc_ex|debug_line|dyn|sym|data.rel|gnu.v).*";
 
   private int refusals;
 
@@ -39,7 +40,8 @@ class MutationTest {
       strings = {
         "x86_64-linux-gnu-g++ -O2 -gdwarf-4 -static-libstdc++ -Wl,--gc-sections,--no-eh-frame-hdr",
         "x86_64-linux-gnu-g++ -O2 -gdwarf-5",
-        "aarch64-linux-gnu-g++ -O2 -gdwarf-5 -gz"
+        "aarch64-linux-gnu-g++ -O2 -gdwarf-5 -gz",
+        "arm-linux-gnueabihf-g++ -O2 -gdwarf-5"
       })
   @Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void anyDamageIsNamed(String compiler) throws IOException {

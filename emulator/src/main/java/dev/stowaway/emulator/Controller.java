@@ -5,6 +5,9 @@ package dev.stowaway.emulator;
  * there through its {@link Control}. Under a controller even a lone thread runs in slices.
  */
 public interface Controller extends SchedulingPolicy {
+  /** The call with which a handler returns. A bare board reports its exception return as this. */
+  String END_OF_HANDLER = "rt_sigreturn";
+
   /** The thread is about to make a system call that other threads, or the output, would show. */
   void beforeSystemCall(String name);
 

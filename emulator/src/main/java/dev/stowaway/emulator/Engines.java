@@ -2,7 +2,9 @@ package dev.stowaway.emulator;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.arm.ArmTarget;
 import dev.stowaway.emulator.arm64.Arm64Target;
+import dev.stowaway.emulator.cortexm.CortexMTarget;
 import dev.stowaway.emulator.file.Sysroot;
 import dev.stowaway.emulator.x64.X64Target;
 import java.nio.file.Path;
@@ -25,7 +27,10 @@ public final class Engines {
 
   /** The sysroot that dynamically linked programs of an ISA get when none is named. */
   public static Optional<Path> sysroot(Isa isa) {
-    var linux = target(isa).linux();
+    if (!(target(isa) instanceof LinuxTarget target)) {
+      return Optional.empty();
+    }
+    var linux = target.linux();
     return Sysroot.find(linux.triplet(), linux.loader(), List.of()).map(Sysroot::root);
   }
 
@@ -33,6 +38,8 @@ public final class Engines {
     return switch (isa) {
       case ARM64 -> new Arm64Target();
       case X86_64 -> new X64Target();
+      case ARM -> new ArmTarget();
+      case CORTEX_M -> new CortexMTarget();
     };
   }
 }

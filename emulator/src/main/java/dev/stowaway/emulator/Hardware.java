@@ -16,7 +16,7 @@ class Hardware {
   Hardware(Isa isa, Limits limits) {
     target = Engines.target(isa);
     engine = target.openEngine();
-    space = new AddressSpace(engine, limits.memoryBytes());
+    space = new AddressSpace(engine, target.layout(), limits.memoryBytes());
     try {
       cpu = target.startCpu(engine, space);
     } catch (RuntimeException e) {

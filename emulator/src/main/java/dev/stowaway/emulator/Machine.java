@@ -13,7 +13,6 @@ import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.linux.BreakerWaits;
-import dev.stowaway.emulator.linux.Kernel;
 import dev.stowaway.emulator.loader.LoadedObjects;
 import dev.stowaway.emulator.memory.AddressSpace;
 import java.nio.file.Path;
@@ -23,8 +22,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user-mode Linux machine that runs one program once. Machines share nothing that changes, so
- * several may run at a time. Only {@link #stop} may be called while another thread is using one.
+ * A machine, with user-mode Linux or a bare board, that runs one program once. Machines share
+ * nothing that changes, so several may run at a time. Only {@link #stop} may be called while
+ * another thread is using one.
  */
 public final class Machine implements AutoCloseable {
   /** {@link Machine#load}, or a {@link WarmStart}. */
@@ -36,7 +36,7 @@ public final class Machine implements AutoCloseable {
   private final Hardware hardware;
   private final Cpu cpu;
   private final LoadedObjects objects;
-  private final Kernel kernel;
+  private final Supervisor kernel;
   private final MachineGuest guest;
   private final Watchdog watchdog;
   private final Relay relay = new Relay(this::loop);
@@ -51,7 +51,8 @@ public final class Machine implements AutoCloseable {
     objects = new LoadedObjects(space, events);
     watchdog = new Watchdog(hardware.engine, config.limits().timeout());
     kernel =
-        new Kernel(hardware.target.linux(), cpu, space, objects, config, events, watchdog::check);
+        hardware.target.supervisor(
+            new Supervisor.Parts(cpu, space, objects, config, events, watchdog::check));
     kernel.scheduleWith(new SeededPolicy(new SplittableRandom(config.seed()).split()));
     guest = new MachineGuest(cpu, space, objects, kernel);
   }

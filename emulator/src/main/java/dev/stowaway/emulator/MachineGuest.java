@@ -10,7 +10,6 @@ import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.linux.Kernel;
 import dev.stowaway.emulator.loader.LoadedObjects;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.Pages;
@@ -25,12 +24,12 @@ final class MachineGuest implements Guest {
   private final Cpu cpu;
   private final AddressSpace space;
   private final LoadedObjects objects;
-  private final Kernel kernel;
+  private final Supervisor kernel;
   private final Handlers intercepts = new Handlers();
   private final Handlers observers = new Handlers();
   private final List<LongPredicate> badJumpHandlers = new ArrayList<>();
 
-  MachineGuest(Cpu cpu, AddressSpace space, LoadedObjects objects, Kernel kernel) {
+  MachineGuest(Cpu cpu, AddressSpace space, LoadedObjects objects, Supervisor kernel) {
     this.cpu = cpu;
     this.space = space;
     this.objects = objects;
@@ -103,8 +102,9 @@ final class MachineGuest implements Guest {
   }
 
   @Override
-  public void intercept(long address, Runnable handler) {
-    byte[] trap = cpu.trapInstruction();
+  public void intercept(long pointer, Runnable handler) {
+    long address = cpu.isa().instructionAddress(pointer);
+    byte[] trap = cpu.trapInstruction(pointer);
     space.memory().require(address, trap.length, Pages.READ);
     space.memory().load(address, ByteBuffer.wrap(trap));
     intercepts.put(address, handler);

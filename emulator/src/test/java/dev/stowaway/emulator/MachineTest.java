@@ -9,6 +9,7 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.linux.LinuxAbi;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.EnumSource.Mode;
 
 class MachineTest {
   private static final byte[] INPUT = "a line\n".getBytes(UTF_8);
@@ -35,7 +38,7 @@ class MachineTest {
 
   @BeforeAll
   static void compile() throws Exception {
-    for (Isa isa : Isa.values()) {
+    for (Isa isa : EnumSet.complementOf(EnumSet.of(Isa.CORTEX_M))) {
       Files.createDirectory(folder(isa));
       compile(isa, "kernel.c", "kernel", "-static");
       compile(isa, "subject.c", "libplugin.so", "-shared", "-fPIC");
@@ -46,13 +49,17 @@ class MachineTest {
     }
   }
 
+  private static LinuxAbi linux(Isa isa) {
+    return ((LinuxTarget) Engines.target(isa)).linux();
+  }
+
   private static Path folder(Isa isa) {
     return root.resolve(isa.toString());
   }
 
   private static void compile(Isa isa, String source, String name, String... flags)
       throws Exception {
-    List<String> command = new ArrayList<>(List.of(Engines.target(isa).linux().triplet() + "-gcc"));
+    List<String> command = new ArrayList<>(List.of(linux(isa).triplet() + "-gcc"));
     command.addAll(List.of("-O1", "-w", "src/test/resources/programs/" + source));
     command.addAll(List.of("-o", folder(isa).resolve(name).toString()));
     command.addAll(List.of(flags));
@@ -84,12 +91,14 @@ class MachineTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void agreesWithLinuxOrQemu(Isa isa) throws Exception {
-    String machine = Engines.target(isa).linux().machine();
+    String machine = linux(isa).machine();
     String program = folder(isa).resolve("kernel").toString();
     boolean runsHere = machine.equals(System.getProperty("os.arch").replace("amd64", "x86_64"));
-    Process oracle = new ProcessBuilder(runsHere ? "env" : "qemu-" + machine, program).start();
+    Process oracle =
+        new ProcessBuilder(runsHere ? "env" : "qemu-" + machine.replace("v7l", ""), program)
+            .start();
     try (var in = oracle.getOutputStream()) {
       in.write(INPUT);
     }
@@ -99,14 +108,14 @@ class MachineTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void aRobustMutexOutlivesItsOwner(Isa isa) {
     int ownerDead = 130;
     assertThat(run(isa, "subject", "robust").outcome).isEqualTo(new Outcome.Exited(ownerDead));
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void theSeedAloneDecidesScheduleAndTime(Isa isa) {
     Set<String> orders = new HashSet<>();
     for (int seed = 0; seed < 8; seed++) {
@@ -118,7 +127,7 @@ class MachineTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void explainsHowAGuestWentWrong(Isa isa) {
     assertThat(run(isa, "subject", "crash").outcome)
         .extracting("signal", "address", "function")
@@ -137,7 +146,7 @@ class MachineTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void opensOnlyLibrariesInGrantedFolders(Isa isa) throws IOException {
     Path outside = root.resolve(isa + ".so");
     Files.createSymbolicLink(folder(isa).resolve("link.so"), outside);
@@ -149,7 +158,7 @@ class MachineTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void observesEachCallAndCountsInstructions(Isa isa) {
     List<Long> counts = new ArrayList<>();
     Consumer<Machine> prepare =
@@ -163,11 +172,11 @@ class MachineTest {
     assertThat(run(isa, 0, prepare, "subject", "answer").outcome.status()).isEqualTo(3);
     assertThat(counts).hasSize(2);
     // An add, a return and the next call; x86-64 also moves the result to the argument's register.
-    assertThat(counts.get(1) - counts.get(0)).isEqualTo(isa == Isa.ARM64 ? 3 : 4);
+    assertThat(counts.get(1) - counts.get(0)).isEqualTo(isa == Isa.X86_64 ? 4 : 3);
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void anInterceptDiesWithItsMapping(Isa isa) {
     Set<String> seen = new HashSet<>();
     Consumer<Machine> prepare =
@@ -180,7 +189,7 @@ class MachineTest {
                         machine
                             .guest()
                             .intercept(
-                                object.symbol("answer").orElseThrow().address(),
+                                object.symbol("answer").orElseThrow().pointer(),
                                 () -> returnNine(machine.guest()));
                       }
                     });
@@ -188,14 +197,16 @@ class MachineTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void aBadJumpCanBeTurnedAside(Isa isa) {
     List<Long> targets = new ArrayList<>();
-    long wild = 0x20_0555_0000_1000L;
+    long wild = isa == Isa.ARM ? 0x5555_1000L : 0x20_0555_0000_1000L;
     Consumer<Machine> prepare =
         machine -> {
           Guest guest = machine.guest();
-          guest.intercept(address(guest, "answer"), () -> guest.registers().jump(wild));
+          guest.intercept(
+              guest.code().symbol("answer").orElseThrow().pointer(),
+              () -> guest.registers().jump(wild));
           guest.onBadJump(
               target -> {
                 returnNine(guest);
@@ -207,7 +218,7 @@ class MachineTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
   void namesTheCrashingFunctionWhileOthersAreObserved(Isa isa) {
     Consumer<Machine> prepare =
         machine -> machine.guest().observe(address(machine.guest(), "main"), () -> {});

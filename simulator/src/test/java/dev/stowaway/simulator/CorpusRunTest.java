@@ -93,7 +93,8 @@ class CorpusRunTest {
   void tlsIsWrongOnlyWhereStateMustFollowAStack(Matrix.Case each) {
     TestProgram program = each.program();
     // Its records cure rethrow_while_rethrowing, where the libraries share one header.
-    boolean wrong = program.directives().stockDiffers() && !program.name().startsWith("rethrow_");
+    // Its unwinder cures throw_from_sigsegv, where libgcc for ARM looks up the wrong instruction.
+    boolean wrong = program.directives().stockDiffers() && !program.name().matches("(re)?throw_.*");
     Monitor monitor = new Monitor();
 
     Captured run = Captured.run(program, each.build(), "tls", monitor);

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @org.junit.jupiter.api.parallel.Execution(ExecutionMode.CONCURRENT)
 class GeneratedProgramsTest {
   private static final List<Target> TARGETS =
-      Stream.of(System.getProperty("stowaway.isas", "arm64,x86-64").split(","))
+      Stream.of(System.getProperty("stowaway.isas", "arm64,x86-64,arm").split(","))
           .map(Target::named)
           .toList();
 
@@ -69,7 +69,8 @@ class GeneratedProgramsTest {
     Build build =
         Build.standard(target)
             .withOptimisation(pick(random, List.of("-O0", "-O1", "-O2", "-O2", "-O3", "-Os")))
-            .withLinkage(pick(random, List.of(Linkage.values())));
+            .withLinkage(
+                pick(random, Stream.of(Linkage.values()).filter(target::supports).toList()));
     List<Toolchain> toolchains =
         Stream.of(Toolchain.values()).filter(each -> each.supports(target)).toList();
     build = build.withToolchain(pick(random, toolchains));

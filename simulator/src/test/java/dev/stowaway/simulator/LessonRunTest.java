@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class LessonRunTest {
   static Stream<Arguments> lessons() {
     return Lessons.all().stream()
-        .flatMap(lesson -> Stream.of(Target.values()).map(target -> Arguments.of(lesson, target)));
+        .flatMap(lesson -> lesson.targets().stream().map(target -> Arguments.of(lesson, target)));
   }
 
   @ParameterizedTest

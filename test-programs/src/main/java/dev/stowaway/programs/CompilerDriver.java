@@ -35,6 +35,9 @@ public final class CompilerDriver {
     for (TestProgram library : program.sharedLibraries()) {
       steps.add(Step.sharedLibrary(library, program.effective(build)));
     }
+    if (!build.target().isLinux()) {
+      steps.add(Firmware.startup());
+    }
     steps.add(Step.executable(program, build));
     List<String> inputs = new ArrayList<>();
     for (Step step : steps) {

@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
  * What the {@code // KEY: VALUE} comments before a program's first declaration ask for. An empty
  * list of targets, compilers or libraries means any.
  *
+ * @param exclusions the targets that it cannot be run on, each with the reason
  * @param stockDiffers whether the program's own runtime gives the wrong answer
  * @param limit why {@code ra-slot} is known to give the wrong answer
  * @param linked shared libraries of the program's own that it is linked with
@@ -22,6 +23,7 @@ import java.util.regex.Pattern;
 public record Directives(
     List<String> flags,
     List<Target> targets,
+    Map<Target, String> exclusions,
     List<String> compilers,
     List<String> libraries,
     boolean stockDiffers,
@@ -29,15 +31,20 @@ public record Directives(
     List<String> linked,
     List<String> loaded) {
   private static final Pattern DIRECTIVE =
-      Pattern.compile("//\\s*(flags|isa|compiler|library|stock|limit|link|dlopen):\\s*(\\S.*)");
+      Pattern.compile(
+          "//\\s*(flags|isa|except|compiler|library|stock|limit|link|dlopen):\\s*(\\S.*)");
+  private static final Pattern FOR_SOME_TARGETS =
+      Pattern.compile("//\\s*on ([\\w -]+):\\s*((?:stock|limit):.*)");
   private static final Pattern LIBRARY_NAME = Pattern.compile("\\w+");
 
-  static Directives parse(String fileName, String source) {
+  /** Reads them. Those that begin {@code on ISA:} count only if that target is given. */
+  static Directives parse(String fileName, String source, Optional<Target> target) {
     Map<String, List<String>> words = new HashMap<>();
+    Map<Target, String> exclusions = new HashMap<>();
     List<String> lines = source.lines().map(String::strip).toList();
     boolean inBlockComment = false;
     for (int i = 0; i < lines.size(); i++) {
-      String line = lines.get(i);
+      String line = resolve(lines.get(i), target);
       Matcher directive = DIRECTIVE.matcher(line);
       if (inBlockComment || line.startsWith("/*")) {
         inBlockComment = !line.contains("*/");
@@ -46,6 +53,9 @@ public record Directives(
         List<String> values = List.of(directive.group(2).split("\\s+", -1));
         try {
           values.forEach(value -> check(key, value));
+          if (key.equals("except")) {
+            exclusions.put(Target.named(values.get(0)), reason(values));
+          }
         } catch (ProgramException e) {
           throw new ProgramException("%s:%d: %s".formatted(fileName, i + 1, e.getMessage()), e);
         }
@@ -58,12 +68,30 @@ public record Directives(
     return new Directives(
         all.apply("flags"),
         all.apply("isa").stream().map(Target::named).toList(),
+        Map.copyOf(exclusions),
         all.apply("compiler"),
         all.apply("library"),
         words.containsKey("stock"),
         Optional.ofNullable(words.get("limit")).map(reason -> String.join(" ", reason)),
         all.apply("link"),
         all.apply("dlopen"));
+  }
+
+  private static String resolve(String line, Optional<Target> target) {
+    Matcher some = FOR_SOME_TARGETS.matcher(line);
+    boolean applies =
+        some.matches()
+            && target.isPresent()
+            && List.of(some.group(1).split(" ", -1)).contains(target.get().id());
+    return applies ? "// " + some.group(2) : line;
+  }
+
+  private static String reason(List<String> exclusion) {
+    if (exclusion.size() == 1) {
+      throw new ProgramException(
+          "an exclusion needs its reason: write, say, 'except: cortex-m has no threads'");
+    }
+    return String.join(" ", exclusion.subList(1, exclusion.size()));
   }
 
   private static void check(String key, String value) {
@@ -80,7 +108,7 @@ public record Directives(
                   .formatted(value));
         }
       }
-      default -> {} // A limit is free text.
+      default -> {} // A reason is free text.
     }
   }
 
@@ -99,6 +127,7 @@ public record Directives(
 
   boolean allow(Build build) {
     return allows(targets, build.target())
+        && !exclusions.containsKey(build.target())
         && allows(compilers, build.toolchain().family())
         && allows(libraries, build.toolchain().library())
         && (build.linkage() == Linkage.DYNAMIC || !needsSharedLibraries());

@@ -20,15 +20,25 @@ public final class Matrix {
 
   private Matrix() {}
 
-  /** The matrix that the system property {@code stowaway.matrix} names. */
+  /**
+   * The matrix that the system property {@code stowaway.matrix} names, on the ISAs of {@code
+   * stowaway.isas}.
+   */
   public static List<Case> selected() {
     String name = System.getProperty("stowaway.matrix", "standard");
-    return Names.find(new String[] {"standard", "full"}, "matrix", name).equals("full")
-        ? full()
-        : standard();
+    boolean full = Names.find(new String[] {"standard", "full"}, "matrix", name).equals("full");
+    String isas = System.getProperty("stowaway.isas", "");
+    List<Target> targets =
+        isas.isEmpty()
+            ? List.of(Target.values())
+            : Stream.of(isas.split(",")).map(Target::named).toList();
+    return (full ? full() : standard())
+        .stream().filter(each -> targets.contains(each.build().target())).toList();
   }
 
-  /** Each program's default build at -O0 and -O2 on every ISA, and one of the variations. */
+  /**
+   * Each program's default build on every ISA. The 64-bit ones add -O0, and one of the variations.
+   */
   public static List<Case> standard() {
     return cases(program -> Stream.concat(plain(program), variation(program)));
   }
@@ -59,7 +69,7 @@ public final class Matrix {
                     .filter(program::appliesTo)
                     .map(program::effective)
                     .distinct()
-                    .map(build -> new Case(program, build)))
+                    .map(build -> new Case(program.on(build.target()), build)))
         .toList();
   }
 
@@ -68,7 +78,12 @@ public final class Matrix {
   }
 
   private static Stream<Build> plain(TestProgram program) {
-    return defaults(program).flatMap(build -> Stream.of(build.withOptimisation("-O0"), build));
+    return defaults(program)
+        .flatMap(
+            build ->
+                build.target().isEhabi()
+                    ? Stream.of(build)
+                    : Stream.of(build.withOptimisation("-O0"), build));
   }
 
   /** Chosen by the program's name, so that a new program changes no other program's build. */
@@ -76,6 +91,7 @@ public final class Matrix {
     List<Build> plain = plain(program).map(program::effective).toList();
     List<Build> choices =
         defaults(program)
+            .filter(build -> !build.target().isEhabi())
             .flatMap(Matrix::variations)
             .filter(build -> program.appliesTo(build) && !plain.contains(program.effective(build)))
             .toList();

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Runs a binary on its own runtime, outside Stowaway: natively, or under qemu-user. */
+/** Runs a binary on its own runtime, outside Stowaway: natively, or under QEMU. */
 public final class Oracle {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
@@ -26,11 +26,13 @@ public final class Oracle {
   public static Execution run(Path binary, Build build, String stdin, Duration timeout) {
     Target target = build.target();
     List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", WITH_LIMITS, "sh"));
-    target
-        .qemu()
-        .map(qemu -> List.of(qemu.require().toString(), "-L", target.sysroot().toString()))
-        .ifPresent(command::addAll);
-    command.add(binary.toAbsolutePath().toString());
+    target.qemu().ifPresent(qemu -> command.add(qemu.require().toString()));
+    if (target.isLinux()) {
+      target.qemu().ifPresent(qemu -> command.addAll(List.of("-L", target.sysroot().toString())));
+      command.add(binary.toAbsolutePath().toString());
+    } else {
+      command.addAll(Firmware.qemuArguments(binary.toAbsolutePath()));
+    }
     ProcessBuilder process = new ProcessBuilder(command);
     process.environment().clear();
     build

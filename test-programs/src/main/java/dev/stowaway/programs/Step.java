@@ -16,7 +16,12 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
           "cannot find -lc\\+\\+|'(cstdio|exception|iostream|stdexcept|string)' file not found");
 
   static Step executable(TestProgram program, Build build) {
-    List<String> flags = new ArrayList<>(build.linkage().flags());
+    if (!build.target().supports(build.linkage())) {
+      throw new ProgramException(
+          "%s has no %s programs: use static".formatted(build.target(), build.linkage()));
+    }
+    List<String> flags =
+        new ArrayList<>(build.target().isLinux() ? build.linkage().flags() : Firmware.linkFlags());
     if (program.directives().needsSharedLibraries()) {
       flags.addAll(List.of("-rdynamic", "-Wl,-rpath,$ORIGIN", "-L."));
       program.directives().linked().forEach(library -> flags.add("-l" + library));
@@ -63,8 +68,16 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
     if (program.file().isPresent() || program.source().contains(GuestHeader.NAME)) {
       command.add("-isystem" + GuestHeader.folder());
     }
+    if (build.target().isEhabi()) {
+      // Without it, a destructor is marked cantunwind and hides the records above it.
+      command.add("-funwind-tables");
+    }
     command.addAll(build.extraFlags());
     command.addAll(program.directives().flags());
+    if (!build.target().isLinux()) {
+      command.removeIf("-pthread"::equals);
+      command.addAll(Firmware.compileFlags());
+    }
     command.addAll(List.of("-x", "c++", sourcePath()));
     return command;
   }

@@ -7,7 +7,9 @@ import java.util.Optional;
 /** An ISA to compile for, with the names that Debian gives its tools. */
 public enum Target {
   ARM64("arm64", "aarch64-linux-gnu", "qemu-aarch64", "aarch64"),
-  X86_64("x86-64", "x86_64-linux-gnu", "qemu-x86_64", "amd64");
+  X86_64("x86-64", "x86_64-linux-gnu", "qemu-x86_64", "amd64"),
+  ARM("arm", "arm-linux-gnueabihf", "qemu-arm", "arm"),
+  CORTEX_M("cortex-m", "arm-none-eabi", "qemu-system-arm", "none");
 
   private final String id;
   private final String triple;
@@ -34,6 +36,25 @@ public enum Target {
     return triple;
   }
 
+  /** Whether its programs run on Linux. Otherwise they are firmware. */
+  public boolean isLinux() {
+    return this != CORTEX_M;
+  }
+
+  /** Whether it has ARM's exception ABI, whose compilers leave out unwind entries by default. */
+  public boolean isEhabi() {
+    return this == ARM || this == CORTEX_M;
+  }
+
+  /** Firmware has no loader, and Debian's glibc for 32-bit ARM has no static PIE. */
+  public boolean supports(Linkage linkage) {
+    return switch (linkage) {
+      case STATIC -> true;
+      case STATIC_PIE -> !isEhabi();
+      case DYNAMIC -> isLinux();
+    };
+  }
+
   /** Whether this host runs the target's binaries without qemu. */
   public boolean isNative() {
     return System.getProperty("os.name").equals("Linux")
@@ -46,6 +67,9 @@ public enum Target {
   }
 
   public Tool gcc() {
+    if (!isLinux()) {
+      return new Tool(List.of(triple + "-g++"), "gcc-arm-none-eabi libstdc++-arm-none-eabi-newlib");
+    }
     return isNative()
         ? new Tool(List.of("g++"), "g++")
         : new Tool(List.of(triple + "-g++"), "g++-" + triple.replace('_', '-'));
@@ -55,7 +79,7 @@ public enum Target {
   public Optional<Tool> qemu() {
     return isNative()
         ? Optional.empty()
-        : Optional.of(new Tool(List.of(qemu, qemu + "-static"), "qemu-user"));
+        : Optional.of(new Tool(List.of(qemu, qemu + "-static"), isLinux() ? "qemu-user" : qemu));
   }
 
   @Override

@@ -31,7 +31,7 @@ public record TestProgram(
 
   /** A program that exists only as text and has no companions. */
   public static TestProgram of(String name, String source) {
-    Directives directives = Directives.parse(name + ".cpp", source);
+    Directives directives = Directives.parse(name + ".cpp", source, Optional.empty());
     return new TestProgram(
         name, source, Optional.empty(), directives, Optional.empty(), "", List.of());
   }
@@ -73,7 +73,7 @@ public record TestProgram(
         nameOf(file),
         source,
         Optional.of(file.toAbsolutePath()),
-        Directives.parse(file.toString(), source),
+        Directives.parse(file.toString(), source, Optional.empty()),
         Optional.empty(),
         "",
         List.of());
@@ -106,9 +106,17 @@ public record TestProgram(
         name, source, Optional.empty(), directives, expectation, stdin, libraries);
   }
 
+  /** The same program, with the verdicts that its directives give for one target only. */
+  public TestProgram on(Target target) {
+    Directives resolved = Directives.parse(name + ".cpp", source, Optional.of(target));
+    return new TestProgram(name, source, file, resolved, expectation, stdin, sharedLibraries);
+  }
+
   /** Whether the program's directives allow the build, and its toolchain exists. */
   public boolean appliesTo(Build build) {
-    return directives.allow(build) && build.toolchain().supports(build.target());
+    return directives.allow(build)
+        && build.toolchain().supports(build.target())
+        && build.target().supports(build.linkage());
   }
 
   /** The build nearest to {@code g++ -O2 -static} that the program allows on the target. */

@@ -44,11 +44,17 @@ public enum Toolchain {
 
   /** Whether this toolchain can be had for the target: Debian has no cross libc++. */
   public boolean supports(Target target) {
+    if (!target.isLinux()) {
+      return this == GCC;
+    }
     return this != CLANG_LIBCXX || target.isNative() || crossLibcxx(target).isPresent();
   }
 
   /** The start of a command line that compiles C++ for the target. */
   public List<String> command(Target target) {
+    if (!supports(target) && !target.isLinux()) {
+      throw new ProgramException("%s is built only with gcc: leave out %s".formatted(target, this));
+    }
     if (!supports(target)) {
       throw new ProgramException(
           "there is no libc++ for %s: use gcc or clang, or set %s (see docs/test-programs.md)"

@@ -12,7 +12,9 @@ class MatrixTest {
   @Test
   void standardCoversEveryProgramAndEveryKindOfBuild() {
     List<Build> builds = standard.stream().map(Matrix.Case::build).toList();
-    assertThat(standard).extracting(Matrix.Case::program).containsAll(Corpus.programs());
+    assertThat(standard)
+        .extracting(c -> c.program().name())
+        .containsAll(Corpus.programs().stream().map(TestProgram::name).toList());
     assertThat(builds).extracting(Build::toolchain).contains(Toolchain.values());
     assertThat(builds).extracting(Build::linkage).contains(Linkage.values());
     assertThat(builds).extracting(Build::optimisation).contains("-O0", "-O2", "-Os");
@@ -20,14 +22,16 @@ class MatrixTest {
   }
 
   @Test
-  void aPlainProgramHasFiveBuilds() {
+  void aPlainProgramHasSevenBuilds() {
     assertThat(labels("cleanup_order"))
-        .hasSize(5)
+        .hasSize(7)
         .contains(
             "arm64,gcc,O0,static",
             "arm64,gcc,O2,static",
             "x86-64,gcc,O0,static",
-            "x86-64,gcc,O2,static");
+            "x86-64,gcc,O2,static",
+            "arm,gcc,O2,static",
+            "cortex-m,gcc,O2,static");
   }
 
   @Test

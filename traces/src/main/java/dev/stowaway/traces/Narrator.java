@@ -198,6 +198,7 @@ public final class Narrator {
       case NO_HANDLER -> "no frame has a handler for " + exception;
       case NOEXCEPT -> exception + " may not leave a noexcept function";
       case NOTHING_TO_RETHROW -> function + " rethrew with no current exception";
+      case NOTHING_TO_RESUME -> function + " ended a cleanup, and no exception was found in flight";
       case UNEXPECTED -> "an exception specification was broken";
       case UNKNOWN -> "the program or its own runtime called for it";
       case CALLED -> function + " called std::terminate";

@@ -29,6 +29,13 @@ public record PointerEncoding(int bits) {
   private static final int OMIT = 0xff;
 
   static final PointerEncoding ABSOLUTE = new PointerEncoding(ABSPTR);
+
+  /** What R_ARM_TARGET2 is on Linux: the offset to a GOT slot. */
+  public static final PointerEncoding GOT_RELATIVE = new PointerEncoding(PCREL | INDIRECT);
+
+  /** What R_ARM_TARGET2 is on bare metal: the offset to the object itself. */
+  public static final PointerEncoding RELATIVE = new PointerEncoding(PCREL);
+
   static final PointerEncoding OMITTED = new PointerEncoding(OMIT);
 
   public static PointerEncoding read(Cursor in) {

@@ -1,8 +1,12 @@
 package dev.stowaway.abi.cxx;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.isa.ExceptionAbi;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.abi.rtti.TypeIdentity;
+import java.util.Map;
 
 /**
  * A C++ runtime library, and the ways in which it differs from the other.
@@ -13,7 +17,7 @@ import dev.stowaway.abi.rtti.TypeIdentity;
  */
 public record CxxLibrary(
     String name,
-    HeaderLayout layout,
+    Map<ExceptionAbi, HeaderLayout> layouts,
     TypeIdentity typeIdentity,
     boolean destructorMayThrow,
     boolean terminatesInSearch) {
@@ -25,10 +29,34 @@ public record CxxLibrary(
   public static final String C_PERSONALITY = "__gcc_personality_v0";
 
   public static final CxxLibrary LIBSTDCXX =
-      new CxxLibrary("libstdc++", HeaderLayout.LIBSTDCXX_64, TypeIdentity.BY_NAME, true, false);
+      new CxxLibrary(
+          "libstdc++",
+          Map.of(
+              ExceptionAbi.ITANIUM,
+              HeaderLayout.LIBSTDCXX_64,
+              ExceptionAbi.EHABI,
+              HeaderLayout.LIBSTDCXX_EHABI),
+          TypeIdentity.BY_NAME,
+          true,
+          false);
 
   public static final CxxLibrary LIBCXXABI =
-      new CxxLibrary("libc++abi", HeaderLayout.LIBCXXABI_64, TypeIdentity.BY_ADDRESS, false, true);
+      new CxxLibrary(
+          "libc++abi",
+          Map.of(ExceptionAbi.ITANIUM, HeaderLayout.LIBCXXABI_64),
+          TypeIdentity.BY_ADDRESS,
+          false,
+          true);
+
+  public HeaderLayout layout(Isa isa) {
+    HeaderLayout layout = layouts.get(isa.exceptionAbi());
+    if (layout == null) {
+      throw new StowawayException(
+          "%s is not supported on %s; link with libstdc++, or use --scheme stock"
+              .formatted(name, isa));
+    }
+    return layout;
+  }
 
   /** The library that an object with a {@link #PERSONALITY} holds. */
   public static CxxLibrary in(LoadedObject object) {

@@ -36,4 +36,9 @@ public record HeaderLayout(
 
   static final HeaderLayout LIBCXXABI_64 =
       new HeaderLayout(CLNGCXX, -96, -96, -88, 8, -80, -72, -48, -8, 8, 16, 24, 32);
+
+  /** The unwind header is EHABI's control block of 88 bytes, whose class is text, not a number. */
+  static final HeaderLayout LIBSTDCXX_EHABI =
+      new HeaderLayout(
+          Long.reverseBytes(GNUCCXX), -40, -32, -40, 4, -32, -28, -16, 36, 8, 12, 24, 88);
 }

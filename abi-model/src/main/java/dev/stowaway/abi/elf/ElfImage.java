@@ -9,6 +9,7 @@ import dev.stowaway.abi.bytes.Lazy;
 import dev.stowaway.abi.bytes.StringTable;
 import dev.stowaway.abi.cfi.EhFrame;
 import dev.stowaway.abi.cfi.EhFrameHeader;
+import dev.stowaway.abi.ehabi.ExceptionIndex;
 import dev.stowaway.abi.isa.Isa;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +22,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A program or shared library as it is on disk. Addresses are the file's own; {@link MappedElf}
@@ -43,17 +45,27 @@ public final class ElfImage {
   private final Lazy<List<ElfSymbol>> symbols = new Lazy<>(this::readSymbols);
   private final Lazy<SymbolNames> names = new Lazy<>(() -> new SymbolNames(symbols()));
   private final Lazy<SymbolAddresses> addresses =
-      new Lazy<>(() -> new SymbolAddresses(symbols(), sections()));
+      new Lazy<>(() -> new SymbolAddresses(symbolsAndStubs(), sections()));
   private final Lazy<Optional<EhFrame>> ehFrame = new Lazy<>(this::findEhFrame);
+  private final Lazy<Optional<ExceptionIndex>> exceptionIndex =
+      new Lazy<>(this::findExceptionIndex);
 
   private ElfImage(String name, byte[] bytes) {
     this.name = name;
     this.bytes = bytes;
     header = ElfHeader.read(name, bytes);
-    isa = header.isa(name);
+    Isa named = header.isa(name);
     file = Cursor.of(name, bytes, header.wordSize());
     segments = header.segments(file);
     sections = header.sections(file);
+    isa = named == Isa.ARM && isMicrocontroller() ? Isa.CORTEX_M : named;
+  }
+
+  private boolean isMicrocontroller() {
+    return sectionOfType(ArmAttributes.SHT_ARM_ATTRIBUTES)
+        .map(this::contents)
+        .filter(ArmAttributes::isMicrocontroller)
+        .isPresent();
   }
 
   public static ElfImage read(Path path) {
@@ -259,6 +271,11 @@ public final class ElfImage {
     return Collections.unmodifiableList(all);
   }
 
+  private List<ElfSymbol> symbolsAndStubs() {
+    List<ElfSymbol> stubs = isa == Isa.ARM ? ArmPlt.stubs(this) : List.of();
+    return Stream.concat(symbols().stream(), stubs.stream()).toList();
+  }
+
   SymbolNames symbolNames() {
     return names.get();
   }
@@ -282,6 +299,25 @@ public final class ElfImage {
         .map(this::contents)
         .or(() -> index.map(found -> from(found.ehFrame())))
         .map(entries -> new EhFrame(isa, entries, index));
+  }
+
+  /** The unwind table of 32-bit ARM code. */
+  public Optional<ExceptionIndex> exceptionIndex() {
+    return exceptionIndex.get();
+  }
+
+  /** A linker script need not give the section a program header of its own. */
+  private Optional<ExceptionIndex> findExceptionIndex() {
+    long codeEnd =
+        segments.stream()
+            .filter(segment -> segment.loadable() && segment.executable())
+            .mapToLong(segment -> segment.range().end())
+            .max()
+            .orElse(0);
+    return sectionOfType(Section.SHT_ARM_EXIDX)
+        .map(this::contents)
+        .or(() -> segment(Segment.PT_ARM_EXIDX).map(this::contents))
+        .map(index -> new ExceptionIndex(index, this::from, codeEnd));
   }
 
   private static String printable(String text) {

@@ -60,7 +60,7 @@ public final class FileMemory implements MemoryReader {
     }
     long address =
         symbol.defined()
-            ? symbol.value()
+            ? symbol.value() | symbol.modeBits()
             : (image.extent().end() / IMPORT_SPACING + 2 + relocation.symbol()) * IMPORT_SPACING;
     relocated.put(relocation.address(), address + relocation.addend());
     return symbol.defined() ? Optional.empty() : imported(symbol, address, IMPORT_SPACING);

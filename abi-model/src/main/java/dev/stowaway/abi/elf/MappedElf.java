@@ -76,7 +76,43 @@ public final class MappedElf implements LoadedObject {
 
   @Override
   public Optional<FrameDescription> describe(long address) {
-    return image.ehFrame().flatMap(table -> table.describe(address, bias));
+    return switch (image.isa().exceptionAbi()) {
+      case ITANIUM -> image.ehFrame().flatMap(table -> table.describe(address, bias));
+      case EHABI -> describeByIndex(address);
+    };
+  }
+
+  /**
+   * The code around an address, from where it can be disassembled. Without a symbol it is what the
+   * unwind entry covers, has no name, and on 32-bit ARM is taken for Thumb code.
+   */
+  public Optional<Symbol> functionAt(long address) {
+    return symbolAt(address)
+        .filter(symbol -> address < symbol.address() + symbol.size())
+        .or(
+            () ->
+                describe(address)
+                    .map(FrameDescription::function)
+                    .map(
+                        code ->
+                            new Symbol(
+                                "",
+                                code.start(),
+                                code.size(),
+                                code.start() | image.isa().modeBits())));
+  }
+
+  /** EHABI describes only a function's body. Its first instruction needs no table, though. */
+  private Optional<FrameDescription> describeByIndex(long address) {
+    Optional<FrameDescription> body =
+        image.exceptionIndex().flatMap(table -> table.describe(address, bias));
+    return image
+        .symbolAddresses()
+        .find(address - bias)
+        .filter(symbol -> symbol.function() && symbol.value() == address - bias)
+        .map(symbol -> FrameDescription.atEntry(image.isa(), address, symbol.size()))
+        .map(entry -> body.map(known -> known.withRow(entry.row())).orElse(entry))
+        .or(() -> body);
   }
 
   private AddressRange mapped(AddressRange range) {
@@ -85,6 +121,6 @@ public final class MappedElf implements LoadedObject {
 
   private Symbol mapped(ElfSymbol symbol) {
     long address = symbol.absolute() ? symbol.value() : symbol.value() + bias;
-    return new Symbol(symbol.name(), address, symbol.size());
+    return new Symbol(symbol.name(), address, symbol.size(), address | symbol.modeBits());
   }
 }

@@ -11,8 +11,12 @@ import java.util.List;
  * @param symbol an index into .dynsym
  */
 record Relocation(long address, Kind kind, long symbol, long addend) {
+  private static final int DT_PLTRELSZ = 2;
   private static final int DT_RELA = 7;
   private static final int DT_RELASZ = 8;
+  private static final int DT_REL = 17;
+  private static final int DT_RELSZ = 18;
+  private static final int DT_JMPREL = 23;
 
   enum Kind {
     /** The load bias plus the addend. */
@@ -33,6 +37,7 @@ record Relocation(long address, Kind kind, long symbol, long addend) {
       return switch (isa) {
         case ARM64 -> new Types(257, 1024, 1025, 1027);
         case X86_64 -> new Types(1, 5, 6, 8);
+        case ARM, CORTEX_M -> new Types(2, 20, 21, 23);
       };
     }
 
@@ -46,10 +51,21 @@ record Relocation(long address, Kind kind, long symbol, long addend) {
     }
   }
 
-  /** The entries of a file's DT_RELA table. */
+  /** The entries of a file's DT_RELA and DT_REL tables. */
   static List<Relocation> readAll(ElfImage image) {
-    List<Long> address = image.dynamic(DT_RELA);
-    List<Long> size = image.dynamic(DT_RELASZ);
+    List<Relocation> all = new ArrayList<>(read(image, DT_RELA, DT_RELASZ));
+    all.addAll(read(image, DT_REL, DT_RELSZ));
+    return all;
+  }
+
+  /** The entries for a PLT, in a file whose relocations are of the form DT_REL. */
+  static List<Relocation> readJumpSlots(ElfImage image) {
+    return read(image, DT_JMPREL, DT_PLTRELSZ);
+  }
+
+  private static List<Relocation> read(ElfImage image, int tableTag, int sizeTag) {
+    List<Long> address = image.dynamic(tableTag);
+    List<Long> size = image.dynamic(sizeTag);
     if (address.isEmpty() || size.isEmpty() || size.get(0) == 0) {
       return List.of();
     }
@@ -61,8 +77,14 @@ record Relocation(long address, Kind kind, long symbol, long addend) {
       long offset = in.word();
       long info = in.word();
       Kind kind = types.kind((int) (info & ((1L << typeBits) - 1)));
-      all.add(new Relocation(offset, kind, info >>> typeBits, in.signed(in.wordSize())));
+      long addend =
+          tableTag == DT_RELA ? in.signed(in.wordSize()) : addendInPlace(image, offset, kind);
+      all.add(new Relocation(offset, kind, info >>> typeBits, addend));
     }
     return all;
+  }
+
+  private static long addendInPlace(ElfImage image, long address, Kind kind) {
+    return kind == Kind.RELATIVE || kind == Kind.SYMBOLIC ? image.from(address).word() : 0;
   }
 }

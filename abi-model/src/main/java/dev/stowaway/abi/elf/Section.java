@@ -16,6 +16,8 @@ public record Section(
   static final int SHT_DYNSYM = 11;
   static final int SHT_GNU_VERSYM = 0x6fffffff;
 
+  static final int SHT_ARM_EXIDX = 0x70000001;
+
   private static final int SHF_ALLOC = 0x2;
   private static final int SHF_EXECINSTR = 0x4;
   private static final int SHF_COMPRESSED = 0x800;

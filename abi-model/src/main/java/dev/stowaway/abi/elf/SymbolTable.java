@@ -42,7 +42,7 @@ final class SymbolTable {
         throw in.malformed("its names are far longer than the file");
       }
       boolean hidden = versions.isPresent() && (versions.get().u16() & VERSYM_HIDDEN) != 0;
-      symbols.add(entry(in, names, hidden));
+      symbols.add(entry(in, names, hidden).withoutModeBits(image.isa()));
     }
     return List.copyOf(symbols);
   }

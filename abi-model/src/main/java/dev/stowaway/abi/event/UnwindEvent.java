@@ -131,6 +131,8 @@ public sealed interface UnwindEvent extends Event {
     NOEXCEPT,
     /** {@code throw;} with no current exception. */
     NOTHING_TO_RETHROW,
+    /** {@code __cxa_end_cleanup}, which has no argument, found no exception in flight. */
+    NOTHING_TO_RESUME,
     /** The unexpected handler returned, or threw what the specification does not allow. */
     UNEXPECTED,
     /** The program called {@code std::terminate}. */

@@ -37,10 +37,10 @@ public interface Guest {
   long mapCode(long size);
 
   /**
-   * Runs a handler in place of the instruction at an address, until that code is unmapped. The
+   * Runs a handler in place of the instruction at a code pointer, until that code is unmapped. The
    * handler sees the address as the PC and must {@link Registers#jump} elsewhere.
    */
-  void intercept(long address, Runnable handler);
+  void intercept(long pointer, Runnable handler);
 
   /** Runs a handler each time before the instruction at an address, which runs unless it jumps. */
   void observe(long address, Runnable handler);

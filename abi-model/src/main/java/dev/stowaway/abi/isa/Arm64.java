@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 final class Arm64 {
   private static final int V0 = 64;
 
-  static final RegisterFile REGISTERS = new RegisterFile(names(), 31, 29, 32);
+  static final RegisterFile REGISTERS = new RegisterFile(names(), 31, 29, 32, V0);
 
   static final CallingConvention CALLS =
       new CallingConvention(

@@ -8,9 +8,14 @@ import java.util.Map;
  * @param names every register that an unwinder follows: the integer ones, and the floating-point
  *     ones that are callee-saved
  * @param programCounter a pseudo-register where DWARF has no number for it
+ * @param firstDouble the floating-point registers have this number and those above it
  */
 public record RegisterFile(
-    Map<Integer, String> names, int stackPointer, int framePointer, int programCounter) {
+    Map<Integer, String> names,
+    int stackPointer,
+    int framePointer,
+    int programCounter,
+    int firstDouble) {
 
   public String name(int register) {
     return names.getOrDefault(register, "r" + register);

@@ -7,7 +7,7 @@ import java.util.OptionalInt;
 
 /** System V x86-64 psABI, sections 3.2 (calls) and 3.6.2 (DWARF register numbers). */
 final class X64 {
-  static final RegisterFile REGISTERS = new RegisterFile(names(), 7, 6, 16);
+  static final RegisterFile REGISTERS = new RegisterFile(names(), 7, 6, 16, 17);
 
   static final CallingConvention CALLS =
       new CallingConvention(

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 
 /** Follows the chains of an LSDA's action table, for one query. */
 final class ActionReader {
@@ -53,10 +54,10 @@ final class ActionReader {
       return new Action.Catch(selector, types.typeInfo(selector));
     }
     List<Long> allowed = new ArrayList<>();
-    Cursor list = types.specification(selector);
-    for (long index = list.uleb(); index != 0; index = list.uleb()) {
+    LongSupplier list = types.specification(selector);
+    for (long type = list.getAsLong(); type != 0; type = list.getAsLong()) {
       count();
-      allowed.add(types.typeInfo(index));
+      allowed.add(type);
     }
     return new Action.Specification(selector, allowed);
   }

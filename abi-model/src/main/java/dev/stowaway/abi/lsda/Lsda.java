@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A function's language-specific data area in .gcc_except_table, as the personality routines of C
- * and C++ read it: a header, the call sites, the actions, and the types.
+ * A function's language-specific data area in .gcc_except_table or .ARM.extab, as the personality
+ * routines of C and C++ read it: a header, the call sites, the actions, and the types.
  */
 public final class Lsda {
   private static final int MAX_CALL_SITE_BYTES = 4 << 20;
@@ -29,14 +29,14 @@ public final class Lsda {
   private final Cursor callSites;
   private final Cursor actions;
 
-  private Lsda(MemoryReader memory, Cursor in, long function) {
+  private Lsda(Isa isa, MemoryReader memory, Cursor in, long function) {
     this.function = function;
     PointerEncoding baseEncoding = PointerEncoding.read(in);
     landingPadBase =
         baseEncoding.omitted()
             ? function
             : baseEncoding.pointer(in, function).resolve(memory, in.wordSize());
-    types = TypeTable.read(memory, in, function);
+    types = TypeTable.read(isa, memory, in, function);
     callSiteEncoding = PointerEncoding.read(in);
     callSites = in.take(in.uleb());
     actions = in;
@@ -50,7 +50,7 @@ public final class Lsda {
     long address = frame.lsda().orElseThrow().resolve(memory, isa.wordSize());
     Cursor in =
         Cursor.of("the exception table at " + hex(address), memory, isa.wordSize(), address);
-    return new Lsda(memory, in, frame.function().start());
+    return new Lsda(isa, memory, in, frame.function().start());
   }
 
   /**

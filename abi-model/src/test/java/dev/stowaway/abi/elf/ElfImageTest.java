@@ -44,7 +44,7 @@ class ElfImageTest {
     assertThat(image.positionIndependent()).isFalse();
     assertThat(image.interpreter()).isEmpty();
     assertThat(image.segments())
-        .containsExactly(new Segment(1, 0, 0x400000, 120, 0x200, 5, 0x1000));
+        .containsExactly(new Segment(1, 0, 0x400000, 0, 120, 0x200, 5, 0x1000));
     assertThat(image.programHeaderAddress()).isEqualTo(0x400040);
     assertThat(image.symbols()).isEmpty();
     assertThat(new MappedElf(image, 0).text())
@@ -60,7 +60,7 @@ class ElfImageTest {
     ElfHeader header = ElfHeader.read("a.out", file.bytes());
     assertThat(header.entry()).isEqualTo(0x8001);
     assertThat(header.segments(file.cursor(4)))
-        .containsExactly(new Segment(1, 0, 0x8000, 84, 0x200, 5, 0x1000));
+        .containsExactly(new Segment(1, 0, 0x8000, 0, 84, 0x200, 5, 0x1000));
 
     Cursor symbol = new Asm().u32(0).u32(0x8001).u32(12).u8(0x12).u8(0).u16(3).cursor(4);
     assertThat(SymbolTable.entry(symbol, new StringTable(new Asm().string("f@V1").cursor()), false))

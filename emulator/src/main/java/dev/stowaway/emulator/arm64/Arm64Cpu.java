@@ -100,7 +100,12 @@ final class Arm64Cpu extends Cpu {
   }
 
   @Override
-  public byte[] trapInstruction() {
+  public int systemCallSize() {
+    return INSTRUCTION_SIZE;
+  }
+
+  @Override
+  public byte[] trapInstruction(long pointer) {
     return assemble(TRAP);
   }
 

@@ -1,6 +1,6 @@
 package dev.stowaway.emulator.arm64;
 
-import dev.stowaway.emulator.Target;
+import dev.stowaway.emulator.LinuxTarget;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.engine.BindingEngine;
 import dev.stowaway.emulator.engine.Engine;
@@ -10,7 +10,7 @@ import java.util.List;
 import unicorn.UnicornConst;
 
 /** Linux on ARM64. */
-public final class Arm64Target implements Target {
+public final class Arm64Target implements LinuxTarget {
   /** FP, ASIMD, AES, PMULL, SHA1, SHA2, CRC32, ATOMICS, and PACA for pointer authentication. */
   private static final long HWCAP = 0x1fb | 1L << 30;
 
@@ -44,11 +44,10 @@ public final class Arm64Target implements Target {
               LinuxAbi.names(SYSTEM_CALLS),
               /* numberRegister= */ 8,
               List.of(0, 1, 2, 3, 4, 5),
-              Arm64Cpu.INSTRUCTION_SIZE,
               /* cloneTls= */ 3,
               /* cloneChildTid= */ 4),
           new LinuxAbi.StatLayout(
-              /* size= */ 128, /* mode= */ 16, /* links= */ 20, /* user= */ 24, 56),
+              /* size= */ 128, /* inode= */ 8, /* mode= */ 16, /* links= */ 20, /* user= */ 24, 56),
           new Arm64SignalFrame(),
           (cpu, memory) -> name -> null);
 

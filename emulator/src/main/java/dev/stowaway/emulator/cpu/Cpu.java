@@ -7,7 +7,6 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
-import dev.stowaway.emulator.memory.Layout;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
@@ -24,7 +23,7 @@ public abstract class Cpu {
   private final Isa isa;
   private final AddressSpace space;
   private final RegisterCache registers;
-  private long nextRoutine = Layout.CPU_ROUTINES;
+  private long nextRoutine;
   private boolean exact;
   private @Nullable RegisterCache registersAtFault;
   private long flagsAtFault;
@@ -36,9 +35,10 @@ public abstract class Cpu {
     this.engine = engine;
     this.space = space;
     this.memory = space.memory();
-    this.registers = new RegisterCache(engine, registerIds, isa.registers().programCounter());
+    this.registers = new RegisterCache(engine, registerIds, isa);
     Origin origin = Origin.anonymous("[cpu]");
-    space.map(Layout.CPU_ROUTINES, Layout.CPU_ROUTINES + Pages.SIZE, Pages.CODE, origin);
+    nextRoutine = space.layout().cpuRoutines();
+    space.map(nextRoutine, nextRoutine + Pages.SIZE, Pages.CODE, origin);
   }
 
   public final Isa isa() {
@@ -47,6 +47,11 @@ public abstract class Cpu {
 
   public final Registers registers() {
     return registers;
+  }
+
+  /** The PC with its Thumb bit, as {@link Registers#jump} takes it. */
+  public final long codePointer() {
+    return registers.get(isa.registers().programCounter());
   }
 
   public final long stackPointer() {
@@ -69,7 +74,7 @@ public abstract class Cpu {
       registersAtFault = null;
     }
     if (counter != null) {
-      counter.stoppedAt(registers.pc());
+      counter.stoppedAt(codePointer());
     }
     return switch (exit) {
       case PAUSED -> Stop.PAUSED;
@@ -115,7 +120,7 @@ public abstract class Cpu {
 
   public final void countInstructions() {
     if (counter == null) {
-      counter = new InstructionCounter(this::instructionsIn);
+      counter = new InstructionCounter(this::instructionsIn, space.layout().cpuRoutines());
       engine.onBlock(counter);
       dropAllTranslations();
     }
@@ -167,8 +172,11 @@ public abstract class Cpu {
   /** Makes a pending store-exclusive fail, as entering the kernel does. */
   public void clearExclusiveMonitor() {}
 
-  /** The shortest instruction that stops the CPU with {@link Stop#TRAP}. */
-  public abstract byte[] trapInstruction();
+  /** The shortest instruction that stops the CPU at a code pointer with {@link Stop#TRAP}. */
+  public abstract byte[] trapInstruction(long pointer);
+
+  /** The size of the system-call instruction at which the CPU has just stopped. */
+  public abstract int systemCallSize();
 
   /** The condition flags, laid out as in a signal frame. */
   public abstract long flags();
@@ -206,7 +214,7 @@ public abstract class Cpu {
 
   /** Runs a routine, and leaves the PC as it was. */
   protected final void call(long routine) {
-    long pc = registers.pc();
+    long pc = codePointer();
     registers.jump(routine);
     while (start(NO_BUDGET) == Engine.Exit.PAUSED) {
       // Another thread asked for a stop, which the run loop will see for itself.

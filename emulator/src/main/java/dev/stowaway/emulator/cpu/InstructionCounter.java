@@ -2,7 +2,6 @@ package dev.stowaway.emulator.cpu;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.emulator.engine.Engine;
-import dev.stowaway.emulator.memory.Layout;
 import java.util.function.ToIntFunction;
 
 /** Counts instructions a basic block at a time. */
@@ -10,16 +9,19 @@ final class InstructionCounter implements Engine.BlockListener {
   private static final AddressRange NO_BLOCK = new AddressRange(0, 0);
 
   private final ToIntFunction<AddressRange> instructionsIn;
+  private final long routines;
   private AddressRange block = NO_BLOCK;
   private long count;
 
-  InstructionCounter(ToIntFunction<AddressRange> instructionsIn) {
+  /** Addresses are code pointers. Those from {@code routines} up are not the guest's code. */
+  InstructionCounter(ToIntFunction<AddressRange> instructionsIn, long routines) {
+    this.routines = routines;
     this.instructionsIn = instructionsIn;
   }
 
   @Override
   public void enter(long address, int size) {
-    if (address < Layout.CPU_ROUTINES) {
+    if (address < routines) {
       stoppedAt(block.end());
       block = new AddressRange(address, address + size);
     }

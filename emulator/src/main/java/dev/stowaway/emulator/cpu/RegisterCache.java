@@ -1,6 +1,7 @@
 package dev.stowaway.emulator.cpu;
 
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.engine.Engine;
 import java.util.Arrays;
 import java.util.Collections;
@@ -9,6 +10,7 @@ import java.util.TreeMap;
 
 /** The stopped CPU's registers: read when first asked for, and written back only if changed. */
 final class RegisterCache implements Registers {
+  private final Isa isa;
   private final Engine engine;
   private final int[] slots;
   private final int[] engineIds;
@@ -19,9 +21,10 @@ final class RegisterCache implements Registers {
   private long changed;
 
   /** Takes the engine's id for each DWARF number. */
-  RegisterCache(Engine engine, Map<Integer, Integer> ids, int pcRegister) {
+  RegisterCache(Engine engine, Map<Integer, Integer> ids, Isa isa) {
+    this.isa = isa;
     this.engine = engine;
-    this.pcRegister = pcRegister;
+    this.pcRegister = isa.registers().programCounter();
     slots = new int[Collections.max(ids.keySet()) + 1];
     engineIds = new int[ids.size()];
     values = new long[ids.size()];
@@ -35,6 +38,7 @@ final class RegisterCache implements Registers {
   }
 
   private RegisterCache(RegisterCache original) {
+    isa = original.isa;
     engine = original.engine;
     pcRegister = original.pcRegister;
     slots = original.slots;
@@ -62,7 +66,7 @@ final class RegisterCache implements Registers {
 
   @Override
   public long pc() {
-    return get(pcRegister);
+    return isa.instructionAddress(get(pcRegister));
   }
 
   @Override
@@ -94,7 +98,7 @@ final class RegisterCache implements Registers {
 
   /** Hands the registers over to the engine for a run, and returns the PC to start it at. */
   long handOver() {
-    long pc = pc();
+    long pc = get(pcRegister);
     changed &= ~(1L << slots[pcRegister]);
     flush();
     forget();

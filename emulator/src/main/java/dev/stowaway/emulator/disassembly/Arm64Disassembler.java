@@ -61,8 +61,12 @@ final class Arm64Disassembler implements Disassembler {
   private final Capstone capstone;
 
   Arm64Disassembler() {
+    capstone = open(Capstone.CS_ARCH_ARM64, Capstone.CS_MODE_LITTLE_ENDIAN);
+  }
+
+  static Capstone open(int architecture, int mode) {
     try {
-      capstone = new Capstone(Capstone.CS_ARCH_ARM64, Capstone.CS_MODE_LITTLE_ENDIAN);
+      return new Capstone(architecture, mode);
     } catch (LinkageError e) {
       throw new StowawayException(
           "cannot load the bundled Capstone library: use Linux, macOS or Windows, with a cache folder that allows executables",

@@ -9,12 +9,15 @@ public interface Disassembler extends AutoCloseable {
     return switch (isa) {
       case ARM64 -> new Arm64Disassembler();
       case X86_64 -> new X64Disassembler();
+      case ARM -> new ArmDisassembler(false);
+      case CORTEX_M -> new ArmDisassembler(true);
     };
   }
 
   /**
-   * Decodes code that lies at the address. The lines cover every byte once, in order: what cannot
-   * be decoded becomes an {@code .inst} or {@code .byte} line, and decoding goes on after it.
+   * Decodes code that lies at a code pointer, whose Thumb bit chooses the instruction set. The
+   * lines cover every byte once, in order: what cannot be decoded becomes an {@code .inst} or
+   * {@code .byte} line, and decoding goes on after it.
    */
   List<Instruction> disassemble(byte[] code, long address);
 

@@ -16,7 +16,7 @@ import unicorn.UnicornConst;
 import unicorn.UnicornException;
 
 /** The ARM cores, through the Unicorn Java binding, which carries its own native library. */
-public final class BindingEngine extends Engine {
+public class BindingEngine extends Engine {
   private static final String RELEASE = "unidbg-unicorn2-0.9.8";
 
   /** Where this release's native handle keeps its {@code uc_engine *}. */

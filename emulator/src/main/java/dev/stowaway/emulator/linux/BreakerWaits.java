@@ -158,7 +158,7 @@ public final class BreakerWaits {
     long result = breakOff(thread);
     if (result == Errno.EINTR.result() || result == Errno.ERESTARTSYS.result()) {
       var registers = process.cpu.registers();
-      registers.jump(registers.pc() - process.abi.calls().instructionSize());
+      registers.jump(process.cpu.codePointer() - process.cpu.systemCallSize());
       state.brokenAt = process.cpu.stackPointer();
       state.deadline = deadline;
     } else {

@@ -11,7 +11,6 @@ import dev.stowaway.emulator.file.SharedObject;
 import dev.stowaway.emulator.file.Sysroot;
 import dev.stowaway.emulator.loader.ElfLoader;
 import dev.stowaway.emulator.loader.InitialStack;
-import dev.stowaway.emulator.memory.Layout;
 import dev.stowaway.emulator.memory.Pages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +48,7 @@ record Executable(String guestPath, long end, Optional<FileView> files, AddressR
           image.name() + " is a library, with no entry point; run a program that links to it");
     }
     String guestPath = FileView.PROGRAM_FOLDER + "/" + image.name();
-    long bias = image.positionIndependent() ? Layout.PROGRAM : 0;
+    long bias = image.positionIndependent() ? process.space.layout().program() : 0;
     ElfLoader.map(process.space, image, bias, guestPath);
     process.objects.add(new MappedElf(image, bias), path, guestPath);
     process.cpu.registers().jump(bias + image.entry());

@@ -26,9 +26,8 @@ final class FileCalls implements SystemCall.Group {
   private static final int F_SETFL = 4;
   private static final int F_DUPFD_CLOEXEC = 1030;
 
-  // The fields of struct stat that lie at the same offset on every 64-bit ISA.
+  // The fields of struct stat that lie at the same offset on every ISA.
   private static final int ST_DEV = 0;
-  private static final int ST_INO = 8;
   private static final int ST_SIZE = 48;
 
   /** r-xr-xr-x. */
@@ -66,6 +65,7 @@ final class FileCalls implements SystemCall.Group {
       case "chdir" -> a -> refuseIfPresent(a.get(0), Errno.EACCES);
       case "getcwd" -> this::workingDirectory;
       case "lseek" -> a -> file(a).seek(a.get(1), a.getInt(2));
+      case "_llseek" -> this::seekFar;
       case "ioctl" -> a -> (descriptors.isOpen(a.getInt(0)) ? Errno.ENOTTY : Errno.EBADF).result();
       case "fsync", "fdatasync" -> a -> Errno.EINVAL.result();
       case "fcntl" -> this::control;
@@ -79,6 +79,13 @@ final class FileCalls implements SystemCall.Group {
 
   private OpenFile file(Arguments a) {
     return descriptors.get(a.getInt(0)).file;
+  }
+
+  /** A 32-bit ISA passes the offset in halves, and gets the position back through a pointer. */
+  private long seekFar(Arguments a) {
+    long offset = a.get(1) << Integer.SIZE | a.get(2);
+    memory.write(a.get(3), Long.BYTES, file(a).seek(offset, a.getInt(4)));
+    return 0;
   }
 
   private OpenFile lookUp(String path) {
@@ -144,7 +151,7 @@ final class FileCalls implements SystemCall.Group {
     ByteBuffer stat =
         GuestMemory.structure(layout.size())
             .putLong(ST_DEV, 1)
-            .putLong(ST_INO, status.inode())
+            .putLong(layout.inode(), status.inode())
             .putLong(ST_SIZE, status.size())
             .putInt(layout.mode(), status.type() | PERMISSIONS)
             .putInt(layout.links(), 1)

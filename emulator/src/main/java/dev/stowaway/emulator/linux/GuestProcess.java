@@ -17,6 +17,8 @@ final class GuestProcess {
   static final int USER = 1000;
 
   private static final int PATH_MAX = 4096;
+  private static final int FIRST_TIME64_CALL = 403;
+  private static final int LAST_TIME64_CALL = 423;
 
   final LinuxAbi abi;
   final Cpu cpu;
@@ -65,6 +67,12 @@ final class GuestProcess {
     memory.write(address + (long) index * wordSize, wordSize, value);
   }
 
+  /** The size of a time_t in the running system call. 32-bit ISAs have a second set, of 64 bits. */
+  int timeSize() {
+    long number = cpu.registers().get(abi.calls().numberRegister());
+    return number >= FIRST_TIME64_CALL && number <= LAST_TIME64_CALL ? Long.BYTES : wordSize;
+  }
+
   String path(long address) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     for (long at = address; memory.read(at, 1) != 0; at++) {
@@ -78,7 +86,7 @@ final class GuestProcess {
   long unknownCall() {
     if (events.listening()) {
       long number = cpu.registers().get(abi.calls().numberRegister());
-      long pc = cpu.registers().pc() - abi.calls().instructionSize();
+      long pc = cpu.registers().pc() - cpu.systemCallSize();
       events.accept(new MachineEvent.UnknownSystemCall(number, pc));
     }
     return Errno.ENOSYS.result();

@@ -1,23 +1,21 @@
 package dev.stowaway.emulator.linux;
 
 import dev.stowaway.abi.elf.ElfImage;
-import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.emulator.Control;
 import dev.stowaway.emulator.Controller;
-import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.Relay;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.SchedulingPolicy;
+import dev.stowaway.emulator.Supervisor;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.loader.LoadedObjects;
-import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.file.Path;
@@ -33,7 +31,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Linux, as one process sees it. This class takes the CPU's stops to the parts that serve them. */
-public final class Kernel {
+public final class Kernel implements Supervisor {
   private final GuestProcess process;
   private final Cpu cpu;
   private final Scheduler scheduler;
@@ -47,25 +45,19 @@ public final class Kernel {
   private Function<Registers, List<String>> backtrace;
   private @Nullable ThreadControl control;
 
-  /** While the kernel waits for the host, it runs {@code checkStop}, which may end the run. */
-  public Kernel(
-      LinuxAbi abi,
-      Cpu cpu,
-      AddressSpace space,
-      LoadedObjects objects,
-      MachineConfig config,
-      EventSink events,
-      Runnable checkStop) {
-    this.cpu = cpu;
-    this.checkStop = checkStop;
-    process = new GuestProcess(abi, cpu, space, objects, config, events);
+  public Kernel(LinuxAbi abi, Parts machine) {
+    cpu = machine.cpu();
+    checkStop = machine.checkStop();
+    LoadedObjects objects = machine.objects();
+    process =
+        new GuestProcess(abi, cpu, machine.space(), objects, machine.config(), machine.events());
     scheduler = process.scheduler;
     signals = new Signals(process);
     arguments = new SystemCall.Arguments(cpu.registers(), abi.calls().argumentRegisters());
     backtrace = registers -> List.of(objects.code().nameAt(registers.pc()));
   }
 
-  /** Loads a program and leaves the CPU at its first instruction. */
+  @Override
   public void execute(Path path, ElfImage image) {
     Executable program = Executable.load(process, path, image);
     Descriptors descriptors = new Descriptors();
@@ -86,7 +78,7 @@ public final class Kernel {
             process.abi.ownCalls().apply(cpu, memory));
   }
 
-  /** Puts a thread on the CPU, ready to run. Returns false if only time has passed. */
+  @Override
   public boolean dispatch() {
     if (!scheduler.dispatch()) {
       if (!scheduler.idle()) {
@@ -118,16 +110,17 @@ public final class Kernel {
     return true;
   }
 
-  /** How many instructions the dispatched thread may run. */
+  @Override
   public long budget() {
     return scheduler.budget();
   }
 
-  /** Charges the running thread for a stop that came before its budget was used up. */
+  @Override
   public void chargeTrap() {
     scheduler.chargeTrap();
   }
 
+  @Override
   public void handle(Stop stop) {
     long pc = cpu.registers().pc();
     switch (stop) {
@@ -153,48 +146,59 @@ public final class Kernel {
     }
   }
 
+  @Override
   public void segmentationFault(long address) {
     fault(SignalInfo.badAccess(address, process.space.mappingAt(address).isPresent()));
   }
 
+  @Override
   public void scheduleWith(SchedulingPolicy policy) {
     scheduler.setPolicy(policy);
   }
 
+  @Override
   public BreakerWaits useBreakers(Breakers breakers, WaitPoller poller) {
     scheduler.breakerWaits = new BreakerWaits(process, signals, breakers, poller, this::complete);
     return scheduler.breakerWaits;
   }
 
+  @Override
   public Control controlWith(Controller controller, Relay relay) {
     control = new ThreadControl(process, signals, controller, relay);
     return control;
   }
 
+  @Override
   public void backtraceWith(Function<Registers, List<String>> newBacktrace) {
     backtrace = newBacktrace;
   }
 
+  @Override
   public void onThreadStart(Runnable handler) {
     threadStartHandlers.add(handler);
   }
 
+  @Override
   public void limitInstructions(long instructions) {
     scheduler.limit(instructions);
   }
 
+  @Override
   public void spendInstructions(long instructions) {
     scheduler.spend(instructions);
   }
 
+  @Override
   public void markProgress() {
     scheduler.markProgress();
   }
 
+  @Override
   public int threadId() {
     return scheduler.current().number;
   }
 
+  @Override
   public long threadStorage() {
     GuestThread thread = scheduler.current();
     if (thread.storage == 0) {
@@ -210,10 +214,12 @@ public final class Kernel {
     return thread.storage;
   }
 
+  @Override
   public List<Integer> threads() {
     return scheduler.threads().stream().map(thread -> thread.number).toList();
   }
 
+  @Override
   public Registers registersOf(int number) {
     if (number == threadId()) {
       return cpu.snapshot();
@@ -286,7 +292,7 @@ public final class Kernel {
     if (result != Errno.ERESTARTSYS.result()) {
       registers.set(resultRegister, result);
     } else if (signals.restartsCalls()) {
-      registers.jump(registers.pc() - process.abi.calls().instructionSize());
+      registers.jump(cpu.codePointer() - cpu.systemCallSize());
     } else {
       registers.set(resultRegister, Errno.EINTR.result());
     }

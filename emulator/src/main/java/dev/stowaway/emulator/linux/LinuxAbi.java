@@ -29,7 +29,6 @@ public record LinuxAbi(
   /**
    * How system calls are made. Registers are DWARF numbers.
    *
-   * @param instructionSize how far the PC goes back to restart a call
    * @param cloneTls which argument of {@code clone} is the thread pointer
    * @param cloneChildTid which argument of {@code clone} is the child's tid address
    */
@@ -37,12 +36,11 @@ public record LinuxAbi(
       Map<Long, String> names,
       int numberRegister,
       List<Integer> argumentRegisters,
-      int instructionSize,
       int cloneTls,
       int cloneChildTid) {}
 
   /** The size of {@code struct stat}, and the offsets of the fields that move. */
-  public record StatLayout(int size, int mode, int links, int user, int blockSize) {}
+  public record StatLayout(int size, int inode, int mode, int links, int user, int blockSize) {}
 
   /** Reads a table of {@code name=number} entries, separated by white space. */
   public static Map<Long, String> names(String table) {

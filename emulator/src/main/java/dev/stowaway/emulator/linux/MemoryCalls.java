@@ -2,7 +2,6 @@ package dev.stowaway.emulator.linux;
 
 import dev.stowaway.emulator.linux.SystemCall.Arguments;
 import dev.stowaway.emulator.memory.AddressSpace;
-import dev.stowaway.emulator.memory.Layout;
 import dev.stowaway.emulator.memory.Mapping;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
@@ -38,7 +37,8 @@ final class MemoryCalls implements SystemCall.Group {
   public @Nullable SystemCall find(String name) {
     return switch (name) {
       case "brk" -> a -> moveBreak(a.get(0));
-      case "mmap" -> this::map;
+      case "mmap" -> a -> map(a, a.get(5));
+      case "mmap2" -> a -> map(a, a.get(5) * Pages.SIZE);
       case "munmap" -> this::unmap;
       case "mprotect" -> this::protect;
       case "mremap" -> this::remap;
@@ -50,7 +50,7 @@ final class MemoryCalls implements SystemCall.Group {
   }
 
   private long moveBreak(long request) {
-    if (request < heapStart || request > Layout.USER_END) {
+    if (request < heapStart || request > space.layout().userEnd()) {
       return heapEnd;
     }
     long from = Pages.ceil(heapEnd);
@@ -64,9 +64,8 @@ final class MemoryCalls implements SystemCall.Group {
     return heapEnd;
   }
 
-  private long map(Arguments a) {
+  private long map(Arguments a, long offset) {
     int flags = a.getInt(3);
-    long offset = a.get(5);
     Errno.EINVAL.when(a.get(1) == 0 || (flags & MAP_TYPE) == 0 || Pages.floor(offset) != offset);
     long size = size(a.get(1));
     int protection = a.getInt(2) & PROTECTIONS;
@@ -93,7 +92,7 @@ final class MemoryCalls implements SystemCall.Group {
       return hint;
     }
     long start = Pages.floor(hint);
-    if (Layout.isUser(start, size) && space.isFree(start, start + size)) {
+    if (space.layout().isUser(start, size) && space.isFree(start, start + size)) {
       return start;
     }
     return space.findFree(size).orElseThrow(Errno.ENOMEM::failure);
@@ -126,7 +125,7 @@ final class MemoryCalls implements SystemCall.Group {
       return start;
     }
     Mapping old = space.mappingAt(start).orElseThrow();
-    if (Layout.isUser(start, size) && space.isFree(end, start + size)) {
+    if (space.layout().isUser(start, size) && space.isFree(end, start + size)) {
       Errno.ENOMEM.when(!space.tryMap(end, start + size, old.protection(), old.origin()));
       return start;
     }
@@ -157,14 +156,14 @@ final class MemoryCalls implements SystemCall.Group {
     return 0;
   }
 
-  private static long size(long length) {
-    Errno.ENOMEM.when(length < 0 || length > Layout.USER_END);
+  private long size(long length) {
+    Errno.ENOMEM.when(length < 0 || length > space.layout().userEnd());
     return Pages.ceil(length);
   }
 
-  private static long end(long start, long length, Errno ifOutside) {
+  private long end(long start, long length, Errno ifOutside) {
     Errno.EINVAL.when(Pages.floor(start) != start);
-    ifOutside.when(!Layout.isUser(start, length));
+    ifOutside.when(!space.layout().isUser(start, length));
     return start + Pages.ceil(length);
   }
 }

@@ -1,8 +1,10 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.emulator.linux.SystemCall.Arguments;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.Layout;
+import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -50,9 +52,9 @@ final class ProcessCalls implements SystemCall.Group {
       case "uname" -> this::uname;
       case "sysinfo" -> this::systemInfo;
       case "getrandom" -> this::random;
-      case "getrlimit" -> a -> resourceLimit(a.getInt(0), 0, a.get(1));
-      case "setrlimit" -> a -> resourceLimit(a.getInt(0), a.get(1), 0);
-      case "prlimit64" -> a -> resourceLimit(a.getInt(1), a.get(2), a.get(3));
+      case "getrlimit" -> a -> resourceLimit(a.getInt(0), 0, a.get(1), process.wordSize);
+      case "setrlimit" -> a -> resourceLimit(a.getInt(0), a.get(1), 0, process.wordSize);
+      case "prlimit64" -> a -> resourceLimit(a.getInt(1), a.get(2), a.get(3), Long.BYTES);
       case "sched_getaffinity" -> this::affinity;
       case "getcpu" -> a -> zeroInt(a.get(0)) + zeroInt(a.get(1));
       case "sched_getparam" -> a -> zeroInt(a.get(1));
@@ -81,9 +83,9 @@ final class ProcessCalls implements SystemCall.Group {
     long total = process.config.limits().memoryBytes();
     memory.writeBytes(a.get(0), new byte[SYSINFO_WORDS * process.wordSize]);
     process.setWord(a.get(0), 0, process.clock.now() / Clock.SECOND);
-    process.setWord(a.get(0), TOTAL_RAM, total);
-    process.setWord(a.get(0), FREE_RAM, total - process.space.chargedBytes());
-    process.setWord(a.get(0), MEMORY_UNIT, 1);
+    process.setWord(a.get(0), TOTAL_RAM, total / Pages.SIZE);
+    process.setWord(a.get(0), FREE_RAM, (total - process.space.chargedBytes()) / Pages.SIZE);
+    process.setWord(a.get(0), MEMORY_UNIT, Pages.SIZE);
     return 0;
   }
 
@@ -94,11 +96,11 @@ final class ProcessCalls implements SystemCall.Group {
     return count;
   }
 
-  private long resourceLimit(int resource, long from, long to) {
+  private long resourceLimit(int resource, long from, long to, int size) {
     Errno.EINVAL.when(resource < 0 || resource >= RLIMIT_COUNT);
     var old = limits.getOrDefault(resource, new ResourceLimit(RLIM_INFINITY, RLIM_INFINITY));
     if (from != 0) {
-      var limit = new ResourceLimit(process.word(from, 0), process.word(from, 1));
+      var limit = new ResourceLimit(readLimit(from, size), readLimit(from + size, size));
       Errno.EINVAL.when(Long.compareUnsigned(limit.soft, limit.hard) > 0);
       Errno.EPERM.when(Long.compareUnsigned(limit.hard, old.hard) > 0);
       limits.put(resource, limit);
@@ -107,10 +109,15 @@ final class ProcessCalls implements SystemCall.Group {
       }
     }
     if (to != 0) {
-      process.setWord(to, 0, old.soft);
-      process.setWord(to, 1, old.hard);
+      memory.write(to, size, old.soft);
+      memory.write(to + size, size, old.hard);
     }
     return 0;
+  }
+
+  private long readLimit(long address, int size) {
+    long limit = memory.read(address, size);
+    return Cursor.signExtend(limit, size * Byte.SIZE) == RLIM_INFINITY ? RLIM_INFINITY : limit;
   }
 
   private long affinity(Arguments a) {

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.linux;
 
+import static dev.stowaway.emulator.Supervisor.TRAP_COST;
+
 import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
@@ -18,11 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Shares the one CPU among threads, in slices that are counted in instructions. */
 final class Scheduler {
-  /**
-   * The engine does not say how much of a budget was left at a trap. Each is charged this much, so
-   * that a thread which traps often still comes to the end of its slice.
-   */
-  static final long TRAP_COST = 200;
 
   /** The budget inside a non-preemptible mask, where the slice may have run out. */
   private static final long OVERTIME = 10_000;

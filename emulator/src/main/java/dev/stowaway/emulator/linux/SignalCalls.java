@@ -30,7 +30,7 @@ final class SignalCalls implements SystemCall.Group {
       case "rt_sigprocmask" -> this::changeMask;
       case "rt_sigpending" -> a -> writeSet(a.get(0), signals.pendingFor(scheduler.current()));
       case "sigaltstack" -> this::alternateStack;
-      case "rt_sigreturn" -> a -> leaveHandler();
+      case "rt_sigreturn", "sigreturn" -> a -> leaveHandler();
       case "kill" -> a -> toProcess(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_USER));
       case "tkill" -> a -> toThread(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_TKILL));
       case "tgkill" -> a -> toThread(a.getInt(1), sent(a.getInt(2), SignalInfo.SI_TKILL));
@@ -87,8 +87,8 @@ final class SignalCalls implements SystemCall.Group {
   private long alternateStack(Arguments a) {
     ThreadSignals thread = scheduler.current().signals;
     long sp = process.cpu.stackPointer();
-    byte[] old = thread.describeStack(sp);
-    long result = a.get(0) == 0 ? 0 : thread.setStack(memory, a.get(0), sp);
+    byte[] old = thread.describeStack(sp, process.wordSize);
+    long result = a.get(0) == 0 ? 0 : thread.setStack(process, a.get(0), sp);
     if (result == 0 && a.get(1) != 0) {
       memory.writeBytes(a.get(1), old);
     }
@@ -110,7 +110,7 @@ final class SignalCalls implements SystemCall.Group {
   }
 
   private SignalInfo queued(int number, long address) {
-    return SignalInfo.read(memory, checked(number), address);
+    return SignalInfo.read(process, checked(number), address);
   }
 
   /** Signal 0 only asks whether its target exists. */
@@ -155,7 +155,7 @@ final class SignalCalls implements SystemCall.Group {
               Errno.EINTR.when(ending == Wait.Ending.SIGNAL);
               SignalInfo info = signals.take(set);
               if (infoAddress != 0) {
-                memory.writeBytes(infoAddress, info.bytes());
+                memory.writeBytes(infoAddress, info.bytes(process.wordSize));
               }
               return info.number();
             }));

@@ -5,20 +5,27 @@ import dev.stowaway.emulator.memory.GuestMemory;
 
 /** An ISA's {@code rt_sigframe}: how a handler is entered, and how it returns. */
 public interface SignalFrame {
-  /** The offset of {@code uc_stack} in a {@code ucontext}. */
+  /** The offset of {@code uc_stack} in a 64-bit {@code ucontext}. */
   int UC_STACK = 16;
 
   /**
    * What a handler is called with.
    *
    * @param info the {@code siginfo_t}
+   * @param wantsInfo false if the handler and its return code can do without that
    * @param stack the {@code stack_t} of the alternate stack
    * @param mask the signal mask to go back to
    * @param returnAddress code that calls {@code rt_sigreturn}
    */
   @SuppressWarnings("ArrayRecordComponent") // Made for one call, and never compared.
   record Contents(
-      int signal, byte[] info, long faultAddress, byte[] stack, long mask, long returnAddress) {}
+      int signal,
+      byte[] info,
+      boolean wantsInfo,
+      long faultAddress,
+      byte[] stack,
+      long mask,
+      long returnAddress) {}
 
   /** What the kernel takes back from a frame, beside the registers. */
   record Restored(long mask, long stackAddress) {}

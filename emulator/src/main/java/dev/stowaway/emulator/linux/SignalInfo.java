@@ -30,8 +30,6 @@ record SignalInfo(int number, int code, long subject, long value) {
   private static final int SEGV_ACCERR = 2;
   private static final int SIZE = 128;
   private static final int CODE = 8;
-  private static final int SUBJECT = 16;
-  private static final int VALUE = 24;
 
   static SignalInfo fromGuest(int number, int code) {
     long sender = GuestProcess.PID | (long) GuestProcess.USER << Integer.SIZE;
@@ -50,9 +48,11 @@ record SignalInfo(int number, int code, long subject, long value) {
     return new SignalInfo(SIGSEGV, mapped ? SEGV_ACCERR : FIRST_FAULT_CODE, address, 0);
   }
 
-  static SignalInfo read(GuestMemory memory, int number, long address) {
-    var info = memory.readStructure(address, SIZE);
-    return new SignalInfo(number, info.getInt(CODE), info.getLong(SUBJECT), info.getLong(VALUE));
+  static SignalInfo read(GuestProcess process, int number, long address) {
+    var info = process.memory.readStructure(address, SIZE);
+    int subject = subjectOffset(process.wordSize);
+    return new SignalInfo(
+        number, info.getInt(CODE), info.getLong(subject), info.getLong(subject + Long.BYTES));
   }
 
   /** A signal's place in a mask. */
@@ -64,8 +64,14 @@ record SignalInfo(int number, int code, long subject, long value) {
     return code >= FIRST_FAULT_CODE ? subject : 0;
   }
 
-  byte[] bytes() {
+  byte[] bytes(int wordSize) {
     var info = GuestMemory.structure(SIZE).putInt(0, number).putInt(CODE, code);
-    return GuestMemory.bytesOf(info.putLong(SUBJECT, subject).putLong(VALUE, value));
+    return GuestMemory.bytesOf(
+        info.position(subjectOffset(wordSize)).putLong(subject).putLong(value));
+  }
+
+  /** The union follows three ints, aligned to a word. */
+  private static int subjectOffset(int wordSize) {
+    return (CODE + Integer.BYTES + wordSize - 1) & -wordSize;
   }
 }

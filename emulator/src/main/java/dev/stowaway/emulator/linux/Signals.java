@@ -7,7 +7,6 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.cpu.Cpu;
-import dev.stowaway.emulator.memory.Layout;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
@@ -33,6 +32,7 @@ final class Signals {
 
   private static final long SIG_DFL = 0;
   private static final long SIG_IGN = 1;
+  private static final long SA_SIGINFO = 4;
   private static final long SA_RESTORER = 0x0400_0000;
   private static final long SA_ONSTACK = 0x0800_0000;
   private static final long SA_RESTART = 0x1000_0000;
@@ -64,7 +64,7 @@ final class Signals {
   }
 
   private void mapTrampoline() {
-    long start = Layout.SIGNAL_TRAMPOLINE;
+    long start = process.space.layout().signalTrampoline();
     if (process.space.mappingAt(start).isEmpty()) {
       byte[] trampoline = process.abi.signalFrame().trampoline();
       process.space.map(start, start + Pages.SIZE, Pages.CODE, Origin.anonymous("[sigpage]"));
@@ -178,7 +178,7 @@ final class Signals {
     try {
       SignalFrame.Restored restored = process.abi.signalFrame().pop(cpu, process.memory);
       setMask(restored.mask());
-      current().setStack(process.memory, restored.stackAddress(), cpu.stackPointer());
+      current().setStack(process, restored.stackAddress(), cpu.stackPointer());
     } catch (MemoryFault fault) {
       force(SignalInfo.fromKernel(SignalInfo.SIGSEGV));
     }
@@ -201,11 +201,12 @@ final class Signals {
     var contents =
         new SignalFrame.Contents(
             number,
-            info.bytes(),
+            info.bytes(process.wordSize),
+            action.has(SA_SIGINFO) || !action.has(SA_RESTORER),
             info.faultAddress(),
-            thread.describeStack(sp),
+            thread.describeStack(sp, process.wordSize),
             maskToRestore(),
-            action.has(SA_RESTORER) ? action.restorer : Layout.SIGNAL_TRAMPOLINE);
+            action.has(SA_RESTORER) ? action.restorer : process.space.layout().signalTrampoline());
     try {
       process.abi.signalFrame().push(cpu, process.memory, top, contents);
     } catch (MemoryFault noRoom) {
@@ -222,7 +223,7 @@ final class Signals {
     if (action.has(SA_RESETHAND)) {
       setAction(number, Action.DEFAULT);
     }
-    report(number, pc, action.handler);
+    report(number, pc, cpu.isa().instructionAddress(action.handler));
   }
 
   private boolean takenByBreaker(SignalInfo info) {

@@ -1,9 +1,8 @@
 package dev.stowaway.emulator.linux;
 
-import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.emulator.HostStreams;
 import dev.stowaway.emulator.RunEnded;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,40 +14,32 @@ final class StandardStreams {
 
   private final GuestProcess process;
   private final Executable program;
-  private final HostInput input;
-  private long written;
+  private final HostStreams host;
 
   StandardStreams(GuestProcess process, Executable program, Runnable checkStop) {
     this.process = process;
     this.program = program;
-    this.input = new HostInput(process.config.stdin(), checkStop);
+    this.host = new HostStreams(process.config, process.events, checkStop);
   }
 
   void openIn(Descriptors descriptors) {
     descriptors.open(new Input(), Descriptors.O_RDONLY);
-    descriptors.open(new Output(1, process.config.stdout()), Descriptors.O_WRONLY);
-    descriptors.open(new Output(2, process.config.stderr()), Descriptors.O_WRONLY);
+    descriptors.open(new Output(HostStreams.STDOUT), Descriptors.O_WRONLY);
+    descriptors.open(new Output(HostStreams.STDERR), Descriptors.O_WRONLY);
   }
 
   private final class Input implements OpenFile {
     @Override
     public byte[] read(int most) {
-      byte[] bytes = input.readLine(most);
-      if (process.events.listening()) {
-        process.events.accept(
-            new MachineEvent.Input(new String(bytes, StandardCharsets.ISO_8859_1)));
-      }
-      return bytes;
+      return host.read(most);
     }
   }
 
   private final class Output implements OpenFile {
     private final int stream;
-    private final OutputStream host;
 
-    Output(int stream, OutputStream host) {
+    Output(int stream) {
       this.stream = stream;
-      this.host = host;
     }
 
     @Override
@@ -56,23 +47,11 @@ final class StandardStreams {
       if (program.loader().contains(process.cpu.registers().pc())) {
         explainMissingLibrary(new String(bytes, StandardCharsets.UTF_8));
       }
-      long limit = process.config.limits().outputBytes();
-      if (written == limit) {
-        throw RunEnded.atLimit("the guest wrote more than its limit of " + limit + " bytes");
-      }
-      int count = (int) Math.min(bytes.length - offset, limit - written);
       try {
-        host.write(bytes, offset, count);
-        host.flush();
+        return host.write(stream, bytes, offset);
       } catch (IOException e) {
         throw Errno.EPIPE.failure();
       }
-      written += count;
-      if (process.events.listening()) {
-        String text = new String(bytes, offset, count, StandardCharsets.ISO_8859_1);
-        process.events.accept(new MachineEvent.Output(stream, text));
-      }
-      return count;
     }
   }
 

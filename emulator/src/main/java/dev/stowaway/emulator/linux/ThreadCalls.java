@@ -47,7 +47,7 @@ final class ThreadCalls implements SystemCall.Group {
       case "sched_yield" -> this::yieldCpu;
       case "prctl" -> this::control;
       // glibc tries these and does without them, so they are not worth an event.
-      case "clone3", "rseq" -> a -> Errno.ENOSYS.result();
+      case "clone3", "rseq", "statx" -> a -> Errno.ENOSYS.result();
       default -> null;
     };
   }

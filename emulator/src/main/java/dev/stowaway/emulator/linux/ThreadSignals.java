@@ -1,6 +1,7 @@
 package dev.stowaway.emulator.linux;
 
 import dev.stowaway.emulator.memory.GuestMemory;
+import java.util.Arrays;
 import java.util.OptionalLong;
 
 /** A thread's signal mask, its pending signals and its alternate stack. */
@@ -8,7 +9,7 @@ final class ThreadSignals {
   private static final int SS_ONSTACK = 1;
   private static final int SS_DISABLE = 2;
   private static final int MINSIGSTKSZ = 2048;
-  private static final int STACK_T_SIZE = 24;
+  private static final int STACK_T_WORDS = 3;
 
   final PendingSignals pending = new PendingSignals();
   long blocked;
@@ -37,18 +38,20 @@ final class ThreadSignals {
   }
 
   /** The alternate stack as a {@code stack_t}. */
-  byte[] describeStack(long sp) {
+  byte[] describeStack(long sp, int wordSize) {
     int use = onAlternateStack(sp) ? SS_ONSTACK : 0;
-    var stack = GuestMemory.structure(STACK_T_SIZE).putLong(stackStart);
-    return GuestMemory.bytesOf(stack.putLong(stackSize == 0 ? SS_DISABLE : use).putLong(stackSize));
+    var stack = GuestMemory.structure(STACK_T_WORDS * Long.BYTES);
+    // Each word overwrites the high half of the one before, where words are short.
+    stack.putLong(0, stackStart).putLong(wordSize, stackSize == 0 ? SS_DISABLE : use);
+    stack.putLong(2 * wordSize, stackSize);
+    return Arrays.copyOf(GuestMemory.bytesOf(stack), STACK_T_WORDS * wordSize);
   }
 
   /** Sets the alternate stack from a {@code stack_t}, and returns the result of sigaltstack. */
-  long setStack(GuestMemory memory, long address, long sp) {
-    var stack = memory.readStructure(address, STACK_T_SIZE);
-    long start = stack.getLong();
-    boolean disable = (stack.getLong() & SS_DISABLE) != 0;
-    long size = stack.getLong();
+  long setStack(GuestProcess process, long address, long sp) {
+    long start = process.word(address, 0);
+    boolean disable = (process.word(address, 1) & SS_DISABLE) != 0;
+    long size = process.word(address, 2);
     if (onAlternateStack(sp)) {
       return Errno.EPERM.result();
     }

@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.emulator.linux.SystemCall.Arguments;
 import java.util.HashMap;
 import java.util.Map;
@@ -33,8 +34,9 @@ final class TimeCalls implements SystemCall.Group {
 
   /** Reads a {@code timespec} (unit 1) or a {@code timeval} (unit 1,000) as nanoseconds. */
   static long read(GuestProcess process, long address, long unit) {
-    long seconds = process.word(address, 0);
-    long fraction = process.word(address, 1);
+    int size = process.timeSize();
+    long seconds = Cursor.signExtend(process.memory.read(address, size), size * Byte.SIZE);
+    long fraction = process.word(address + size, 0);
     Errno.EINVAL.when(seconds < 0 || fraction < 0 || fraction >= Clock.SECOND / unit);
     boolean tooFar = seconds >= Clock.NEVER / Clock.SECOND;
     return tooFar ? Clock.NEVER : seconds * Clock.SECOND + fraction * unit;
@@ -75,8 +77,9 @@ final class TimeCalls implements SystemCall.Group {
 
   private long write(long address, long nanoseconds, long unit) {
     if (address != 0) {
-      process.setWord(address, 0, nanoseconds / Clock.SECOND);
-      process.setWord(address, 1, nanoseconds % Clock.SECOND / unit);
+      int size = process.timeSize();
+      process.memory.write(address, size, nanoseconds / Clock.SECOND);
+      process.memory.write(address + size, size, nanoseconds % Clock.SECOND / unit);
     }
     return 0;
   }

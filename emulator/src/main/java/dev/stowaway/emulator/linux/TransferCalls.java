@@ -32,7 +32,9 @@ final class TransferCalls implements SystemCall.Group {
     return switch (name) {
       case "read" -> a -> read(source(a), single(a));
       case "readv" -> a -> read(source(a), vector(a));
-      case "pread64" -> this::readAt;
+      case "pread64" -> a -> readAt(a, a.get(3));
+      // On 32-bit ARM the offset takes an even pair of registers.
+      case "pread64_pair" -> a -> readAt(a, a.get(5) << Integer.SIZE | a.get(4));
       case "write" -> a -> write(target(a), gather(single(a)), 0);
       case "writev" -> a -> write(target(a), gather(vector(a)), 0);
       default -> null;
@@ -106,10 +108,10 @@ final class TransferCalls implements SystemCall.Group {
     return bytes.limit();
   }
 
-  private long readAt(Arguments a) {
+  private long readAt(Arguments a, long offset) {
     Description source = source(a);
     long position = source.file.seek(0, ReadOnlyFile.SEEK_CUR);
-    source.file.seek(a.get(3), ReadOnlyFile.SEEK_SET);
+    source.file.seek(offset, ReadOnlyFile.SEEK_SET);
     try {
       return read(source, single(a));
     } finally {

@@ -4,7 +4,6 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.Segment;
 import dev.stowaway.emulator.memory.AddressSpace;
-import dev.stowaway.emulator.memory.Layout;
 import dev.stowaway.emulator.memory.Mapping;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
@@ -25,7 +24,8 @@ public final class ElfLoader {
 
   private static void map(
       AddressSpace space, ElfImage image, Segment segment, long address, Origin origin) {
-    if (!Layout.isUser(address, segment.memSize()) || segment.fileSize() > segment.memSize()) {
+    if (!space.layout().isUser(address, segment.memSize())
+        || segment.fileSize() > segment.memSize()) {
       throw new StowawayException(
           "%s has a segment at 0x%x that a Linux process cannot map; link it as a Linux program"
               .formatted(image.name(), segment.vaddr()));

@@ -15,15 +15,17 @@ public final class InitialStack {
   private static final int ALIGNMENT = 16;
 
   /** As on Linux, arguments may take a quarter of the stack. */
-  private static final long LOWEST = Layout.USER_END - Layout.STACK_SIZE / 4;
+  private final long lowest;
 
   private final GuestMemory memory;
   private final int wordSize;
   private final List<Long> auxiliaryVector = new ArrayList<>();
-  private long top = Layout.USER_END - ALIGNMENT;
+  private long top;
 
   public InitialStack(AddressSpace space, int protection, int wordSize) {
-    long end = Layout.USER_END;
+    long end = space.layout().userEnd();
+    lowest = end - Layout.STACK_SIZE / 4;
+    top = end - ALIGNMENT;
     space.map(end - Layout.STACK_SIZE, end, protection, Origin.anonymous("[stack]"));
     this.memory = space.memory();
     this.wordSize = wordSize;
@@ -63,7 +65,7 @@ public final class InitialStack {
 
   private void reserve(long size) {
     top -= size;
-    if (top < LOWEST) {
+    if (top < lowest) {
       throw new StowawayException("the arguments take over 2 MiB; pass the data on standard input");
     }
   }

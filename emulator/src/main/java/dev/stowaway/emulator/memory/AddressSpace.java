@@ -23,20 +23,28 @@ public final class AddressSpace implements AutoCloseable {
   private final List<Consumer<AddressRange>> unmapListeners = new ArrayList<>();
   private final GuestMemory memory;
   private final EngineRegions regions;
+  private final Layout layout;
   private final long limit;
   private long ownLimit = Long.MAX_VALUE;
-  private long runtimeEnd = Layout.RUNTIME;
+  private long runtimeEnd;
   private long charged;
   private boolean exhausted;
   private List<Mapping> permanent = List.of();
 
   /** No search for free space need look above this address, unless all below it is taken. */
-  private long searchFrom = Layout.MMAP_TOP;
+  private long searchFrom;
 
-  public AddressSpace(Engine engine, long limit) {
+  public AddressSpace(Engine engine, Layout layout, long limit) {
+    this.layout = layout;
+    runtimeEnd = layout.runtime();
+    searchFrom = layout.mmapTop();
     this.limit = limit;
     this.memory = new GuestMemory(this::dropTranslations);
     this.regions = new EngineRegions(engine, memory::hostAddress);
+  }
+
+  public Layout layout() {
+    return layout;
   }
 
   public GuestMemory memory() {
@@ -111,7 +119,7 @@ public final class AddressSpace implements AutoCloseable {
         memory.zero(old.start(), old.end());
       }
     }
-    searchFrom = Math.min(Layout.MMAP_TOP, Math.max(searchFrom, end));
+    searchFrom = Math.min(layout.mmapTop(), Math.max(searchFrom, end));
     unmapListeners.forEach(listener -> listener.accept(new AddressRange(start, end)));
   }
 
@@ -170,10 +178,10 @@ public final class AddressSpace implements AutoCloseable {
       searchFrom = top;
       return OptionalLong.of(top - size);
     }
-    if (searchFrom == Layout.MMAP_TOP) {
+    if (searchFrom == layout.mmapTop()) {
       return OptionalLong.empty();
     }
-    searchFrom = Layout.MMAP_TOP;
+    searchFrom = layout.mmapTop();
     return findFree(size);
   }
 
@@ -198,8 +206,8 @@ public final class AddressSpace implements AutoCloseable {
     }
     ownLimit = Long.MAX_VALUE;
     exhausted = false;
-    runtimeEnd = Layout.RUNTIME;
-    searchFrom = Layout.MMAP_TOP;
+    runtimeEnd = layout.runtime();
+    searchFrom = layout.mmapTop();
   }
 
   /**

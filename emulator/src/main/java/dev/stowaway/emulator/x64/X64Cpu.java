@@ -66,7 +66,7 @@ final class X64Cpu extends Cpu {
 
   X64Cpu(Engine engine, AddressSpace space) {
     super(Isa.X86_64, engine, space, registerIds());
-    long scratch = Layout.CPU_SCRATCH;
+    long scratch = Layout.WIDE.cpuScratch();
     space.map(scratch, scratch + Pages.SIZE, Pages.DATA, Origin.anonymous("[cpu]"));
     engine.write(X86Const.UC_X86_REG_CR4, engine.read(X86Const.UC_X86_REG_CR4) | CR4);
     setFlags(0);
@@ -103,7 +103,12 @@ final class X64Cpu extends Cpu {
   }
 
   @Override
-  public byte[] trapInstruction() {
+  public int systemCallSize() {
+    return 2;
+  }
+
+  @Override
+  public byte[] trapInstruction(long pointer) {
     return new byte[] {TRAP};
   }
 
@@ -130,18 +135,18 @@ final class X64Cpu extends Cpu {
   @Override
   public byte[] floatingPointState() {
     callWithScratch(saveFloatingPoint);
-    return memory.readBytes(Layout.CPU_SCRATCH, FLOATING_POINT_SIZE);
+    return memory.readBytes(Layout.WIDE.cpuScratch(), FLOATING_POINT_SIZE);
   }
 
   @Override
   public void setFloatingPointState(byte[] state) {
-    memory.writeBytes(Layout.CPU_SCRATCH, state);
+    memory.writeBytes(Layout.WIDE.cpuScratch(), state);
     callWithScratch(restoreFloatingPoint);
   }
 
   private void callWithScratch(long routine) {
     long rax = registers().get(RAX);
-    registers().set(RAX, Layout.CPU_SCRATCH);
+    registers().set(RAX, Layout.WIDE.cpuScratch());
     call(routine);
     registers().set(RAX, rax);
   }

@@ -1,6 +1,6 @@
 package dev.stowaway.emulator.x64;
 
-import dev.stowaway.emulator.Target;
+import dev.stowaway.emulator.LinuxTarget;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.linux.Errno;
@@ -11,7 +11,7 @@ import dev.stowaway.emulator.memory.GuestMemory;
 import java.util.List;
 
 /** Linux on x86-64. */
-public final class X64Target implements Target {
+public final class X64Target implements LinuxTarget {
 
   private static final int ARCH_SET_FS = 0x1002;
   private static final int ARCH_GET_FS = 0x1003;
@@ -47,11 +47,10 @@ public final class X64Target implements Target {
               LinuxAbi.names(SYSTEM_CALLS),
               X64Cpu.RAX,
               List.of(X64Cpu.RDI, X64Cpu.RSI, X64Cpu.RDX, 10, 8, 9),
-              /* instructionSize= */ 2,
               /* cloneTls= */ 4,
               /* cloneChildTid= */ 3),
           new LinuxAbi.StatLayout(
-              /* size= */ 144, /* mode= */ 24, /* links= */ 16, /* user= */ 28, 56),
+              /* size= */ 144, /* inode= */ 8, /* mode= */ 24, /* links= */ 16, /* user= */ 28, 56),
           new X64SignalFrame(),
           X64Target::ownCalls);
 

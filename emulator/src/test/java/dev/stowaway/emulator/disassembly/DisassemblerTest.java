@@ -109,6 +109,34 @@ class DisassemblerTest {
     return code.array();
   }
 
+  @Test
+  void thumbCodeKeepsItsConditionsTargetsAndConstants() {
+    // it eq; moveq r0, #1; ldr r1, [pc, #4]; cbz r0; bl; then the constant
+    byte[] code = HexFormat.of().parseHex("08bf0120014908b100f002f8efbeadde");
+    try (Disassembler disassembler = Disassembler.of(Isa.ARM)) {
+      List<Instruction> lines = disassembler.disassemble(code, 0x1001);
+
+      assertThat(lines)
+          .extracting(Instruction::text)
+          .containsExactly(
+              "it eq",
+              "moveq r0, #1",
+              "ldr r1, [pc, #4]",
+              "cbz r0, #0x100c",
+              "bl #0x1010",
+              ".word 0xdeadbeef");
+      assertThat(lines.stream().flatMapToLong(line -> line.target().stream()))
+          .containsExactly(0x100cL, 0x1010L);
+    }
+  }
+
+  @Test
+  void anEvenPointerMeansArmCode() {
+    assertThat(disassemble(Isa.ARM, words(0xe92d4010)))
+        .extracting(Instruction::text)
+        .containsExactly("push {r4, lr}");
+  }
+
   private static List<Instruction> disassemble(Isa isa, byte[] code) {
     try (Disassembler disassembler = Disassembler.of(isa)) {
       return disassembler.disassemble(code, ADDRESS);

@@ -6,6 +6,7 @@ import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent.SwitchReason;
 import dev.stowaway.abi.event.MachineEvent.ThreadSwitch;
 import dev.stowaway.emulator.SchedulingPolicy;
+import dev.stowaway.emulator.Supervisor;
 import dev.stowaway.emulator.cpu.Cpu;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,7 @@ class SchedulerTest {
 
     @Override
     public long slice(int thread) {
-      return 3 * Scheduler.TRAP_COST;
+      return 3 * Supervisor.TRAP_COST;
     }
   }
 

@@ -15,7 +15,7 @@ class AddressSpaceTest {
   private static final long BORDER = Bank.SIZE;
 
   private final Engine engine = new Arm64Target().openEngine();
-  private final AddressSpace space = new AddressSpace(engine, 1000 * PAGE);
+  private final AddressSpace space = new AddressSpace(engine, Layout.WIDE, 1000 * PAGE);
   private final GuestMemory memory = space.memory();
 
   @AfterEach

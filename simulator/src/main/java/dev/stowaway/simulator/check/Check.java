@@ -67,7 +67,8 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
 
   private static Optional<String> whyNotApplicable(Subject subject, SchemeChoice scheme) {
     if (!subject.exists()) {
-      return Optional.of("the program's directives rule out this build");
+      return Optional.of(
+          subject.exclusion().orElse("the program's directives rule out this build"));
     }
     if (!scheme.supports(subject.isa())) {
       return Optional.of("the scheme does not exist on " + subject.isa());

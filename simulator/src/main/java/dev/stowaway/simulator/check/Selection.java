@@ -85,9 +85,11 @@ public final class Selection {
       addBuilds(Program.CORPUS + program.name(), program, compiled);
     }
     for (Target target : filter(targets, each -> !compiled.contains(each))) {
+      String instead =
+          target.isLinux() ? "the lessons are checked in place of the corpus" : "it is left out";
       notes.add(
-          "no C++ compiler for %s is installed, so the lessons are checked in place of the corpus; on Debian, install %s"
-              .formatted(target, target.gcc().debianPackage()));
+          "no C++ compiler for %s is installed, so %s; on Debian, install %s"
+              .formatted(target, instead, target.gcc().debianPackage()));
       Lessons.all().forEach(lesson -> addLesson(lesson.program(), target));
     }
   }
@@ -96,6 +98,10 @@ public final class Selection {
     if (given.startsWith(Program.LESSON) && builds.isEmpty()) {
       TestProgram lesson = Program.readSource(given);
       targets().forEach(target -> addLesson(lesson, target));
+      if (subjects.isEmpty()) {
+        notes.add(
+            "%s is built only for %s".formatted(given, Lessons.named(lesson.name()).targets()));
+      }
     } else if (!given.isEmpty() && Files.isDirectory(Path.of(given))) {
       programsIn(Path.of(given)).forEach(file -> add(file.toString()));
     } else if (Program.isSource(given)) {
@@ -107,6 +113,9 @@ public final class Selection {
 
   private void addLesson(TestProgram lesson, Target target) {
     String name = lesson.name();
+    if (!Lessons.named(name).targets().contains(target)) {
+      return;
+    }
     subjects.add(
         new Subject(
             name, Program.LESSON + name, isaOf(target), Optional.empty(), Optional.of(lesson)));
@@ -118,7 +127,12 @@ public final class Selection {
     for (Build build : builds.isEmpty() ? defaults.toList() : builds) {
       Isa isa = isaOf(build.target());
       subjects.add(
-          new Subject(program.name(), given, isa, Optional.of(build), Optional.of(program)));
+          new Subject(
+              program.name(),
+              given,
+              isa,
+              Optional.of(build),
+              Optional.of(program.on(build.target()))));
     }
   }
 

@@ -39,6 +39,13 @@ public record Subject(
     return build.isEmpty() || source.orElseThrow().appliesTo(build.get());
   }
 
+  /** Why the program cannot be run on this ISA, if it says. */
+  Optional<String> exclusion() {
+    return build
+        .map(each -> source.orElseThrow().directives().exclusions().get(each.target()))
+        .map(reason -> isa + " " + reason);
+  }
+
   boolean isBundled() {
     return given.startsWith(Program.CORPUS) || given.startsWith(Program.LESSON);
   }

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.explain;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.lessons.Lesson;
 import dev.stowaway.programs.lessons.Lessons;
@@ -34,12 +35,17 @@ public final class CourseSite {
    * @return how many pages there are
    */
   public static int write(Path folder, List<Isa> isas) {
+    if (isas.contains(Isa.CORTEX_M)) {
+      throw new StowawayException(
+          "no lesson is built for cortex-m; use arm, which has the same exception ABI");
+    }
     Map<String, Page> pages = new LinkedHashMap<>();
     List<Course.Item> items = new ArrayList<>();
     for (Lesson lesson : Lessons.all()) {
-      isas.forEach(isa -> addPages(lesson, isa, pages));
+      List<Isa> shown = shownOn(lesson, isas);
+      shown.forEach(isa -> addPages(lesson, isa, isas, pages));
       List<List<Link>> links =
-          isas.stream().map(isa -> views(lesson, isa, "Step through on " + isa)).toList();
+          shown.stream().map(isa -> views(lesson, isa, "Step through on " + isa)).toList();
       items.add(new Course.Item(lesson.number(), lesson.title(), lesson.question(), links));
     }
     OutputFile.makeFolder(folder);
@@ -48,7 +54,15 @@ public final class CourseSite {
     return pages.size() + 1;
   }
 
-  private static void addPages(Lesson lesson, Isa isa, Map<String, Page> pages) {
+  /** A lesson that is built for none of the site's ISAs is shown on its own. */
+  private static List<Isa> shownOn(Lesson lesson, List<Isa> site) {
+    List<Isa> built =
+        lesson.targets().stream().map(each -> Isa.named(each.id()).orElseThrow()).toList();
+    List<Isa> both = site.stream().filter(built::contains).toList();
+    return both.isEmpty() ? built.subList(0, 1) : both;
+  }
+
+  private static void addPages(Lesson lesson, Isa isa, List<Isa> site, Map<String, Page> pages) {
     Program program =
         Program.locate(Program.LESSON + lesson.name(), Optional.of(isa), Optional.empty());
     Explainer explainer = Explainer.of(program);
@@ -70,8 +84,8 @@ public final class CourseSite {
               views,
               view,
               new Link("Contents", FRONT_PAGE),
-              linkTo(lesson.number() - 1, isa),
-              linkTo(lesson.number() + 1, isa));
+              linkTo(lesson.number() - 1, isa, site),
+              linkTo(lesson.number() + 1, isa, site));
       pages.put(views.get(view).path(), made.get(view).inCourse(chapter));
     }
   }
@@ -84,10 +98,15 @@ public final class CourseSite {
     return views;
   }
 
-  private static @Nullable Link linkTo(int number, Isa isa) {
+  private static @Nullable Link linkTo(int number, Isa isa, List<Isa> site) {
     return Lessons.all().stream()
         .filter(lesson -> lesson.number() == number)
-        .map(lesson -> new Link(lesson.title(), file(lesson, isa, "")))
+        .map(
+            lesson -> {
+              List<Isa> shown = shownOn(lesson, site);
+              return new Link(
+                  lesson.title(), file(lesson, shown.contains(isa) ? isa : shown.get(0), ""));
+            })
         .findFirst()
         .orElse(null);
   }

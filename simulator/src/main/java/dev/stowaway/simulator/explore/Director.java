@@ -159,7 +159,7 @@ public final class Director implements Instrument, Controller, AccessListener {
   @Override
   public void afterSystemCall(String name) {
     Progress progress = progress(runningThread());
-    if (progress.inHandler && name.equals("rt_sigreturn")) {
+    if (progress.inHandler && name.equals(END_OF_HANDLER)) {
       progress.inHandler = false;
     } else {
       reach(new Step(Step.Kind.SYSTEM_RETURN, 0, name));

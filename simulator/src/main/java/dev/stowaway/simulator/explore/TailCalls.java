@@ -7,6 +7,8 @@ import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.Symbol;
+import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.emulator.disassembly.Instruction;
@@ -68,7 +70,7 @@ final class TailCalls {
     try (Disassembler disassembler = Disassembler.of(guest.isa())) {
       while (!parts.isEmpty()) {
         AddressRange part = parts.remove();
-        scan(part, disassembler.disassemble(bytesOf(part), part.start()));
+        scan(part, disassembler.disassemble(bytesOf(part), pointerTo(part)));
       }
     }
     return found;
@@ -82,16 +84,32 @@ final class TailCalls {
         continue;
       }
       long target = instruction.target().getAsLong();
-      if (!part.contains(target) && isFrameless(instruction.address())) {
+      if (!part.contains(target) && isTailCall(instruction)) {
         instructions
             .subList(Math.max(straightFrom, i - MAX_WINDOW), i + 1)
             .forEach(each -> found.add(each.address()));
-      } else if (!isFrameless(target)) {
+      } else if (!isEhabi() && !isFrameless(target)) {
         // No function begins with a frame, so this is the hot or the cold part of the same one.
         partAt(target).ifPresent(this::visit);
       }
       straightFrom = i + 1;
     }
+  }
+
+  /** EHABI says nothing of epilogues, but neither are its functions split: any jump out is one. */
+  private boolean isTailCall(Instruction branch) {
+    return isEhabi() ? !branch.text().matches("blx? .*") : isFrameless(branch.address());
+  }
+
+  private boolean isEhabi() {
+    return guest.isa().exceptionAbi() == ExceptionAbi.EHABI;
+  }
+
+  private long pointerTo(AddressRange part) {
+    return code.symbolAt(part.start())
+        .filter(symbol -> symbol.address() == part.start())
+        .map(Symbol::pointer)
+        .orElse(part.start() | guest.isa().modeBits());
   }
 
   private void visit(AddressRange part) {

@@ -62,7 +62,7 @@ public final class Interrupts {
           library.watch(object);
           object
               .symbol(Requests.SYMBOL)
-              .ifPresent(symbol -> guest.intercept(symbol.address(), requests::serve));
+              .ifPresent(symbol -> guest.intercept(symbol.pointer(), requests::serve));
         });
   }
 

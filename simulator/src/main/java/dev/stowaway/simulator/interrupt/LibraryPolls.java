@@ -95,7 +95,8 @@ final class LibraryPolls implements WaitPoller {
   private void allocating() {
     if (!havePolled.remove(guest.threadId()) && polls.test(PollPoint.ALLOCATION)) {
       Entry entry = new Entry(guest);
-      entry.divert(hooks.beforeNew(), entry.argument(0), entry.argument(1), guest.registers().pc());
+      long self = guest.registers().get(guest.isa().registers().programCounter());
+      entry.divert(hooks.beforeNew(), entry.argument(0), entry.argument(1), self);
     }
   }
 

@@ -35,7 +35,7 @@ final class Lifetimes implements Rule {
     this.calls = calls;
     this.reporter = reporter;
     code = guest.code();
-    layout = CxxLibrary.of(code).layout();
+    layout = CxxLibrary.of(code).layout(guest.isa());
   }
 
   /** The exception at an address. One that was never thrown counts as foreign. */
@@ -57,7 +57,7 @@ final class Lifetimes implements Rule {
   boolean isInHeader(long address) {
     if (code != guest.code()) {
       code = guest.code();
-      layout = CxxLibrary.of(code).layout();
+      layout = CxxLibrary.of(code).layout(guest.isa());
     }
     return byAddress
         .subMap(address - layout.object(), false, address - layout.allocation(), true)

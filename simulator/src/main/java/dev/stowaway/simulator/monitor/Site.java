@@ -47,15 +47,15 @@ public record Site(long pc, String function, String instruction, String source) 
   /** Instructions may vary in length, so decoding starts where one is known to begin. */
   private static Optional<Instruction> decode(Guest guest, long address) {
     CodeMap code = guest.code();
-    Optional<Long> boundary =
-        code.describe(address)
-            .map(description -> description.row().range().start())
-            .or(() -> code.symbolAt(address).map(Symbol::address))
-            .filter(start -> code.isText(address) && address - start < MAX_DECODED);
-    if (boundary.isEmpty()) {
+    Optional<Symbol> function =
+        code.objectAt(address)
+            .filter(MappedElf.class::isInstance)
+            .flatMap(elf -> ((MappedElf) elf).functionAt(address))
+            .filter(each -> code.isText(address) && address - each.address() < MAX_DECODED);
+    if (function.isEmpty()) {
       return Optional.empty();
     }
-    long start = boundary.get();
+    long start = function.get().address();
     byte[] bytes = new byte[(int) (address - start) + LONGEST_INSTRUCTION];
     try {
       for (int i = 0; i < bytes.length && code.isText(start + i); i++) {
@@ -65,7 +65,7 @@ public record Site(long pc, String function, String instruction, String source) 
       return Optional.empty();
     }
     try (Disassembler disassembler = Disassembler.of(guest.isa())) {
-      return disassembler.disassemble(bytes, start).stream()
+      return disassembler.disassemble(bytes, function.get().pointer()).stream()
           .filter(each -> each.address() + each.length() > address)
           .findFirst();
     }

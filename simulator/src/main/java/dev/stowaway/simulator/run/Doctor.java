@@ -29,9 +29,13 @@ public final class Doctor {
       Optional<String> problem = Engines.problem(isa);
       findings.add(
           new Finding(target.id(), "run binaries", problem.isEmpty(), problem.orElse("Unicorn")));
-      findings.add(finding(target, "run dynamic binaries", Engines.sysroot(isa), target.gcc()));
+      if (target.isLinux()) {
+        findings.add(finding(target, "run dynamic binaries", Engines.sysroot(isa), target.gcc()));
+      }
       findings.add(finding(target, "compile with g++", target.gcc()));
-      findings.add(finding(target, "compile with clang", Toolchain.CLANG.compiler(target)));
+      if (Toolchain.CLANG.supports(target)) {
+        findings.add(finding(target, "compile with clang", Toolchain.CLANG.compiler(target)));
+      }
       target.qemu().ifPresent(qemu -> findings.add(finding(target, "compare with qemu", qemu)));
     }
     return findings;

@@ -42,7 +42,10 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
     if (given.startsWith(LESSON) && build.isEmpty()) {
       var lesson = Lessons.named(given.substring(LESSON.length()));
       program =
-          of(given, lesson.binary(target.orElse(Target.ARM64)), Optional.of(lesson.program()));
+          of(
+              given,
+              lesson.binary(target.orElse(lesson.targets().get(0))),
+              Optional.of(lesson.program()));
     } else if (isSource(given)) {
       TestProgram source = readSource(given);
       Path binary =

@@ -3,12 +3,14 @@ package dev.stowaway.simulator.run;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** The program's own runtime, which is only watched. */
 public final class StockRuntime implements GuestRuntime {
@@ -40,9 +42,16 @@ public final class StockRuntime implements GuestRuntime {
         };
     guest.onLoad(
         object -> {
-          watch(guest, object, RAISERS, thrown);
+          watch(guest, object, raisers(guest), thrown);
           watch(guest, object, GETTERS, () -> threadLocalAccesses++);
         });
+  }
+
+  /** Under EHABI a rethrow has a way of its own. */
+  private static List<String> raisers(Guest guest) {
+    return guest.isa().exceptionAbi() == ExceptionAbi.EHABI
+        ? Stream.concat(RAISERS.stream(), Stream.of("_Unwind_Resume_or_Rethrow")).toList()
+        : RAISERS;
   }
 
   private static void watch(Guest guest, LoadedObject object, List<String> names, Runnable action) {
@@ -64,7 +73,11 @@ public final class StockRuntime implements GuestRuntime {
     Map<Integer, Integer> flights = new HashMap<>();
     guest.onLoad(
         object -> {
-          watch(guest, object, RAISERS, () -> flights.merge(guest.threadId(), 1, Integer::sum));
+          watch(
+              guest,
+              object,
+              raisers(guest),
+              () -> flights.merge(guest.threadId(), 1, Integer::sum));
           watch(
               guest,
               object,

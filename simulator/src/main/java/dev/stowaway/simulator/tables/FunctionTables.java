@@ -12,6 +12,7 @@ import dev.stowaway.abi.frame.RowText;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.frame.UnwindRow;
 import dev.stowaway.abi.guest.Symbol;
+import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.abi.line.LineTable;
 import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.emulator.disassembly.Instruction;
@@ -46,7 +47,7 @@ public final class FunctionTables {
     try (Disassembler disassembler = Disassembler.of(image.isa())) {
       for (Symbol found : new FunctionFinder(report.elf).find(function)) {
         byte[] code = report.memory.readBytes(found.address(), (int) found.size());
-        report.add(found, disassembler.disassemble(code, found.address()));
+        report.add(found, disassembler.disassemble(code, found.pointer()));
       }
     }
     return report.lines.stream().map(String::stripTrailing).map(Text::safe).toList();
@@ -159,6 +160,14 @@ public final class FunctionTables {
     lines.add(
         rows.lines().isEmpty() ? "No unwind entry: a walk up the stack ends here." : "CFI rows");
     lines.addAll(rows.lines());
+    if (elf.image().isa().exceptionAbi() == ExceptionAbi.EHABI) {
+      boolean described =
+          instructions.stream().skip(1).allMatch(each -> rowAt(each.address()).isPresent());
+      lines.add(
+          described
+              ? "The EHABI entry describes the body. It is wrong inside the prologue and the epilogues."
+              : "The body is cantunwind: a walk up the stack ends here. Compile it with -funwind-tables.");
+    }
   }
 
   private Optional<UnwindRow> rowAt(long address) {

@@ -1,6 +1,5 @@
 package dev.stowaway.simulator.trace;
 
-import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.frame.FrameDescription;
@@ -38,7 +37,7 @@ final class CodeNotes implements AutoCloseable {
   private final Disassembler disassembler;
   private final Map<Long, String> objectOfNoted = new HashMap<>();
   private final Map<MappedElf, LineTable> lineTables = new HashMap<>();
-  private final Map<AddressRange, List<Instruction>> functions = new HashMap<>();
+  private final Map<Symbol, List<Instruction>> functions = new HashMap<>();
 
   CodeNotes(Guest guest, SourceFiles sources) {
     this.guest = guest;
@@ -71,8 +70,7 @@ final class CodeNotes implements AutoCloseable {
         symbol.map(Symbol::address).orElse(0L),
         objectName,
         ifWellFormed(() -> file.flatMap(elf -> source(elf, address))).orElse(null),
-        ifWellFormed(() -> file.map(elf -> disassembly(code, elf, frame, address)))
-            .orElse(List.of()),
+        ifWellFormed(() -> file.map(elf -> disassembly(code, elf, address))).orElse(List.of()),
         frame.map(each -> row(each.row())).orElse(null),
         ifWellFormed(() -> frame.flatMap(each -> callSite(each, address))).orElse(null));
   }
@@ -99,17 +97,12 @@ final class CodeNotes implements AutoCloseable {
   }
 
   /** Instructions vary in length, so decoding starts at the start of the function. */
-  private List<Note.Instruction> disassembly(
-      CodeMap code, MappedElf elf, Optional<FrameDescription> frame, long address) {
-    Optional<AddressRange> function =
-        frame
-            .map(FrameDescription::function)
-            .or(
-                () ->
-                    elf.symbolAt(address)
-                        .map(s -> new AddressRange(s.address(), s.address() + s.size())))
-            .filter(range -> range.contains(address) && range.size() <= MAX_FUNCTION_SIZE);
-    List<Instruction> all = function.map(range -> decode(elf, range)).orElse(List.of());
+  private List<Note.Instruction> disassembly(CodeMap code, MappedElf elf, long address) {
+    List<Instruction> all =
+        elf.functionAt(address)
+            .filter(function -> function.size() <= MAX_FUNCTION_SIZE)
+            .map(function -> decode(elf, function))
+            .orElse(List.of());
     int at =
         (int) all.stream().takeWhile(each -> each.address() + each.length() <= address).count();
     return all
@@ -125,13 +118,13 @@ final class CodeNotes implements AutoCloseable {
   }
 
   /** The bytes come from the file, since the machine may have patched those in memory. */
-  private List<Instruction> decode(MappedElf elf, AddressRange function) {
+  private List<Instruction> decode(MappedElf elf, Symbol function) {
     return functions.computeIfAbsent(
         function,
         range ->
             disassembler.disassemble(
-                elf.image().memory().readBytes(range.start() - elf.bias(), (int) range.size()),
-                range.start()));
+                elf.image().memory().readBytes(range.address() - elf.bias(), (int) range.size()),
+                range.pointer()));
   }
 
   private static String callee(CodeMap code, Instruction instruction) {

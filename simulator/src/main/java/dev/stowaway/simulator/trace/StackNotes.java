@@ -198,9 +198,11 @@ final class StackNotes {
   }
 
   private boolean isIntact(Note.Frame frame) {
+    // A saved double may be longer than a word, and then its first word has to do.
+    int spareBits = Long.SIZE - Byte.SIZE * guest.isa().wordSize();
     try {
       for (Note.Saved saved : frame.saved()) {
-        if (word(saved.address()) != saved.value()) {
+        if ((word(saved.address()) ^ saved.value()) << spareBits != 0) {
           return false;
         }
       }

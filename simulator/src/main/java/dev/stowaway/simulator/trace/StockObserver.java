@@ -7,6 +7,9 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.event.UnwindEvent.Origin;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.Arm;
+import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.abi.lsda.CallSite;
 import dev.stowaway.abi.rtti.TypeInfoReader;
 import dev.stowaway.unwinder.frames.StackFrame;
@@ -29,6 +32,7 @@ public final class StockObserver {
     long announced;
     long landingException;
     long landingSelector;
+    boolean aboutToLand;
     boolean terminating;
   }
 
@@ -63,8 +67,12 @@ public final class StockObserver {
     observe(object, "__cxa_rethrow_primary_exception", () -> rethrowObject(argument(0)));
     observe(object, "_Unwind_RaiseException", this::raiseException);
     observe(object, "_Unwind_ForcedUnwind", () -> throwOther(Origin.FORCED));
-    observe(object, "_Unwind_SetGR", this::setRegister);
-    observe(object, "_Unwind_SetIP", this::setLandingPad);
+    if (guest.isa().exceptionAbi() == ExceptionAbi.EHABI) {
+      observe(object, "_Unwind_VRS_Set", this::setVirtualRegister);
+    } else {
+      observe(object, "_Unwind_SetGR", () -> setRegister(argument(1), argument(2)));
+      observe(object, "_Unwind_SetIP", () -> setLandingPad(guest.registers(), argument(1)));
+    }
     observe(object, "__cxa_begin_catch", this::beginCatch);
     observe(object, "__cxa_end_catch", this::endCatch);
     observe(object, "__cxa_free_exception", this::freeException);
@@ -121,22 +129,34 @@ public final class StockObserver {
   }
 
   /** A personality routine sets the pad's two registers, and then the pad's address. */
-  private void setRegister() {
-    int index = guest.isa().calls().landingData().indexOf((int) argument(1));
+  private void setRegister(long register, long value) {
+    int index = guest.isa().calls().landingData().indexOf((int) register);
     if (index == 0) {
-      thread().landingException = primary(argument(2));
+      thread().landingException = primary(value);
     } else if (index == 1) {
-      thread().landingSelector = (int) argument(2);
+      thread().landingSelector = (int) value;
+      thread().aboutToLand = true;
+    }
+  }
+
+  /** Under EHABI one function sets every register, also while a frame is being popped. */
+  private void setVirtualRegister() {
+    long value = word(word(guest.registers().get(Arm.SP)));
+    if (argument(2) != Arm.PC) {
+      setRegister(argument(2), value);
+    } else if (thread().aboutToLand) {
+      setLandingPad(
+          new VirtualRegisters(guest, argument(0)), guest.isa().instructionAddress(value));
     }
   }
 
   /** The context is opaque, so the frame is found as the innermost whose call has this pad. */
-  private void setLandingPad() {
+  private void setLandingPad(Registers from, long pad) {
     ThreadState thread = thread();
     thread.announced = 0;
-    long pad = argument(1);
+    thread.aboutToLand = false;
     inspector.walk(
-        guest.registers(),
+        from,
         frame -> {
           boolean found = landingPad(frame) == pad;
           if (found) {
@@ -207,7 +227,7 @@ public final class StockObserver {
   }
 
   private HeaderLayout layout() {
-    return CxxLibrary.of(guest.code()).layout();
+    return CxxLibrary.of(guest.code()).layout(guest.isa());
   }
 
   private String typeName(long typeInfo) {

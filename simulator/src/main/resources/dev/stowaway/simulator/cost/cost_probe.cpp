@@ -1,5 +1,6 @@
 // Does one thing, which its argument names, at several stack depths. The simulator reads its
 // counters at cost_mark: a depth opens a measurement, and 0 closes it.
+#include <cstdlib>
 #include <cstring>
 #include <exception>
 #include <iostream>
@@ -62,12 +63,16 @@ void idle(long depth) { descend<log_line>(depth, depth); }
 }
 
 void second_thread() {
+#ifdef __linux__
   throw_once(nullptr);
   cost_mark(1);
   pthread_t thread;
   pthread_create(&thread, nullptr, throw_once, nullptr);
   pthread_join(thread, nullptr);
   cost_mark(0);
+#else
+  std::exit(1);  // There are no threads to measure.
+#endif
 }
 
 const struct {

@@ -24,7 +24,8 @@ class ReferenceTraceTest {
   void verifiesAndIsRecordedAgainByteForByte(Lesson lesson, @TempDir Path scratch)
       throws IOException {
     Path reference = FOLDER.resolve(lesson.name() + ".jsonl");
-    Path fresh = Traces.record(scratch.resolve("t"), Program.LESSON + lesson.name(), Isa.ARM64, 0);
+    Isa isa = Isa.named(lesson.targets().get(0).id()).orElseThrow();
+    Path fresh = Traces.record(scratch.resolve("t"), Program.LESSON + lesson.name(), isa, 0);
     if (Boolean.getBoolean("approve")) {
       Files.createDirectories(FOLDER);
       Files.copy(fresh, reference, StandardCopyOption.REPLACE_EXISTING);

@@ -47,7 +47,7 @@ class ReplayTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Isa.class)
+  @EnumSource(names = "CORTEX_M", mode = EnumSource.Mode.EXCLUDE)
   void oneSeedGivesTheSameBytesWithThreads(Isa isa) throws IOException {
     String program = "corpus:threads_rethrow_in_handlers";
     for (String suffix : List.of(".jsonl", ".jsonl.gz")) {
@@ -91,6 +91,9 @@ class ReplayTest {
         "specification_bad_exception x86-64,gcc,O2,static",
         "foreign_exception x86-64,gcc,O2,static",
         "pthread_exit_in_catch arm64,gcc,O2,static",
+        "two_exceptions_one_frame arm,gcc,O2,dynamic",
+        "make_exception_ptr arm,gcc,O2,static",
+        "nested_handlers cortex-m,gcc,O2,static",
         "shared_library_throws x86-64,gcc,O2,dynamic"
       })
   void theRealRuntimeIsSeenToDoWhatOursDoes(String program, String build) {

@@ -1,10 +1,12 @@
 package dev.stowaway.programs.lessons;
 
 import dev.stowaway.programs.Bundle;
+import dev.stowaway.programs.ProgramException;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One lesson of the course. Its text, question and answer are plain text with one paragraph a line,
@@ -37,8 +39,18 @@ public record Lesson(
     return "./" + name() + ".cpp";
   }
 
+  /** The ISAs that it has a binary for, the usual one first. */
+  public List<Target> targets() {
+    List<Target> named = program.directives().targets();
+    return named.isEmpty() ? Stream.of(Target.values()).filter(Target::isLinux).toList() : named;
+  }
+
   /** The freestanding binary, as a file in the cache. */
   public Path binary(Target target) {
+    if (!targets().contains(target)) {
+      throw new ProgramException(
+          "the lesson %s is not built for %s: use one of %s".formatted(this, target, targets()));
+    }
     return Bundle.extract("%s/binaries/%s/%s.elf".formatted(Lessons.FOLDER, target.id(), name()));
   }
 

@@ -2,6 +2,7 @@ package dev.stowaway.programs.lessons;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.programs.Target;
 import java.io.IOException;
@@ -59,9 +60,9 @@ class LessonBinariesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"ARM64", "X86_64", "ARM"})
   void everyBinaryIsExtractedUnchangedAndIsSmall(Target target) {
-    for (Lesson lesson : Lessons.all()) {
+    for (Lesson lesson : builtFor(target)) {
       Path committed = RESOURCES.resolve("binaries/%s/%s.elf".formatted(target, lesson));
       assertThat(lesson.binary(target)).hasSameBinaryContentAs(committed);
       assertThat(committed.toFile().length()).isLessThan(MAX_BYTES);
@@ -69,9 +70,9 @@ class LessonBinariesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"ARM64", "X86_64"})
   void everyEntryPointIsAFunctionOfItsOwnWithAnUnwindEntry(Target target) throws Exception {
-    for (Lesson lesson : Lessons.all()) {
+    for (Lesson lesson : builtFor(target)) {
       String tables = objdump(lesson, target, "--syms", "--dwarf=frames");
       List<String> addresses =
           ENTRY_POINTS.stream()
@@ -84,18 +85,19 @@ class LessonBinariesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"ARM64", "X86_64", "ARM"})
   void lineTablesNameOnlyBundledSourcesByRelativePaths(Target target) throws Exception {
-    for (Lesson lesson : Lessons.all()) {
+    for (Lesson lesson : builtFor(target)) {
       String tables = objdump(lesson, target, "--dwarf=rawline");
-      assertThat(matches(tables, "line string, offset: \\w+\\): (.*)$"))
+      assertThat(
+              matches(tables, "(?:line string, offset: \\w+\\): |^  \\d+\\t(?:\\d+\\t){3})(.*)$"))
           .contains(".", lesson.name() + ".cpp")
           .allMatch(name -> name.matches("\\.|support(/include)?|<built-in>") || isBundled(name));
     }
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"ARM64", "X86_64"})
   void theBaseOfEveryStackHasAnUndefinedReturnAddress(Target target) throws Exception {
     String tables = objdump(Lessons.named("threads"), target, "--syms", "--dwarf=frames");
     for (String base : List.of("_start", "thread_base", "fiber_base")) {
@@ -108,7 +110,7 @@ class LessonBinariesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ARM64, b", "X86_64, jmp"})
+  @CsvSource({"ARM64, b", "X86_64, jmp", "ARM, b(\\.w)?"})
   void theTailCallIsAJump(Target target, String jump) throws Exception {
     assertThat(code("tail-call", target, "try_send(bool)"))
         .containsPattern("\t" + jump + "\\s+\\w+ <__cxa_end_catch>");
@@ -133,6 +135,22 @@ class LessonBinariesTest {
     assertThat(code("hiding-places", target, "saves_no_register()"))
         .contains("<__cxa_begin_catch>")
         .doesNotContainPattern(saved);
+  }
+
+  @Test
+  void aCleanupOnArmEndsWithACallThatHasNoArgument() throws Exception {
+    assertThat(code("end-cleanup", Target.ARM, "save()"))
+        .containsPattern("<File::~File\\(\\)>\n.*\tbl\t\\w+ <__cxa_end_cleanup>");
+  }
+
+  @Test
+  void aLessonForOneIsaSaysSo() {
+    assertThatThrownBy(() -> Lessons.named("end-cleanup").binary(Target.ARM64))
+        .hasMessageContainingAll("not built for arm64", "[arm]");
+  }
+
+  private static List<Lesson> builtFor(Target target) {
+    return Lessons.all().stream().filter(lesson -> lesson.targets().contains(target)).toList();
   }
 
   private static boolean isBundled(String fileName) {

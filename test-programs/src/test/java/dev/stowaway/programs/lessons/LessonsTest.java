@@ -48,7 +48,7 @@ class LessonsTest {
     // Nothing interrupts a program outside the simulator.
     boolean differs =
         lesson.program().directives().stockDiffers() || lesson.source().contains(GuestHeader.NAME);
-    for (Target target : Target.values()) {
+    for (Target target : lesson.targets()) {
       Execution run = runOnOwnRuntime(lesson.program(), target);
       assertThat(run.meets(lesson.program().expectation().orElseThrow()))
           .as("%s gave %s", target, run)

@@ -37,7 +37,7 @@ public final class FrameCursor {
     this.live = live;
     this.cost = cost;
     registers = new FrameRegisters(tables, live, cost);
-    resume = live.pc();
+    resume = live.get(tables.isa.registers().programCounter());
     interrupted = true;
   }
 
@@ -87,7 +87,7 @@ public final class FrameCursor {
     memory.write(context + 2 * CELL, CELL, lost);
   }
 
-  /** Where the frame goes on; 0 past the outermost frame. */
+  /** Where the frame goes on, as a code pointer; 0 past the outermost frame. */
   public long resumeAddress() {
     return resume;
   }
@@ -103,7 +103,7 @@ public final class FrameCursor {
 
   /** The address to look up. A return address may already belong to the next function. */
   public long pc() {
-    return interrupted ? resume : resume - 1;
+    return interrupted ? tables.isa.instructionAddress(resume) : tables.isa.withinCall(resume);
   }
 
   public long stackPointer() {
@@ -200,7 +200,7 @@ public final class FrameCursor {
 
   /** Whether the walk cannot go on although the stack may. */
   public boolean isBlocked() {
-    return plan == null ? resume != 0 && !tables.isFiberBase(resume) : hasLostReturnAddress();
+    return plan == null ? resume != 0 && !tables.isStackBase(pc(), resume) : hasLostReturnAddress();
   }
 
   /** What this frame does with a type of exception, in the terms of {@link Personality}. */
@@ -235,7 +235,7 @@ public final class FrameCursor {
     live.set(data.get(0), exception);
     live.set(data.get(1), selector);
     live.set(tables.isa.registers().stackPointer(), stackPointer() + plan().row.argsSize());
-    live.jump(landingPad);
+    live.jump(landingPad | (resume & tables.isa.modeBits()));
   }
 
   /** A function that never returns may let its calls overwrite the link register. */

@@ -61,7 +61,8 @@ final class FrameRegisters {
     }
     if ((saved & 1L << register) != 0) {
       cost.wordsRead++;
-      return uncovered(cells[register], tables.memory.read(cells[register], tables.isa.wordSize()));
+      int size = tables.isa.sizeOf(index.dwarfNumber(register));
+      return uncovered(cells[register], tables.memory.read(cells[register], size));
     }
     return live.get(index.dwarfNumber(register));
   }

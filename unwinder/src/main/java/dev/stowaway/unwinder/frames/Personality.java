@@ -102,7 +102,10 @@ public final class Personality {
   private boolean isCxxFunction(FrameDescription description) {
     long routine = description.personality().orElseThrow().resolve(memory, isa.wordSize());
     // glibc's shared library has a forwarder to the C routine, and no symbol for it.
-    String name = code.symbolAt(routine).map(Symbol::name).orElse(CxxLibrary.C_PERSONALITY);
+    String name =
+        code.symbolAt(isa.instructionAddress(routine))
+            .map(Symbol::name)
+            .orElse(CxxLibrary.C_PERSONALITY);
     if (!name.equals(CxxLibrary.PERSONALITY) && !name.equals(CxxLibrary.C_PERSONALITY)) {
       throw new StowawayException(
           "an exception reached %s, whose personality routine %s is not that of C++ or C; use --scheme stock"

@@ -77,7 +77,7 @@ public final class StackInspector {
     for (int register : cursor.registersWithRules()) {
       long address = cursor.addressOfSaved(register);
       if (address != 0) {
-        long value = tables.memory.read(address, tables.isa.wordSize());
+        long value = tables.memory.read(address, tables.isa.sizeOf(register));
         saved.add(new SavedRegister(register, address, value));
       }
     }

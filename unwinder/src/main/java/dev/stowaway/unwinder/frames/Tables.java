@@ -1,17 +1,11 @@
 package dev.stowaway.unwinder.frames;
 
-import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.cxx.CxxLibrary;
-import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.FrameDescription;
-import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.frame.SignalTrampoline;
-import dev.stowaway.abi.frame.SigningKey;
-import dev.stowaway.abi.frame.UnwindRow;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.Isa;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +30,7 @@ public final class Tables {
     this.memory = memory;
     this.code = code;
     registers = new RegisterIndex(isa);
-    entryPlan = new FramePlan(atEntry(isa), registers);
+    entryPlan = new FramePlan(FrameDescription.atEntry(isa, 0, 0), registers);
     personality = new Personality(isa, memory, code, CxxLibrary.of(code).typeIdentity());
   }
 
@@ -59,8 +53,7 @@ public final class Tables {
     if (plan != null) {
       return plan;
     }
-    Optional<FrameDescription> description =
-        code.describe(pc).or(() -> SignalTrampoline.describe(isa, memory, resume));
+    Optional<FrameDescription> description = describe(pc, resume);
     if (description.isEmpty()) {
       return null;
     }
@@ -69,25 +62,15 @@ public final class Tables {
     return plan;
   }
 
-  /** makecontext fakes a return to the first byte of its trampoline, which no call precedes. */
-  boolean isFiberBase(long returnAddress) {
-    return code.describe(returnAddress)
-        .filter(entry -> entry.function().start() == returnAddress)
-        .isPresent();
+  /** An EHABI entry for a signal trampoline says less than the kernel's frame holds. */
+  private Optional<FrameDescription> describe(long pc, long resume) {
+    return switch (isa.exceptionAbi()) {
+      case ITANIUM -> code.describe(pc).or(() -> SignalTrampoline.describe(isa, memory, resume));
+      case EHABI -> SignalTrampoline.describe(isa, memory, resume).or(() -> code.describe(pc));
+    };
   }
 
-  private static FrameDescription atEntry(Isa isa) {
-    int pushed = isa.calls().linkRegister().isPresent() ? 0 : isa.wordSize();
-    int column = isa.calls().linkRegister().orElse(isa.registers().programCounter());
-    AddressRange anywhere = new AddressRange(0, 0);
-    UnwindRow row =
-        new UnwindRow(
-            anywhere,
-            new CfaRule.RegisterOffset(isa.registers().stackPointer(), pushed),
-            pushed == 0 ? Map.of() : Map.of(column, new RegisterRule.Offset(-pushed)),
-            column,
-            SigningKey.NONE,
-            0);
-    return new FrameDescription(anywhere, row, false, Optional.empty(), Optional.empty());
+  boolean isStackBase(long pc, long resume) {
+    return StackBase.isAt(isa, memory, code, pc, resume);
   }
 }

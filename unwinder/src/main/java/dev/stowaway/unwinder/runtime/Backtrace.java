@@ -4,8 +4,8 @@ import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.scheme.Repair;
 
 /**
- * {@code _Unwind_Backtrace(trace, argument)}. As in libgcc, the trace function also sees the frame
- * at which the tables end.
+ * {@code _Unwind_Backtrace(trace, argument)}. As in libgcc, the ABI decides whether the trace
+ * function also sees the frame at which the tables end.
  */
 final class Backtrace {
   // The frame's locals.
@@ -23,7 +23,7 @@ final class Backtrace {
 
   static void traceReturned(Call call) {
     if ((int) call.frame.result() != ReasonCode.NO_REASON) {
-      call.frame.returnValue(ReasonCode.FATAL_PHASE1_ERROR);
+      call.frame.returnValue(call.dialect().stoppedBacktrace());
       return;
     }
     FrameCursor frame = call.frameIn(call.frame.context());
@@ -40,6 +40,10 @@ final class Backtrace {
   }
 
   private static void show(Call call, FrameCursor frame) {
+    if (!frame.isDescribed() && !call.dialect().tracesLastFrame()) {
+      call.frame.returnValue(call.dialect().endOfTables());
+      return;
+    }
     long context = call.frame.context();
     frame.save(call.guest.memory(), context);
     call.frame.call(

@@ -45,6 +45,10 @@ final class Call {
     return frame.argument(index);
   }
 
+  Dialect dialect() {
+    return Dialect.of(guest.isa());
+  }
+
   boolean uses(Repair repair) {
     return scheme.uses(repair);
   }

@@ -4,6 +4,7 @@ import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Memory;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.CallingConvention;
+import dev.stowaway.abi.isa.Isa;
 import java.util.OptionalInt;
 
 /**
@@ -14,6 +15,7 @@ final class CallFrame {
   private static final int LOCALS = 16;
   private static final int CONTEXT = 48;
 
+  private final Isa isa;
   private final Registers registers;
   private final Memory memory;
   private final CallingConvention calls;
@@ -25,6 +27,7 @@ final class CallFrame {
 
   CallFrame(Installation installation, boolean pushed) {
     Guest guest = installation.guest();
+    isa = guest.isa();
     registers = guest.registers();
     memory = guest.memory();
     calls = guest.isa().calls();
@@ -39,8 +42,12 @@ final class CallFrame {
     return pushed;
   }
 
+  /** An argument of the entry point. One that is on the stack must be read before a push. */
   long argument(int index) {
-    return registers.get(calls.arguments().get(index));
+    int onStack = index - calls.arguments().size();
+    return onStack < 0
+        ? registers.get(calls.arguments().get(index))
+        : memory.read(registers.get(sp) + pushedByCall() + (long) onStack * wordSize, wordSize);
   }
 
   /** Where the caller wants a returned class object. */
@@ -60,7 +67,7 @@ final class CallFrame {
 
   /** An address within the call that entered the runtime. */
   long site() {
-    return pushed ? registers.pc() : returnAddress() - 1;
+    return pushed ? registers.pc() : isa.withinCall(returnAddress());
   }
 
   /** Makes sure that there is a frame, in which the thread stands at the given place. */
@@ -138,9 +145,16 @@ final class CallFrame {
     }
   }
 
+  /** Arguments that have no register go to the bottom of the frame. */
   private void pass(long... arguments) {
+    int inRegisters = calls.arguments().size();
     for (int i = 0; i < arguments.length; i++) {
-      registers.set(calls.arguments().get(i), arguments[i]);
+      if (i < inRegisters) {
+        registers.set(calls.arguments().get(i), arguments[i]);
+      } else {
+        memory.write(
+            registers.get(sp) + (long) (i - inRegisters) * wordSize, wordSize, arguments[i]);
+      }
     }
   }
 

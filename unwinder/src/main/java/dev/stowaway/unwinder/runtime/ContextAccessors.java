@@ -1,6 +1,8 @@
 package dev.stowaway.unwinder.runtime;
 
+import dev.stowaway.abi.isa.Arm;
 import dev.stowaway.unwinder.frames.FrameCursor;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /**
@@ -8,6 +10,11 @@ import java.util.function.Consumer;
  * handling, section 1.5, and the additions of libgcc).
  */
 final class ContextAccessors {
+  private static final int UVRSC_CORE = 0;
+  private static final int UVRSD_UINT32 = 0;
+  private static final int UVRSR_OK = 0;
+  private static final int UVRSR_NOT_IMPLEMENTED = 1;
+
   private ContextAccessors() {}
 
   static void getIp(Call call) {
@@ -57,6 +64,43 @@ final class ContextAccessors {
 
   static void setGr(Call call) {
     change(call, frame -> frame.setRegister((int) call.argument(1), call.argument(2)));
+  }
+
+  /** EHABI's {@code _Unwind_VRS_Get(context, class, register, representation, value)}. */
+  static void getVirtualRegister(Call call) {
+    OptionalInt wanted = virtualRegister(call);
+    if (wanted.isPresent()) {
+      FrameCursor frame = context(call);
+      int register = wanted.getAsInt();
+      long value = register == Arm.PC ? frame.resumeAddress() : frame.register(register);
+      call.guest.memory().write(call.argument(4), Integer.BYTES, value);
+    }
+    call.frame.returnValue(wanted.isPresent() ? UVRSR_OK : UVRSR_NOT_IMPLEMENTED);
+  }
+
+  /** EHABI's {@code _Unwind_VRS_Set}, with the same arguments. */
+  static void setVirtualRegister(Call call) {
+    OptionalInt wanted = virtualRegister(call);
+    if (wanted.isPresent()) {
+      FrameCursor frame = context(call);
+      int register = wanted.getAsInt();
+      long value = call.guest.memory().read(call.argument(4), Integer.BYTES);
+      if (register == Arm.PC) {
+        frame.setResumeAddress(value);
+      } else {
+        frame.setRegister(register, value);
+      }
+      frame.save(call.guest.memory(), call.argument(0));
+    }
+    call.frame.returnValue(wanted.isPresent() ? UVRSR_OK : UVRSR_NOT_IMPLEMENTED);
+  }
+
+  /** As in libgcc, only the core registers can be reached. */
+  private static OptionalInt virtualRegister(Call call) {
+    boolean core = call.argument(1) == UVRSC_CORE && call.argument(3) == UVRSD_UINT32;
+    return core && call.argument(2) <= Arm.PC
+        ? OptionalInt.of((int) call.argument(2))
+        : OptionalInt.empty();
   }
 
   private static void change(Call call, Consumer<FrameCursor> change) {

@@ -11,6 +11,8 @@ import static dev.stowaway.unwinder.runtime.Operation.THROW;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.isa.ExceptionAbi;
+import dev.stowaway.abi.isa.Isa;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,23 +32,40 @@ record EntryPoint(String symbol, Operation operation, Consumer<Call> step) {
           new EntryPoint("_Unwind_ForcedUnwind", OTHER, ForcedUnwind::start),
           new EntryPoint("_Unwind_DeleteException", OTHER, Release::deleteException),
           new EntryPoint("_Unwind_Backtrace", OTHER, Backtrace::start),
-          new EntryPoint("_Unwind_GetIP", OTHER, ContextAccessors::getIp),
-          new EntryPoint("_Unwind_GetIPInfo", OTHER, ContextAccessors::getIpInfo),
           new EntryPoint("_Unwind_GetCFA", OTHER, ContextAccessors::getCfa),
-          new EntryPoint("_Unwind_GetGR", OTHER, ContextAccessors::getGr),
           new EntryPoint("_Unwind_GetRegionStart", OTHER, ContextAccessors::getRegionStart),
           new EntryPoint(
               "_Unwind_GetLanguageSpecificData", OTHER, ContextAccessors::getLanguageSpecificData),
           new EntryPoint("_Unwind_GetDataRelBase", OTHER, ContextAccessors::getBase),
           new EntryPoint("_Unwind_GetTextRelBase", OTHER, ContextAccessors::getBase),
-          new EntryPoint("_Unwind_SetIP", OTHER, ContextAccessors::setIp),
-          new EntryPoint("_Unwind_SetGR", OTHER, ContextAccessors::setGr),
           refused(CxxLibrary.C_PERSONALITY, HIDDEN_UNWINDER));
+
+  /** EHABI has one pair of accessors for registers, on which its header builds the others. */
+  private static final Map<ExceptionAbi, List<EntryPoint>> UNWINDER_BY_ABI =
+      Map.of(
+          ExceptionAbi.ITANIUM,
+          List.of(
+              new EntryPoint("_Unwind_GetIP", OTHER, ContextAccessors::getIp),
+              new EntryPoint("_Unwind_GetIPInfo", OTHER, ContextAccessors::getIpInfo),
+              new EntryPoint("_Unwind_GetGR", OTHER, ContextAccessors::getGr),
+              new EntryPoint("_Unwind_SetIP", OTHER, ContextAccessors::setIp),
+              new EntryPoint("_Unwind_SetGR", OTHER, ContextAccessors::setGr)),
+          ExceptionAbi.EHABI,
+          List.of(
+              new EntryPoint("_Unwind_VRS_Get", OTHER, ContextAccessors::getVirtualRegister),
+              new EntryPoint("_Unwind_VRS_Set", OTHER, ContextAccessors::setVirtualRegister),
+              refused("_Unwind_VRS_Pop", HIDDEN_UNWINDER),
+              refused("__gnu_unwind_frame", HIDDEN_UNWINDER),
+              refused("__aeabi_unwind_cpp_pr0", HIDDEN_UNWINDER),
+              refused("__aeabi_unwind_cpp_pr1", HIDDEN_UNWINDER),
+              refused("__aeabi_unwind_cpp_pr2", HIDDEN_UNWINDER)));
 
   private static final List<EntryPoint> CXX =
       List.of(
           new EntryPoint("__cxa_throw", THROW, Throwing::cxaThrow),
           new EntryPoint("__cxa_rethrow", RETHROW, Throwing::cxaRethrow),
+          new EntryPoint("__cxa_begin_cleanup", OTHER, Throwing::beginCleanup),
+          new EntryPoint("__cxa_end_cleanup", RESUME, Throwing::endCleanup),
           new EntryPoint("__cxa_get_exception_ptr", BEGIN_CATCH, Catching::getExceptionPtr),
           new EntryPoint("__cxa_begin_catch", BEGIN_CATCH, Catching::beginCatch),
           new EntryPoint("__cxa_end_catch", END_CATCH, Catching::endCatch),
@@ -84,11 +103,12 @@ record EntryPoint(String symbol, Operation operation, Consumer<Call> step) {
    * The entry points to look for in an object. Only one that holds a runtime has any, so that a
    * program's own wrapper around {@code __cxa_throw} still runs.
    */
-  static List<EntryPoint> candidatesIn(LoadedObject object) {
+  static List<EntryPoint> candidatesIn(LoadedObject object, Isa isa) {
     List<EntryPoint> candidates = new ArrayList<>();
     // The linker may drop either of the two from a static program.
     if (object.symbol(RAISE).isPresent() || object.symbol(CxxLibrary.C_PERSONALITY).isPresent()) {
       candidates.addAll(UNWINDER);
+      candidates.addAll(UNWINDER_BY_ABI.getOrDefault(isa.exceptionAbi(), List.of()));
     }
     if (object.symbol(CxxLibrary.PERSONALITY).isPresent()) {
       candidates.addAll(CXX);

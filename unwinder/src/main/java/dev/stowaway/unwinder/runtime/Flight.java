@@ -110,7 +110,8 @@ record Flight(Call call, ExceptionHeader header, long thrown) {
     }
     return own.placeAt(frame.pc())
         .flatMap(place -> place.catchAll)
-        .map(pad -> Finding.of(Decision.HANDLER, frame.pc(), own.addressOf(pad), 1))
+        .map(pad -> call.guest.isa().instructionAddress(own.addressOf(pad)))
+        .map(pad -> Finding.of(Decision.HANDLER, frame.pc(), pad, 1))
         .orElse(NOTHING);
   }
 

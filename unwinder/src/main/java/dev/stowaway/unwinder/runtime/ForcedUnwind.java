@@ -16,7 +16,6 @@ final class ForcedUnwind {
   private static final int MAY_RETURN = 1;
 
   private static final int VERSION = 1;
-  private static final int UA_CLEANUP_PHASE = 2;
   private static final int UA_FORCE_UNWIND = 8;
   private static final int UA_END_OF_STACK = 16;
 
@@ -50,8 +49,10 @@ final class ForcedUnwind {
         header.stopFunction(),
         Continuation.STOP_FUNCTION_RAN,
         VERSION,
-        UA_CLEANUP_PHASE | UA_FORCE_UNWIND | (frame.isDescribed() ? 0 : UA_END_OF_STACK),
-        header.exceptionClass(),
+        call.dialect().cleanupPhase()
+            | UA_FORCE_UNWIND
+            | (frame.isDescribed() ? 0 : UA_END_OF_STACK),
+        call.dialect().classByAddress() ? header.address() : header.exceptionClass(),
         header.address(),
         context,
         header.stopArgument());
@@ -59,7 +60,7 @@ final class ForcedUnwind {
 
   static void stopReturned(Call call) {
     if ((int) call.frame.result() != ReasonCode.NO_REASON) {
-      fail(call, ReasonCode.FATAL_PHASE2_ERROR);
+      fail(call, call.dialect().stoppedUnwind());
       return;
     }
     FrameCursor frame = call.frameIn(call.frame.context());

@@ -35,19 +35,26 @@ public final class Installation {
   }
 
   private void intercept(LoadedObject object, Supplier<ExceptionRuntime> runtime) {
-    for (EntryPoint entry : EntryPoint.candidatesIn(object)) {
+    for (EntryPoint entry : EntryPoint.candidatesIn(object, guest.isa())) {
       object
           .symbol(entry.symbol())
-          .ifPresent(symbol -> guest.intercept(symbol.address(), () -> runtime.get().enter(entry)));
+          .ifPresent(symbol -> guest.intercept(symbol.pointer(), () -> runtime.get().enter(entry)));
     }
   }
 
   /** A program with exception tables names a personality routine, unless that name was removed. */
   private static void requireSymbols(LoadedObject program) {
     boolean named =
-        Stream.of(CxxLibrary.PERSONALITY, CxxLibrary.C_PERSONALITY)
+        Stream.of(
+                CxxLibrary.PERSONALITY,
+                CxxLibrary.C_PERSONALITY,
+                "__aeabi_unwind_cpp_pr0",
+                "__aeabi_unwind_cpp_pr1")
             .anyMatch(name -> program.symbol(name).isPresent() || program.imports(name));
-    if (!named && program.section(".gcc_except_table").isPresent()) {
+    boolean hasTables =
+        Stream.of(".gcc_except_table", ".ARM.extab")
+            .anyMatch(name -> program.section(name).isPresent());
+    if (!named && hasTables) {
       throw new StowawayException(
           "%s is stripped of the symbols to intercept, such as __cxa_throw; link it without -s and do not strip it, or use --scheme stock"
               .formatted(program.name()));

@@ -6,6 +6,7 @@ import dev.stowaway.abi.cxx.HeaderLayout;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Symbol;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.unwinder.frames.Tables;
 import java.util.EnumMap;
 import java.util.Map;
@@ -35,12 +36,14 @@ final class Linkage {
   }
 
   private final CodeMap guestCode;
+  private final Isa isa;
   private final Tables tables;
   private final CxxLibrary library;
   private final Map<Import, Long> imports = new EnumMap<>(Import.class);
 
   Linkage(Installation installation) {
     Guest guest = installation.guest();
+    isa = guest.isa();
     guestCode = guest.code();
     CodeMap code =
         new CodeMap(
@@ -67,14 +70,14 @@ final class Linkage {
   }
 
   HeaderLayout layout() {
-    return library.layout();
+    return library.layout(isa);
   }
 
-  /** An import's address, or 0 if the linker left it out. */
+  /** A pointer to an import, or 0 if the linker left it out. */
   long find(Import wanted) {
     Long address = imports.get(wanted);
     if (address == null) {
-      address = guestCode.symbol(wanted.symbol).map(Symbol::address).orElse(0L);
+      address = guestCode.symbol(wanted.symbol).map(Symbol::pointer).orElse(0L);
       imports.put(wanted, address);
     }
     return address;

@@ -8,5 +8,8 @@ final class ReasonCode {
   static final int FATAL_PHASE1_ERROR = 3;
   static final int END_OF_STACK = 5;
 
+  /** The one code that EHABI has for all that goes wrong. */
+  static final int FAILURE = 9;
+
   private ReasonCode() {}
 }

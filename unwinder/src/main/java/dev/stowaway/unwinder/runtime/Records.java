@@ -5,6 +5,7 @@ import dev.stowaway.abi.event.UnwindEvent.BlockedWalk;
 import dev.stowaway.abi.event.UnwindEvent.Destination;
 import dev.stowaway.abi.event.UnwindEvent.Restore;
 import dev.stowaway.abi.event.UnwindEvent.Stash;
+import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.scheme.Field;
 import dev.stowaway.unwinder.scheme.Repair;
@@ -141,7 +142,8 @@ final class Records {
         && call.uses(Repair.REPORT_BLOCKED_WALK)
         && !call.uses(Repair.SCAN_STACK)
         && offered < peek(arena.count())
-        && walk.isBlocked()) {
+        && walk.isBlocked()
+        && !isNamelessBase(walk)) {
       BlockedWalk blocked = new BlockedWalk(walk.pc(), call.linkage.code().nameAt(walk.pc()));
       if (call.observers.meter().blockedBy(blocked.function())) {
         call.report(blocked);
@@ -149,6 +151,28 @@ final class Records {
       }
     }
     return record;
+  }
+
+  /**
+   * A stripped C library does not name the function at the base of a thread, which on 32-bit ARM
+   * has no unwind entry. It passes for a base if no record is stashed above it. This only decides
+   * on a warning: no answer to the guest depends on it.
+   */
+  private boolean isNamelessBase(FrameCursor walk) {
+    CodeMap code = call.linkage.code();
+    if (code.objectAt(walk.pc()).isEmpty() || code.symbolAt(walk.pc()).isPresent()) {
+      return false;
+    }
+    long end = call.guest.mappingEnd(walk.stackPointer());
+    for (long slot = walk.stackPointer(); slot < end; slot += arena.wordSize()) {
+      long value = port.strip(peek(slot));
+      if (arena.isRecord(value)
+          && peek(value, Field.SLOT) == slot
+          && peek(arena.word(value, Arena.STATE)) != Arena.FREE) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void reportRestore(long record) {

@@ -33,9 +33,9 @@ record RuntimeCode(Isa isa, long base) implements LoadedObject {
     return new RuntimeCode(guest.isa(), guest.mapCode(SIZE));
   }
 
-  /** In the middle of its stretch, since a return address is looked up one byte earlier. */
+  /** A code pointer to the middle of its stretch, since a return address is looked up earlier. */
   long addressOf(Continuation place) {
-    return startOf(place) + SPACING / 2;
+    return (startOf(place) + SPACING / 2) | isa.modeBits();
   }
 
   boolean contains(long address) {

@@ -5,6 +5,7 @@ import dev.stowaway.abi.event.UnwindEvent.Origin;
 import dev.stowaway.abi.event.UnwindEvent.Rethrow;
 import dev.stowaway.abi.event.UnwindEvent.TerminateReason;
 import dev.stowaway.abi.event.UnwindEvent.Throw;
+import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.frames.Personality;
 import dev.stowaway.unwinder.scheme.Repair;
 
@@ -77,8 +78,36 @@ final class Throwing {
 
   /** {@code _Unwind_Resume(exception)}, at the end of a cleanup. */
   static void resume(Call call) {
-    Flight flight = Flight.of(call, call.argument(0));
-    long record = takeBack(call, call.argument(0));
+    flyOn(Flight.of(call, call.argument(0)), takeBack(call, call.argument(0)));
+  }
+
+  /**
+   * EHABI's {@code __cxa_begin_cleanup(exception)}. Before the runtime's own landings the stash
+   * does its work, so this serves only a guest that enters a cleanup by itself.
+   */
+  static void beginCleanup(Call call) {
+    FrameCursor caller = call.callingFrame();
+    if (caller.isDescribed()) {
+      call.records.stash(caller, takeBack(call, call.argument(0)));
+    }
+    call.frame.returnValue(caller.isDescribed() ? 1 : 0);
+  }
+
+  /**
+   * EHABI's {@code __cxa_end_cleanup()}. With no argument to fall back on, the exception is
+   * whatever the scheme finds: the newest one in flight.
+   */
+  static void endCleanup(Call call) {
+    Records records = call.records;
+    long record = records.restore(each -> !records.isCaught(each));
+    if (record == 0) {
+      Termination.without(call, TerminateReason.NOTHING_TO_RESUME);
+    } else {
+      flyOn(Flight.of(call, records.exception(record)), record);
+    }
+  }
+
+  private static void flyOn(Flight flight, long record) {
     if (flight.thrown() == Personality.FORCED) {
       ForcedUnwind.resume(flight, record);
     } else {
@@ -105,7 +134,7 @@ final class Throwing {
     Flight.Search search = flight.search();
     if (!search.succeeded()) {
       call.records.free(record);
-      call.frame.returnValue(ReasonCode.END_OF_STACK);
+      call.frame.returnValue(call.dialect().endOfTables());
     } else {
       flight.unwind(search, record);
     }

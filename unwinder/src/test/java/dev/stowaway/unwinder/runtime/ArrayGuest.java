@@ -62,7 +62,7 @@ final class ArrayGuest implements Guest, Memory, Registers {
 
   @Override
   public long get(int register) {
-    return values.getOrDefault(register, 0L);
+    return register == isa().registers().programCounter() ? pc : values.getOrDefault(register, 0L);
   }
 
   @Override

@@ -1,6 +1,5 @@
-package dev.stowaway.emulator.linux;
+package dev.stowaway.emulator;
 
-import dev.stowaway.emulator.RunEnded;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,0 +1,51 @@
+package dev.stowaway.emulator;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.MachineEvent;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** The host's three streams, with their events and their limit. Internal. */
+public final class HostStreams {
+  public static final int STDOUT = 1;
+  public static final int STDERR = 2;
+
+  private final MachineConfig config;
+  private final EventSink events;
+  private final HostInput input;
+  private long written;
+
+  public HostStreams(MachineConfig config, EventSink events, Runnable checkStop) {
+    this.config = config;
+    this.events = events;
+    this.input = new HostInput(config.stdin(), checkStop);
+  }
+
+  /** Reads at most a line; nothing at the end of the input. */
+  public byte[] read(int most) {
+    byte[] bytes = input.readLine(most);
+    if (events.listening()) {
+      events.accept(new MachineEvent.Input(new String(bytes, ISO_8859_1)));
+    }
+    return bytes;
+  }
+
+  /** Writes the bytes from an offset on, or as many as the limit allows, and returns how many. */
+  public int write(int stream, byte[] bytes, int offset) throws IOException {
+    long limit = config.limits().outputBytes();
+    if (written == limit) {
+      throw RunEnded.atLimit("the guest wrote more than its limit of " + limit + " bytes");
+    }
+    int count = (int) Math.min(bytes.length - offset, limit - written);
+    OutputStream host = stream == STDOUT ? config.stdout() : config.stderr();
+    host.write(bytes, offset, count);
+    host.flush();
+    written += count;
+    if (events.listening()) {
+      events.accept(new MachineEvent.Output(stream, new String(bytes, offset, count, ISO_8859_1)));
+    }
+    return count;
+  }
+}

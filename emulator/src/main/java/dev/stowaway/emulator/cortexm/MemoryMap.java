@@ -1,0 +1,109 @@
+package dev.stowaway.emulator.cortexm;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.elf.Segment;
+import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.Mapping.Origin;
+import dev.stowaway.emulator.memory.Pages;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The board's memory: that of Arm's MPS2, and whatever else an image was linked for. The regions
+ * are those of the ARMv7-M system address map.
+ */
+final class MemoryMap {
+  /** From here to the end of the external RAM, memory is the simulator's own. */
+  static final long RESERVED = 0x9800_0000L;
+
+  /** Where a program that does not place its own stack is given one. */
+  static final AddressRange SPARE_RAM = new AddressRange(0x2100_0000L, 0x2200_0000L);
+
+  static final long SYSTEM_CONTROL_PAGE = 0xe000_e000L;
+
+  private static final List<AddressRange> MPS2 =
+      List.of(
+          new AddressRange(0, 0x0040_0000L),
+          new AddressRange(0x2000_0000L, 0x2040_0000L),
+          SPARE_RAM);
+
+  /** An image does not say how large its chip's memories are, so each gets this much around it. */
+  private static final long WINDOW = 1 << 20;
+
+  private static final AddressRange PERIPHERALS = new AddressRange(0x4000_0000L, 0x6000_0000L);
+  private static final AddressRange DEVICES = new AddressRange(0xa000_0000L, 1L << Integer.SIZE);
+
+  /** VTOR, CCR, CPACR and FPCCR, which start-up code sets, and which change nothing here. */
+  private static final Set<Long> INERT_REGISTERS =
+      Set.of(0xe000_ed08L, 0xe000_ed14L, 0xe000_ed88L, 0xe000_ef34L);
+
+  private static final Map<String, AddressRange> CORE_PERIPHERALS =
+      Map.of(
+          "the ITM", new AddressRange(0xe000_0000L, 0xe000_1000L),
+          "the DWT", new AddressRange(0xe000_1000L, 0xe000_2000L),
+          "SysTick", new AddressRange(0xe000_e010L, 0xe000_e100L),
+          "the NVIC", new AddressRange(0xe000_e100L, 0xe000_ed00L),
+          "the system control block", new AddressRange(0xe000_ed00L, 0xe000_ed90L),
+          "the MPU", new AddressRange(0xe000_ed90L, 0xe000_edf0L));
+
+  private final AddressSpace space;
+
+  MemoryMap(AddressSpace space) {
+    this.space = space;
+    MPS2.forEach(ram -> space.map(ram.start(), ram.end(), Pages.DATA, Origin.anonymous("[ram]")));
+    long end = SYSTEM_CONTROL_PAGE + Pages.SIZE;
+    space.map(SYSTEM_CONTROL_PAGE, end, Pages.NONE, Origin.anonymous("[system control]"));
+  }
+
+  /**
+   * Stores each segment where a flash programmer would. Start-up code copies the data from there.
+   */
+  void load(ElfImage image) {
+    for (Segment segment : image.segments()) {
+      if (segment.loadable() && segment.memSize() != 0) {
+        provide(image, segment.vaddr(), segment.memSize());
+        provide(image, segment.paddr(), segment.fileSize());
+        if (segment.executable()) {
+          long end = Pages.ceil(segment.range().end());
+          space.protect(Pages.floor(segment.vaddr()), end, Pages.DATA | Pages.EXECUTE);
+        }
+        if (segment.fileSize() != 0) {
+          var contents = image.bytes().slice((int) segment.offset(), (int) segment.fileSize());
+          space.memory().load(segment.paddr(), contents);
+        }
+      }
+    }
+  }
+
+  /** Makes sure that there is memory in a range. */
+  void provide(ElfImage image, long start, long size) {
+    for (long at = start & -WINDOW; at < start + size; at += WINDOW) {
+      if (at >= RESERVED || PERIPHERALS.contains(at)) {
+        throw new StowawayException(
+            "%s needs memory at 0x%x, where the board has none; link it for addresses under 0x%x"
+                .formatted(image.name(), Math.max(at, start), PERIPHERALS.start()));
+      }
+      if (space.isFree(at, at + WINDOW)) {
+        space.map(at, at + WINDOW, Pages.DATA, Origin.anonymous("[ram]"));
+      }
+    }
+  }
+
+  static boolean isInertRegister(long address) {
+    return INERT_REGISTERS.contains(address);
+  }
+
+  /** What a real chip would have at an address, if that is not memory. */
+  static Optional<String> peripheralAt(long address) {
+    boolean device = PERIPHERALS.contains(address) || DEVICES.contains(address);
+    return CORE_PERIPHERALS.entrySet().stream()
+        .filter(each -> each.getValue().contains(address))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .or(() -> device ? Optional.of("a peripheral") : Optional.empty());
+  }
+}

@@ -1,0 +1,104 @@
+package dev.stowaway.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.programs.Build;
+import dev.stowaway.programs.Expectation;
+import dev.stowaway.programs.Target;
+import dev.stowaway.programs.TestProgram;
+import dev.stowaway.simulator.run.RunSpec;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Cortex-M images as their authors build them, and the edges of the board. */
+class FirmwareTest {
+  private static final String THROWS =
+      """
+      #include <cstdio>
+      struct Guard { ~Guard() { std::puts("cleanup"); } };
+      int code = 7;
+      int main(int, char** argv) {
+        std::printf("%s, file %d\\n", argv[1], std::fopen(argv[2], "r") != nullptr);
+        try { Guard guard; throw code; } catch (int caught) { return caught; }
+      }
+      """;
+
+  private static final TestProgram MISBEHAVES =
+      TestProgram.of(
+          "misbehaves",
+          """
+          #include <cstdlib>
+          #include <cstring>
+          int main(int, char** argv) {
+            if (!std::strcmp(argv[1], "svc")) asm("svc 0");
+            while (!std::strcmp(argv[1], "wfi")) asm("wfi");
+            while (!std::strcmp(argv[1], "wfe")) asm("wfe");
+            auto word = reinterpret_cast<volatile int*>(std::strtoul(argv[1], nullptr, 16));
+            *word = 5;
+            return *word;
+          }
+          """);
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-mcpu=cortex-m4 -mfloat-abi=hard",
+        "-mcpu=cortex-m0 --specs=nano.specs -Wl,--gc-sections",
+        "-mcpu=cortex-m3 -Wl,-Ttext-segment=0x08000000"
+      })
+  void anImageWithNewlibsOwnStartUpRunsAndOpensNoHostFile(String options) throws Exception {
+    Path source = Files.writeString(folder.resolve("throws.cpp"), THROWS);
+    Path image = folder.resolve("throws.elf");
+    List<String> command = new ArrayList<>(List.of(Target.CORTEX_M.gcc().require().toString()));
+    command.addAll(List.of((options + " -O2 --specs=rdimon.specs").split(" ")));
+    command.addAll(List.of(source.toString(), "-o", image.toString()));
+    assertThat(new ProcessBuilder(command).inheritIO().start().waitFor()).isZero();
+
+    Captured run =
+        Captured.run(RunSpec.of(image).withArguments(List.of("hello", source.toString())), "");
+
+    assertThat(run.seen()).isEqualTo(new Expectation("hello, file 0\ncleanup\n", 7));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "40004000, main touched a peripheral at 0x40004000",
+    "e000e010, main touched SysTick at 0xe000e010",
+    "e000ed04, main touched the system control block at 0xe000ed04",
+    "svc, main executed svc",
+    "wfi, main waits for an interrupt",
+    "wfe, main waits for an interrupt"
+  })
+  void whatIsNotModelledIsNamed(String argument, String message) {
+    assertThat(misbehave(argument))
+        .isInstanceOfSatisfying(
+            Outcome.Unsupported.class, end -> assertThat(end.message()).startsWith(message));
+  }
+
+  @Test
+  void aRegisterThatStartUpCodeSetsKeepsItsValue() {
+    assertThat(misbehave("e000ed08")).isEqualTo(new Outcome.Exited(5));
+  }
+
+  @Test
+  void anAddressWithNoMemoryIsAFault() {
+    assertThat(misbehave("30000000"))
+        .extracting("signal", "address", "function")
+        .containsExactly(11, 0x3000_0000L, "main");
+  }
+
+  private static Outcome misbehave(String argument) {
+    RunSpec spec = Captured.spec(MISBEHAVES, Build.standard(Target.CORTEX_M), "ra-slot");
+    return Captured.run(spec.withArguments(List.of(argument)), "").result().outcome();
+  }
+}

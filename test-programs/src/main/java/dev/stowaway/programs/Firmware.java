@@ -1,0 +1,50 @@
+package dev.stowaway.programs;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What makes a source file into a Cortex-M4 image, in place of an operating system. */
+final class Firmware {
+  private static final String FOLDER = "cortex-m/";
+  private static final String STARTUP_OBJECT = "./cortex-m-startup.o";
+
+  /** The board of QEMU's that the linker script is written for. */
+  private static final String BOARD = "mps2-an386";
+
+  private Firmware() {}
+
+  static List<String> compileFlags() {
+    return List.of(
+        "-mcpu=cortex-m4",
+        "-mfloat-abi=hard",
+        "-isystem" + Bundle.extract(FOLDER + "tasks.h").getParent());
+  }
+
+  static List<String> linkFlags() {
+    return List.of(
+        "-nostartfiles", "-T" + Bundle.extract(FOLDER + "mps2.ld"), "-xnone", STARTUP_OBJECT);
+  }
+
+  /** Compiled by itself, so that a program's own options do not reach it. */
+  static Step startup() {
+    String source = Bundle.read(FOLDER + "startup.cpp", Files::readString);
+    return new Step(
+        TestProgram.of("cortex-m-startup", source),
+        Build.standard(Target.CORTEX_M),
+        List.of("-c", "-o", STARTUP_OBJECT));
+  }
+
+  /** Only semihosting is connected to the standard streams. */
+  static List<String> qemuArguments(Path image) {
+    return List.of(
+        "-machine",
+        BOARD,
+        "-nodefaults",
+        "-display",
+        "none",
+        "-semihosting",
+        "-kernel",
+        image.toString());
+  }
+}
