@@ -35,7 +35,7 @@ inline int attempt(void (*work)()) {
   try {
     work();
   } catch (const stowaway::Interrupt&) {
-    std::puts("interrupted");
+    // Being interrupted is no failure. Leaking is.
   }
   std::printf("%d left open\n", open_journals);
   return open_journals;

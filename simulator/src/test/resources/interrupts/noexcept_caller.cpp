@@ -1,5 +1,4 @@
 // An interrupt waits while a noexcept function is in its way, unless a handler comes first.
-// compiler: gcc
 #include <stowaway.h>
 
 #include <cstdio>

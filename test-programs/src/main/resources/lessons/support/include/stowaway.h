@@ -4,6 +4,10 @@
 #ifndef STOWAWAY_H
 #define STOWAWAY_H
 
+#ifndef __cpp_exceptions
+#error "stowaway.h is for C++ with exceptions"
+#endif
+
 #if __has_include(<features.h>)
 #include <features.h>
 #endif
@@ -95,6 +99,9 @@ class Scope {
   long outer;
 };
 
+template <class T>
+T& lvalue();
+
 template <class Release, class Resource>
 struct ReleaseOnExit {
   Release& release;
@@ -151,9 +158,9 @@ using NonPreemptibleMask = detail::Scope<detail::kNonPreemptible>;
 // `release` must not throw.
 template <class Acquire, class Use, class Release>
 auto with_resource(Acquire acquire, Use use, Release release)
-    -> decltype(use(*static_cast<decltype(acquire())*>(nullptr))) {
+    -> decltype(use(detail::lvalue<decltype(acquire())>())) {
   Mask mask;
-  auto resource = acquire();
+  auto&& resource = acquire();
   detail::ReleaseOnExit<Release, decltype(resource)> releaser{release, resource};
   return mask.restore([&]() -> decltype(use(resource)) { return use(resource); });
 }

@@ -1,5 +1,8 @@
 package dev.stowaway.simulator.interrupt;
 
+import java.util.Map;
+import java.util.HashMap;
+import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.event.BreakerEvent.Obstacle;
 import dev.stowaway.abi.frame.FrameDescription;
@@ -17,6 +20,8 @@ import java.util.function.LongPredicate;
 /** Asks the exception tables what a throw from the running thread's poll point would meet. */
 final class WayOut {
   private static final String INTERRUPT_TYPE = "N8stowaway9InterruptE";
+  private static final String CLANG_TERMINATE = "__clang_call_terminate";
+  private static final int PAD_BYTES = 16;
 
   private enum Meeting {
     NOTHING,
@@ -27,6 +32,7 @@ final class WayOut {
 
   private final Guest guest;
   private final StackInspector inspector;
+  private final Map<Long, Boolean> terminatingPads = new HashMap<>();
 
   WayOut(Guest guest, StackInspector inspector) {
     this.guest = guest;
@@ -81,12 +87,29 @@ final class WayOut {
     }
     for (Action action : site.get().actions()) {
       if (action instanceof Action.Catch handler && catches.test(handler.typeInfo())) {
-        return Meeting.HANDLER;
+        return terminates(site.get().landingPad()) ? Meeting.NOEXCEPT : Meeting.HANDLER;
       } else if (action instanceof Action.Specification list && list.typeInfos().isEmpty()) {
         return Meeting.NOEXCEPT;
       }
     }
     return Meeting.NOTHING;
+  }
+
+  /** Clang compiles noexcept to a {@code catch (...)} whose pad goes straight to a helper. */
+  private boolean terminates(long landingPad) {
+    return guest.code().symbol(CLANG_TERMINATE).isPresent()
+        && terminatingPads.computeIfAbsent(landingPad, this::callsTerminateFirst);
+  }
+
+  private boolean callsTerminateFirst(long landingPad) {
+    try (Disassembler disassembler = Disassembler.of(guest.isa())) {
+      return disassembler
+          .disassemble(guest.memory().readBytes(landingPad, PAD_BYTES), landingPad)
+          .stream()
+          .flatMapToLong(instruction -> instruction.target().stream())
+          .limit(1)
+          .anyMatch(target -> guest.code().nameAt(target).equals(CLANG_TERMINATE));
+    }
   }
 
   private boolean isCxx(FrameDescription description) {

@@ -46,6 +46,7 @@ class InterruptsTest {
           waits           | x86-64,gcc,O2,dynamic
           threads         | arm64,gcc,O2,static
           noexcept_caller | x86-64,gcc,O2,static
+          noexcept_caller | arm64,clang,O2,static
           """)
   void followsTheRulesInBothModesAndOnEachKindOfRuntime(String name, String build) {
     TestProgram program = program(name);
