@@ -9,7 +9,7 @@
 #include <thread>
 
 struct Stop {};
-std::atomic<int> calls, collections, signal_thread;
+std::atomic<int> calls, collections, signals_on_main;
 sem_t done;
 
 void count(void* counter) {
@@ -18,17 +18,19 @@ void count(void* counter) {
 }
 
 void note_thread(void*) {
-  signal_thread = stowaway::this_thread();
+  signals_on_main += stowaway::this_thread() == 1;
   sem_post(&done);
 }
 
 void worker() {
   try {
+    stowaway::poll();
     {
       stowaway::Mask mask;
       stowaway::post(count, &calls);
       raise(SIGUSR1);
       stowaway::schedule_collection(count, &collections, stowaway::raising);
+      stowaway::poll();
     }
     pause();
   } catch (const Stop&) {
@@ -40,12 +42,13 @@ int main() {
   if (stowaway::this_thread() == 0) return 77;  // Natively nobody would wake the waits below.
   sem_init(&done, 0, 0);
   stowaway::on_signal(SIGUSR1, stowaway::non_raising, note_thread);
-  stowaway::post(count, &calls);
   std::thread other(worker);
+  stowaway::post(count, &calls);
+  raise(SIGUSR1);
   stowaway::poll();
-  for (int i = 0; i < 4; i++) sem_wait(&done);
+  for (int i = 0; i < 5; i++) sem_wait(&done);
   stowaway::interrupt(2, [](void*) { throw Stop{}; });
   other.join();
-  std::printf("%d calls, %d collection, signal on thread %d\n", calls.load(), collections.load(),
-              signal_thread.load());
+  std::printf("%d calls, %d collection, %d signals on the main thread\n", calls.load(),
+              collections.load(), signals_on_main.load());
 }

@@ -1,8 +1,10 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.ProgramException;
+import dev.stowaway.simulator.interrupt.InterruptSettings;
 import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,6 +20,14 @@ final class Converters {
     return Isa.named(name)
         .orElseThrow(
             () -> new TypeConversionException("'%s' is not one of %s".formatted(name, known)));
+  }
+
+  static InterruptSettings.Mode breakerMode(String name) {
+    try {
+      return InterruptSettings.Mode.named(name);
+    } catch (StowawayException e) {
+      throw new TypeConversionException(e.getMessage());
+    }
   }
 
   static Build build(String label) {

@@ -46,6 +46,11 @@ final class ExploreCommand implements Callable<Integer> {
   boolean signals;
 
   @Option(
+      names = "--interrupts",
+      description = "With stowaway.h: at each poll point, also try throwing stowaway::Interrupt.")
+  boolean interrupts;
+
+  @Option(
       names = "--bound",
       paramLabel = "K",
       description = "The most preemptions in a schedule. Default: ${DEFAULT-VALUE}.")
@@ -54,7 +59,7 @@ final class ExploreCommand implements Callable<Integer> {
   @Option(
       names = "--mixed-bound",
       paramLabel = "K",
-      description = "The most in a schedule that also has a signal. Default: ${DEFAULT-VALUE}.")
+      description = "The most in a schedule with a signal or interrupt. Default: ${DEFAULT-VALUE}.")
   int mixedBound = Bounds.DEFAULT.mixedPreemptions();
 
   @Option(
@@ -110,6 +115,9 @@ final class ExploreCommand implements Callable<Integer> {
     Set<Injection> injections = EnumSet.noneOf(Injection.class);
     if (signals) {
       injections.add(Injection.SIGNALS);
+    }
+    if (interrupts) {
+      injections.add(Injection.INTERRUPTS);
     }
     return injections;
   }

@@ -55,7 +55,7 @@ final class MachineOptions {
       names = "--breaker",
       paramLabel = "MODE",
       description = "With stowaway.h: ${COMPLETION-CANDIDATES}. Default: one-runner.")
-  InterruptSettings.Mode breaker = InterruptSettings.DEFAULT.mode();
+  InterruptSettings.Mode breaker = InterruptSettings.Mode.ONE_RUNNER;
 
   @Option(
       names = "--raise-in-cleanup",

@@ -4,6 +4,7 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.ProgramException;
+import dev.stowaway.simulator.interrupt.InterruptSettings;
 import dev.stowaway.traces.Text;
 import java.nio.file.InvalidPathException;
 import java.time.Duration;
@@ -70,6 +71,7 @@ final class StowawayCommand implements Callable<Integer> {
     commandsFor(arguments).forEach(line::addSubcommand);
     line.registerConverter(Isa.class, Converters::isa)
         .registerConverter(Build.class, Converters::build)
+        .registerConverter(InterruptSettings.Mode.class, Converters::breakerMode)
         .registerConverter(Duration.class, Converters::seconds)
         .setExpandAtFiles(false)
         .setOut(console.out())

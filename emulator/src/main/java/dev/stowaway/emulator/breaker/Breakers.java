@@ -20,16 +20,16 @@ import java.util.stream.Stream;
 
 /** The breaker words of a process, and the work behind their bits. */
 public final class Breakers {
-  public static final int MAIN_THREAD = 1;
+  private static final int MAIN_THREAD = 1;
 
   /** The most work that may wait behind one bit. */
-  public static final int QUEUE_LIMIT = 1 << 16;
+  private static final int QUEUE_LIMIT = 1 << 16;
 
   private final EventSink events;
   private final Map<Integer, Breaker> threads = new TreeMap<>();
   private final Map<WorkKind, WorkQueue> shared = new EnumMap<>(WorkKind.class);
   private final Map<Integer, Callback> signalHandlers = new HashMap<>();
-  private HandOver handOver;
+  private final HandOver handOver;
 
   /** The thread that has the CPU, or had it last. */
   private Breaker current;
@@ -48,12 +48,6 @@ public final class Breakers {
     existing.forEach(this::started);
     current = of(running);
     handOver.enter(current);
-  }
-
-  /** Replaces the hand-over, before any work is posted. */
-  public void handOverWith(HandOver other) {
-    handOver = other;
-    other.enter(current);
   }
 
   public Breaker current() {

@@ -1,9 +1,16 @@
 package dev.stowaway.emulator.breaker;
 
+import dev.stowaway.abi.event.EventSink;
 import java.util.Collection;
 
 /** How the bits for any thread reach a thread that can do their work. */
 public interface HandOver {
+  /** Makes the hand-over of one run. */
+  @FunctionalInterface
+  interface Factory {
+    HandOver handOver(EventSink events);
+  }
+
   /** There is queued work behind some bits. */
   void announce(int bits, Collection<Breaker> threads);
 

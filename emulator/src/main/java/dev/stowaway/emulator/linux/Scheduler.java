@@ -113,6 +113,9 @@ final class Scheduler {
   }
 
   List<Integer> runnable() {
+    if (pinned() && current.wait == null && !current.exited) {
+      return List.of(current.number);
+    }
     List<Integer> runnable = new ArrayList<>();
     for (GuestThread thread : threads.values()) {
       if (thread.canRun(clock.now()) || (breakerWaits != null && breakerWaits.wakes(thread))) {

@@ -53,6 +53,7 @@ public final class Director implements Instrument, Controller, AccessListener {
   private boolean othersWaited;
   private boolean hadChoice;
   private int preemptions;
+  private boolean injecting;
 
   Director(Strategy strategy, Set<Injection> injections) {
     this(strategy, injections, new Listener() {});
@@ -79,6 +80,11 @@ public final class Director implements Instrument, Controller, AccessListener {
     return preemptions;
   }
 
+  /** Whether what happens now is an injection's doing, and not the program's. */
+  boolean isInjecting() {
+    return injecting;
+  }
+
   Step lastStep(int thread) {
     return progress(thread).last;
   }
@@ -91,7 +97,7 @@ public final class Director implements Instrument, Controller, AccessListener {
       return;
     }
     List<Choice> choices =
-        step.kind() == Step.Kind.INSTRUCTION
+        step.kind() == Step.Kind.INSTRUCTION || step.kind() == Step.Kind.POLL
             ? new ArrayList<>()
             : switches(control().runnable(), thread, thread);
     injectors.values().forEach(injector -> choices.addAll(injector.offers(step)));
@@ -211,7 +217,9 @@ public final class Director implements Instrument, Controller, AccessListener {
       preemptions++;
       control().preempt();
     } else if (choice instanceof Choice.Inject inject) {
+      injecting = true;
       Objects.requireNonNull(injectors.get(inject.injection())).inject(inject.variant());
+      injecting = false;
     }
   }
 

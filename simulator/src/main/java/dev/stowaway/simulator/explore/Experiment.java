@@ -74,7 +74,11 @@ final class Experiment implements AutoCloseable {
 
   /** One run, which ends early if it goes on for too long or the time is up. */
   Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp) {
-    return attempt(strategy, timeIsUp, Optional.empty());
+    return attempt(strategy, timeIsUp, List.of());
+  }
+
+  Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp, List<Instrument> watchers) {
+    return attempt(strategy, timeIsUp, Optional.empty(), watchers);
   }
 
   /**
@@ -83,7 +87,7 @@ final class Experiment implements AutoCloseable {
   Conclusion.Failed confirm(Attempt failed) {
     Story story = new Story();
     Strategy again = Strategy.following(failed.schedule().deviations());
-    Attempt replay = attempt(again, () -> false, Optional.of(story));
+    Attempt replay = attempt(again, () -> false, Optional.of(story), List.of());
     if (!replay.failure().equals(failed.failure())
         || !replay.schedule().equals(failed.schedule())) {
       throw unrepeatable(failed.schedule());
@@ -97,7 +101,11 @@ final class Experiment implements AutoCloseable {
     warm.close();
   }
 
-  private Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp, Optional<Story> story) {
+  private Attempt attempt(
+      Strategy strategy,
+      BooleanSupplier timeIsUp,
+      Optional<Story> story,
+      List<Instrument> watchers) {
     Trail trail = new Trail(strategy);
     Progress progress = new Progress(trail, timeIsUp);
     Director director = new Director(trail, injections, progress);
@@ -106,6 +114,7 @@ final class Experiment implements AutoCloseable {
     List<Instrument> instruments = new ArrayList<>(director.instruments());
     story.ifPresent(told -> instruments.add(told.directedBy(director)));
     instruments.add(monitor);
+    instruments.addAll(watchers);
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     Streams streams =
         new Streams(

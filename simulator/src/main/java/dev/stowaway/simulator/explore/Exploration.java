@@ -17,8 +17,9 @@ public record Exploration(
       Report.Effort effort =
           new Report.Effort(
               search.runs(), search.randomRuns(), search.elapsed(), cpuTime().minus(cpuBefore));
+      var polls = PollTable.after(conclusion, this, experiment, search::timeIsUp);
       return new Report(
-          this, conclusion, effort, experiment.hasExpectedFile(), experiment.warnings());
+          this, conclusion, polls, effort, experiment.hasExpectedFile(), experiment.warnings());
     }
   }
 

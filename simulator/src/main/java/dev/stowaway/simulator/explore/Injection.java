@@ -5,7 +5,8 @@ import java.util.Optional;
 
 /** The kinds of disturbance that a search can try, apart from switching threads. */
 public enum Injection {
-  SIGNALS('s', "signal");
+  SIGNALS('s', "signal"),
+  INTERRUPTS('i', "interrupt");
 
   /** Its mark in a token. */
   final char letter;
@@ -25,6 +26,7 @@ public enum Injection {
   Injector injector(Director director) {
     return switch (this) {
       case SIGNALS -> new SignalInjector(director);
+      case INTERRUPTS -> new InterruptInjector(director);
     };
   }
 }

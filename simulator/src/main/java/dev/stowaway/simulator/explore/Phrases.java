@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.explore;
 
+import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
@@ -8,6 +9,7 @@ import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Text;
 import dev.stowaway.unwinder.runtime.AccessListener.Access;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -36,6 +38,14 @@ final class Phrases {
               : "finds %s current".formatted(name(query.answer())));
     } else if (event instanceof UnwindEvent.Terminate) {
       return Optional.of("terminates");
+    } else if (event instanceof BreakerEvent.WorkPosted posted) {
+      return Optional.of("posts work %d (%s)".formatted(posted.work(), words(posted.kind())));
+    } else if (event instanceof BreakerEvent.WorkStarted started) {
+      return Optional.of(
+          "takes work %d at %s".formatted(started.work(), pollPoint(started.point())));
+    } else if (event instanceof BreakerEvent.WorkDelayed delayed) {
+      return Optional.of(
+          "delays work %d (%s)".formatted(delayed.work(), words(delayed.obstacle())));
     } else if (event instanceof MachineEvent.ThreadStart start) {
       return Optional.of("starts thread " + start.child());
     } else if (event instanceof MachineEvent.Output output) {
@@ -44,6 +54,19 @@ final class Phrases {
           "prints " + Text.quote(text.substring(0, Math.min(text.length(), MAX_OUTPUT))));
     }
     return Optional.empty();
+  }
+
+  static String pollPoint(BreakerEvent.PollPoint point) {
+    return switch (point) {
+      case EXPLICIT -> "a poll";
+      case UNMASK -> "the end of a mask";
+      case ALLOCATION -> "operator new";
+      case WAIT -> "a wait";
+    };
+  }
+
+  private static String words(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   static String access(Access access, String word, long before, long after) {

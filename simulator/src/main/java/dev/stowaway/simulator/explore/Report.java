@@ -8,12 +8,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The result of an exploration, and its account for a reader. */
 public record Report(
     Exploration exploration,
     Conclusion conclusion,
+    Optional<PollTable> pollTable,
     Effort effort,
     boolean hadExpectedFile,
     List<String> warnings) {
@@ -57,6 +59,11 @@ public record Report(
     warnings.forEach(warning -> lines.add("warning: " + warning));
     lines.add(effort.describe());
     lines.add("");
+    pollTable.ifPresent(
+        table -> {
+          lines.addAll(table.lines());
+          lines.add("");
+        });
     if (conclusion instanceof Conclusion.Held held) {
       lines.addAll(describe(held));
     } else if (conclusion instanceof Conclusion.Failed failed) {

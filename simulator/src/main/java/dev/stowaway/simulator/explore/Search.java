@@ -151,7 +151,7 @@ final class Search {
     }
   }
 
-  private boolean timeIsUp() {
+  boolean timeIsUp() {
     return elapsed().compareTo(bounds.time()) >= 0;
   }
 

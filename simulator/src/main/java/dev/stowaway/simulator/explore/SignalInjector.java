@@ -59,7 +59,7 @@ final class SignalInjector implements Injector {
     return switch (step.kind()) {
       case ENTRY, LOAD, STORE, COMPARE_AND_SWAP, RETURN, INSTRUCTION -> ANY;
       case SYSTEM_RETURN -> anyRecord() ? QUERY_ONLY : List.of();
-      case SYSTEM_CALL, YIELD, STOP -> List.of();
+      case SYSTEM_CALL, POLL, YIELD, STOP -> List.of();
     };
   }
 

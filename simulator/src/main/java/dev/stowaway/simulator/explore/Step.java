@@ -5,8 +5,8 @@ import dev.stowaway.unwinder.runtime.AccessListener.Access;
 /**
  * A place at which a thread can be stopped, named by what it is about to do.
  *
- * @param address of an access; otherwise, and for a register, 0
- * @param name of a system call; otherwise empty
+ * @param address of an access or a poll point; otherwise, and for a register, 0
+ * @param name of a system call or a kind of poll point; otherwise empty
  */
 public record Step(Kind kind, long address, String name) {
   /** The kinds of step. */
@@ -22,6 +22,8 @@ public record Step(Kind kind, long address, String name) {
     SYSTEM_RETURN,
     /** An observed instruction, at which something can be injected but no thread is switched. */
     INSTRUCTION,
+    /** A poll point, at which an interrupt can be injected but no thread is switched. */
+    POLL,
     /** The thread has yielded, or is taken to be spinning. */
     YIELD,
     /** The thread has blocked or exited. */

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.explore;
 
+import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
@@ -80,6 +81,12 @@ final class Story implements Instrument {
       boolean injected = !run().guest().code().isText(signal.handler());
       String place = injected ? place(thread(), signal.pc()) : "in " + function(signal.pc());
       tell(thread(), "** signal %d %s".formatted(signal.number(), place));
+    } else if (event instanceof BreakerEvent.WorkPosted posted && director().isInjecting()) {
+      Step poll = director().lastStep(thread());
+      tell(
+          thread(),
+          "** interrupt (work %d) at %s in %s"
+              .formatted(posted.work(), poll.name(), function(poll.address())));
     } else {
       phrases.of(event).ifPresent(text -> tell(thread(), text));
     }

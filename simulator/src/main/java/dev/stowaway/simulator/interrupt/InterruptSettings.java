@@ -13,16 +13,17 @@ import java.util.TreeMap;
 /**
  * How a program that uses {@code stowaway.h} is interrupted.
  *
+ * @param mode one of {@link Mode}, or a hand-over to put to the test
  * @param raiseInCleanup whether a raising callback may run while a cleanup does
  */
-public record InterruptSettings(Mode mode, boolean raiseInCleanup) {
+public record InterruptSettings(HandOver.Factory mode, boolean raiseInCleanup) {
   public static final InterruptSettings DEFAULT = new InterruptSettings(Mode.ONE_RUNNER, false);
 
   private static final String MODE = "breaker";
   private static final String RAISE_IN_CLEANUP = "raise-in-cleanup";
 
   /** Who is told of work that any thread may do. */
-  public enum Mode {
+  public enum Mode implements HandOver.Factory {
     ONE_RUNNER,
     FREE_RUNNING;
 
@@ -37,7 +38,8 @@ public record InterruptSettings(Mode mode, boolean raiseInCleanup) {
                           .formatted(name, ONE_RUNNER, FREE_RUNNING)));
     }
 
-    HandOver handOver(EventSink events) {
+    @Override
+    public HandOver handOver(EventSink events) {
       return this == ONE_RUNNER ? new OneRunner(events) : new FreeRunning();
     }
 
@@ -57,7 +59,7 @@ public record InterruptSettings(Mode mode, boolean raiseInCleanup) {
   /** What differs from the default, by the names of the command line's options. */
   public Map<String, String> options() {
     Map<String, String> options = new TreeMap<>();
-    if (mode != DEFAULT.mode) {
+    if (!mode.equals(DEFAULT.mode)) {
       options.put(MODE, mode.toString());
     }
     if (raiseInCleanup) {

@@ -11,20 +11,20 @@ import dev.stowaway.emulator.breaker.Work;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.simulator.run.GuestRuntime;
 import dev.stowaway.unwinder.frames.StackInspector;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 
 /**
  * Joins the machine's breaker words to the exception runtime, for a program that has included
  * {@code stowaway.h}. For any other program nothing is watched, and no word exists.
  */
 public final class Interrupts {
-  private static final List<String> HEADER_PREFIXES =
-      List.of("stowaway_", "_ZN8stowaway", "_ZZN8stowaway");
+  /** The mangled names of the header's functions, operator new and the standard library. */
+  private static final Pattern LIBRARY =
+      Pattern.compile("stowaway_|_ZZ?N8stowaway|_Zn[wa]|_Z(NK?)?(S[tsaiod]|9__gnu_cxx)");
 
-  /** Enough to get past the header's functions, a signal frame and a wrapper. */
-  private static final int SITE_DEPTH = 8;
+  private static final int SITE_DEPTH = 16;
 
   private final Guest guest;
   private final StackInspector inspector;
@@ -76,10 +76,6 @@ public final class Interrupts {
         .map(hooks -> new Interrupts(machine, runtime, settings, events, hooks));
   }
 
-  public Breakers breakers() {
-    return breakers;
-  }
-
   /** Returns the listener. */
   public <T extends PollListener> T listen(T listener) {
     polls.listeners.add(listener);
@@ -98,7 +94,7 @@ public final class Interrupts {
     injected = breakers.posted();
   }
 
-  /** Where the running thread is, leaving out the header's own functions. */
+  /** Where the running thread is, leaving out the header and the standard library. */
   public long site() {
     long[] site = {guest.registers().pc()};
     int[] left = {SITE_DEPTH};
@@ -107,8 +103,7 @@ public final class Interrupts {
         frame -> {
           String name = inspector.code().nameAt(frame.pc());
           boolean skip =
-              HEADER_PREFIXES.stream().anyMatch(name::startsWith)
-                  || name.startsWith("_Znw")
+              LIBRARY.matcher(name).lookingAt()
                   || frame.description().filter(each -> each.signalFrame()).isPresent();
           site[0] = frame.pc();
           return skip && --left[0] > 0;

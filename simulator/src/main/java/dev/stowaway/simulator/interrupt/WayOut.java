@@ -1,8 +1,5 @@
 package dev.stowaway.simulator.interrupt;
 
-import java.util.Map;
-import java.util.HashMap;
-import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.event.BreakerEvent.Obstacle;
 import dev.stowaway.abi.frame.FrameDescription;
@@ -11,9 +8,12 @@ import dev.stowaway.abi.lsda.Action;
 import dev.stowaway.abi.lsda.CallSite;
 import dev.stowaway.abi.lsda.Lsda;
 import dev.stowaway.abi.rtti.TypeInfoReader;
+import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.unwinder.frames.StackFrame;
 import dev.stowaway.unwinder.frames.StackInspector;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 

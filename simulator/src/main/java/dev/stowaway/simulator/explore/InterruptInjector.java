@@ -1,0 +1,54 @@
+package dev.stowaway.simulator.explore;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.event.BreakerEvent.PollPoint;
+import dev.stowaway.simulator.interrupt.Interrupts;
+import dev.stowaway.simulator.interrupt.PollListener;
+import dev.stowaway.simulator.run.Run;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a step of each poll point, and posts an interrupt there just before the word is tested. */
+final class InterruptInjector implements Injector, PollListener {
+  static final Choice.Inject INTERRUPT = new Choice.Inject(Injection.INTERRUPTS, 0);
+
+  private final Director director;
+  private @Nullable Interrupts interrupts;
+
+  InterruptInjector(Director director) {
+    this.director = director;
+  }
+
+  @Override
+  public void started(Run run) {
+    interrupts =
+        run.interrupts()
+            .orElseThrow(
+                () ->
+                    new StowawayException(
+                        "the program has no poll points to interrupt; add #include <stowaway.h>, catch stowaway::Interrupt, and do not strip it"));
+    interrupts.listen(this);
+  }
+
+  @Override
+  public void reached(PollPoint point) {
+    director.reach(new Step(Step.Kind.POLL, interrupts().site(), Phrases.pollPoint(point)));
+  }
+
+  @Override
+  public List<Choice.Inject> offers(Step step) {
+    return step.kind() == Step.Kind.POLL && interrupts().wouldBeCaught()
+        ? List.of(INTERRUPT)
+        : List.of();
+  }
+
+  @Override
+  public void inject(int variant) {
+    interrupts().inject();
+  }
+
+  private Interrupts interrupts() {
+    return Objects.requireNonNull(interrupts);
+  }
+}
