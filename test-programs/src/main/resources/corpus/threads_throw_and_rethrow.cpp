@@ -1,5 +1,6 @@
 // Two threads each throw, rethrow and catch, with nothing to order them. A run shows one
 // interleaving; `stowaway explore` tries the others.
+// except: cortex-m has no threads
 #include <cstdio>
 #include <thread>
 

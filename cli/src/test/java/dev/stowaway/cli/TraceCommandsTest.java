@@ -98,7 +98,7 @@ class TraceCommandsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Target.class)
+  @EnumSource(names = "CORTEX_M", mode = EnumSource.Mode.EXCLUDE)
   void anEmbeddedProgramVerifiesWithoutItsFiles(Target target) throws IOException {
     Path program = copyWithLibrariesApart(target);
     Path libraries = folder.resolve("libs");

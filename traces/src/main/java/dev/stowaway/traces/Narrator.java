@@ -114,7 +114,7 @@ public final class Narrator {
     } else if (event instanceof UnwindEvent.Terminate e) {
       return "The terminate handler runs, because " + terminated(e, function, exception) + ".";
     } else if (event instanceof UnwindEvent.BlockedWalk e) {
-      return "The walk stops at %s, which has no unwind entry. A record beyond it stays hidden."
+      return "The walk stops at %s, which has no unwind entry that holds there. A record beyond it stays hidden."
           .formatted(Names.function(e.function()));
     }
     throw untold(event);

@@ -68,7 +68,10 @@ public sealed interface UnwindEvent extends Event {
   /** The terminate handler is about to run. */
   record Terminate(long exception, long pc, TerminateReason reason) implements UnwindEvent {}
 
-  /** A frame without an unwind entry ended a walk, and may hide a record. */
+  /**
+   * A frame with no unwind entry that holds at {@code pc} ended or misled a walk, and may hide a
+   * record.
+   */
   record BlockedWalk(long pc, String function) implements UnwindEvent {}
 
   /** Where an exception comes from. */

@@ -105,7 +105,8 @@ public final class Selection {
     } else if (!given.isEmpty() && Files.isDirectory(Path.of(given))) {
       programsIn(Path.of(given)).forEach(file -> add(file.toString()));
     } else if (Program.isSource(given)) {
-      addBuilds(given, Program.readSource(given), compilable());
+      TestProgram source = Program.readSource(given);
+      addBuilds(given, source, filter(compilable(), each -> suits(source, given, each)));
     } else {
       addBinary(given);
     }
@@ -173,6 +174,14 @@ public final class Selection {
               .formatted(target, target.gcc().debianPackage()));
     }
     return compilable;
+  }
+
+  /** A user's source may need threads or files, so it is built as firmware only on request. */
+  private boolean suits(TestProgram source, String given, Target target) {
+    return target.isLinux()
+        || !isas.isEmpty()
+        || given.startsWith(Program.CORPUS)
+        || source.directives().targets().contains(target);
   }
 
   private boolean isWanted(Isa isa) {

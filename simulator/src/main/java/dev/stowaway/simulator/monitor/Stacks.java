@@ -98,6 +98,10 @@ final class Stacks {
     try {
       FrameCursor cursor = start(call);
       while (cursor.isDescribed()) {
+        if (cursor.inexactPc() != 0) {
+          // After an epilogue the stack pointer is the CFA of the frame whose handler is ending.
+          return pastBlockedFrame(cursor.stackPointer() - 1);
+        }
         long value = slotValue(cursor);
         Activation newest = cursor.description().signalFrame() ? null : byFrame.get(cursor.cfa());
         if (newest != null && isSameFrame(newest, value, settled)) {

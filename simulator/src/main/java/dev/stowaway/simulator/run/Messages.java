@@ -2,6 +2,7 @@ package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent.BlockedWalk;
+import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Text;
 import java.util.List;
@@ -36,7 +37,11 @@ public final class Messages {
     return Optional.empty();
   }
 
-  static String warning(BlockedWalk blocked) {
+  static String warning(BlockedWalk blocked, CodeMap code) {
+    if (code.describe(blocked.pc()).isPresent()) {
+      return "the unwind entry of %s may not lead to its caller from %s, as in a prologue or an epilogue on 32-bit ARM, so an exception may not be found; compare with --scheme tls"
+          .formatted(Names.function(blocked.function()), Text.hex(blocked.pc()));
+    }
     return "%s has no unwind entry, so an exception in the frames above it cannot be found; compile it with -funwind-tables, or use --set scan-stack=on"
         .formatted(Names.function(blocked.function()));
   }

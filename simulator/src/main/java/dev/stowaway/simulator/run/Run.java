@@ -67,7 +67,8 @@ public record Run(
               events,
               new Meter(),
               accessesFor(instruments),
-              blocked -> streams.warnings().accept(Messages.warning(blocked)),
+              blocked ->
+                  streams.warnings().accept(Messages.warning(blocked, machine.guest().code())),
               machine::markProgress);
       GuestRuntime runtime =
           spec.scheme()

@@ -50,7 +50,13 @@ final class FunctionFinder {
     Optional<Symbol> described =
         elf.describe(address)
             .map(FrameDescription::function)
-            .map(range -> new Symbol(Text.hex(range.start()), range.start(), range.size()));
+            .map(
+                range ->
+                    new Symbol(
+                        Text.hex(range.start()),
+                        range.start(),
+                        range.size(),
+                        range.start() | elf.image().isa().modeBits()));
     return named
         .or(() -> described)
         .filter(symbol -> elf.text().stream().anyMatch(text -> text.contains(address)))
@@ -99,7 +105,9 @@ final class FunctionFinder {
 
   private Candidate candidate(ElfSymbol symbol) {
     return new Candidate(
-        sized(new Symbol(symbol.name(), symbol.value(), symbol.size())),
+        sized(
+            new Symbol(
+                symbol.name(), symbol.value(), symbol.size(), symbol.value() | symbol.modeBits())),
         Spellings.of(symbol.name()));
   }
 
@@ -111,7 +119,10 @@ final class FunctionFinder {
             .map(
                 frame ->
                     new Symbol(
-                        symbol.name(), symbol.address(), frame.function().end() - symbol.address()))
+                        symbol.name(),
+                        symbol.address(),
+                        frame.function().end() - symbol.address(),
+                        symbol.pointer()))
             .orElse(symbol);
   }
 

@@ -31,6 +31,7 @@ public final class FrameCursor {
   private @Nullable FramePlan plan;
   private long cfa;
   private int depth;
+  private long inexactPc;
 
   private FrameCursor(Tables tables, Registers live, Cost cost) {
     this.tables = tables;
@@ -203,6 +204,14 @@ public final class FrameCursor {
     return plan == null ? resume != 0 && !tables.isStackBase(pc(), resume) : hasLostReturnAddress();
   }
 
+  /**
+   * Where the walk last came to an interrupted frame whose row may not hold, or 0. From there on it
+   * may have passed over frames.
+   */
+  public long inexactPc() {
+    return inexactPc;
+  }
+
   /** What this frame does with a type of exception, in the terms of {@link Personality}. */
   public Finding examine(long thrown) {
     return tables.personality().examine(plan(), pc(), thrown);
@@ -225,6 +234,9 @@ public final class FrameCursor {
     resume = tables.isa.stripSignature(returnAddress);
     interrupted = callee.description.signalFrame();
     lookUp();
+    if (interrupted && plan != null && !Exactness.holdsAt(tables, plan.row, resume)) {
+      inexactPc = pc();
+    }
     return plan != null;
   }
 

@@ -140,17 +140,20 @@ final class Records {
     if (record == 0
         && walk != null
         && call.uses(Repair.REPORT_BLOCKED_WALK)
-        && !call.uses(Repair.SCAN_STACK)
         && offered < peek(arena.count())
-        && walk.isBlocked()
-        && !isNamelessBase(walk)) {
-      BlockedWalk blocked = new BlockedWalk(walk.pc(), call.linkage.code().nameAt(walk.pc()));
+        && (walk.inexactPc() != 0 || endedEarly(walk))) {
+      long pc = walk.inexactPc() != 0 ? walk.inexactPc() : walk.pc();
+      BlockedWalk blocked = new BlockedWalk(pc, call.linkage.code().nameAt(pc));
       if (call.observers.meter().blockedBy(blocked.function())) {
         call.report(blocked);
         call.observers.warnings().accept(blocked);
       }
     }
     return record;
+  }
+
+  private boolean endedEarly(FrameCursor walk) {
+    return !call.uses(Repair.SCAN_STACK) && walk.isBlocked() && !isNamelessBase(walk);
   }
 
   /**
