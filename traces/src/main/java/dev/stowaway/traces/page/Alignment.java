@@ -90,7 +90,10 @@ final class Alignment {
           event instanceof UnwindEvent.Query e
               ? subjects.getOrDefault(e.answer(), (int) e.answer())
               : subjects.getOrDefault(EventFields.exception(event), 0);
-      boolean placed = sameBinary && !(event instanceof UnwindEvent.Restore);
+      // After a tail call, the place depends on whether the runtime has found the record.
+      boolean placed =
+          sameBinary
+              && !(event instanceof UnwindEvent.Restore || event instanceof UnwindEvent.EndCatch);
       int key = Objects.hash(step.kind(), step.thread(), placed ? EventFields.pc(event) : 0);
       marks.add(new Mark(key, subject, detail(event)));
     }

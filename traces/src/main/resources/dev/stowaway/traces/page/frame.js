@@ -12,10 +12,10 @@ const DECISIONS = new Map([
 ]);
 
 const SLOT_TESTS = new Map([
-  ['in-text', '↑ in text: no record, look further up'],
+  ['in-text', 'in text: a return address'],
   ['record', '★ outside text: a record'],
-  ['outside-arena', '↑ outside text, but not in the arena'],
-  ['other-slot', '↑ in the arena, but not for this slot'],
+  ['outside-arena', 'outside text, but not in the arena'],
+  ['other-slot', 'in the arena, but not for this slot'],
 ]);
 
 const MAX_HEADING = 30;
@@ -55,7 +55,7 @@ class FramePainter {
 
   /** Records that no word on the screen leads to. */
   adrift(records) {
-    const heading = el('div.heading', el('strong', 'No word here points to these'));
+    const heading = el('div.heading', el('strong', 'Other live records'));
     const blocks = records.map(record => this.record(record, null).block);
     return el('div.frame.outside', el('div.card', heading), el('div.lane', ...blocks));
   }
@@ -135,7 +135,7 @@ class FramePainter {
     }
     if (chain.length > 0) return {lines: [line], ...this.chain(line, chain, returnsTo)};
     if (word.role === 'borrowed') {
-      return {lines: [line], target: el('div.target', el('span.verdict.terminate', '✕ no longer a record')), height: 1};
+      return {lines: [line], target: el('div.target', el('span.verdict.terminate', '✕ overwritten: no longer a record')), height: 1};
     }
     const pill = this.codePill(word.value, caller);
     this.arrows.add(line, pill, scene.kindOf(word.value));

@@ -4,6 +4,7 @@
 /** How many frames with records are shown around the focus. */
 const NEAREST_WITH_RECORDS = 5;
 const OPENED_AT_ONCE = 40;
+const ROOM_AROUND_FOCUS = 110;
 
 function nearest(indexes, centre, limit) {
   return indexes.toSorted((a, b) => Math.abs(a - centre) - Math.abs(b - centre)).slice(0, limit);
@@ -34,7 +35,7 @@ function fold(scene, frames, view) {
 }
 
 function stackTitle(stack) {
-  if (stack.suspended) return el('h3', 'Suspended stack ', el('small', `left by thread ${stack.thread}`));
+  if (stack.suspended) return el('h3', 'Another stack ', el('small', `left by thread ${stack.thread}`));
   return el('h3', `Thread ${stack.thread} `, el('small', stack.running ? '▶ running' : 'not running'));
 }
 
@@ -86,7 +87,9 @@ function drawStacks(panel, scene, before, view) {
   arrows.drawOn(sheet);
   // What matters most comes last, and so is sure to be in sight.
   const swapped = sheet.querySelector('.swapped');
-  for (const part of [outside[0], sheet.querySelector('.focus'), swapped?.closest('.frame'), swapped]) {
+  const focus = sheet.querySelector('.focus');
+  if (focus) reveal(panel, focus, ROOM_AROUND_FOCUS);
+  for (const part of [outside[0], focus, swapped?.closest('.frame'), swapped]) {
     if (part) reveal(panel, part);
   }
   return arrows;

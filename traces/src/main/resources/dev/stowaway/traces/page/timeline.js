@@ -41,6 +41,11 @@ class Timeline {
       this.go(this.start + Math.floor(this.stretch * (clientX - left) / width));
     };
     const legend = ['search', 'cleanup', 'handler'].map(phase => el('span', el(`i.span.${phase}`), phase));
+    if (this.length > this.stretch) {
+      const [{run, indexes}] = this.tracks;
+      const [first, last] = [this.start, this.end - 1].map(position => Math.min(run.events, run.steps[indexes[position]].number));
+      legend.unshift(el('b', `steps ${first}–${last}`));
+    }
     this.element.replaceChildren(el('div.names', ...lanes.map(lane => el('div', lane.name))), field, el('div.legend', ...legend));
   }
 

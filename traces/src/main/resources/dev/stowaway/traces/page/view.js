@@ -92,6 +92,7 @@ class RunView {
     const tables = run.place(ofStep && isOwnPlace && step.place >= 0 ? step.place : selected?.place);
     const place = ofStep && step.kind === 'landing' && step.pad >= 0 ? run.place(step.pad) : tables;
     const decided = ofStep && (step.kind === 'landing' || ['cleanup', 'handler', 'unexpected'].includes(step.event.decision));
+    marked(this.element, 'source-only', !this.side && step.kind === 'load' && !place.address && run.sources.size > 0);
     drawSource(this.part('.source-panel'), run, ...this.sourceFor(place));
     drawInstructions(this.part('.instruction-panel'), place, tables.callSite);
     drawTables(this.part('.table-panel'), tables, selected, decided ? step.event.selector : null);
