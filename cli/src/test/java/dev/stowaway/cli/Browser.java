@@ -126,6 +126,25 @@ final class Browser implements AutoCloseable {
             List.of(buttons)));
   }
 
+  /** The processor time that a page's main thread spends on an action, in milliseconds. */
+  double processorTime(Runnable action) {
+    driver.executeCdpCommand("Performance.enable", Map.of("timeDomain", "threadTicks"));
+    action.run();
+    JsonNode metrics =
+        new ObjectMapper()
+            .valueToTree(
+                driver.executeCdpCommand("Performance.getMetrics", Map.of()).get("metrics"));
+    driver.executeCdpCommand("Performance.disable", Map.of());
+    return metrics
+            .valueStream()
+            .filter(metric -> metric.get("name").asText().equals("TaskDuration"))
+            .findFirst()
+            .orElseThrow()
+            .get("value")
+            .asDouble()
+        * 1000;
+  }
+
   /** What pages have logged or thrown since the last call. */
   List<String> consoleMessages() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()

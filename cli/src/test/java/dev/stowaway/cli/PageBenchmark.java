@@ -15,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 class PageBenchmark {
   private static final int STEPS = 10_000;
   private static final int OPENINGS = 5;
+  private static final int CLICKS = 100;
 
   private static final String PROGRAM =
       """
@@ -37,10 +38,10 @@ class PageBenchmark {
   private static final String OPENED =
       "return new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))";
 
-  /** From a click until the new step is laid out, for 500 steps in a row. */
+  /** From a click until the new step is laid out, for so many steps in a row. */
   private static final String STEPPED =
       """
-      return Array.from({length: 500}, () => {
+      return Array.from({length: arguments[0]}, () => {
         const start = performance.now();
         forward.click();
         document.body.getBoundingClientRect();
@@ -62,16 +63,26 @@ class PageBenchmark {
                     .toArray());
         assertThat(run.err()).contains("Events " + (STEPS + 1) + " to ");
         List<Object> openings = new ArrayList<>();
+        List<Double> openingWork = new ArrayList<>();
         for (int i = 0; i < OPENINGS; i++) {
-          browser.open(page, "#step=" + STEPS / 2);
-          openings.add(browser.run(OPENED));
+          openingWork.add(
+              browser.processorTime(
+                  () -> {
+                    browser.open(page, "#step=" + STEPS / 2);
+                    openings.add(browser.run(OPENED));
+                  }));
         }
+        List<Object> steps = new ArrayList<>();
+        double stepWork =
+            browser.processorTime(() -> steps.addAll((List<?>) browser.run(STEPPED, CLICKS)));
         System.out.printf(
-            "%s: %.1f MB; opens in %s; steps in %s%n",
+            "%s: %.1f MB%n  opens in %s; processor %s%n  steps in %s; processor %.0f ms (mean)%n",
             schemes,
             Files.size(page) / 1e6,
             summary(openings),
-            summary((List<?>) browser.run(STEPPED)));
+            summary(openingWork),
+            summary(steps),
+            stepWork / CLICKS);
       }
     }
   }

@@ -160,6 +160,21 @@ class PageTest {
   }
 
   @Test
+  void verdictsStayWithTheirFramesAndAFailedSearchHasNoCleanupPhase() {
+    explain("", "lesson:destructors");
+    browser.press("s", "s", Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.RIGHT);
+    assertThat(browser.texts(".heading strong")).contains("Local::~Local()");
+    assertThat(browser.texts(".frame:not(.focus) .verdict"))
+        .singleElement()
+        .asString()
+        .contains("chosen");
+
+    explain("#step=end", "lesson:two-phases");
+    browser.pressWithShift("s");
+    assertThat(browser.text(".phase")).doesNotContain("cleanup");
+  }
+
+  @Test
   void aBorrowedWordThatTheGuestOverwritesIsShownSo() {
     explain("", "lesson:hiding-places", "--scheme", "below-stack");
     browser.press("s");

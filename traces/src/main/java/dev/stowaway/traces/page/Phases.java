@@ -22,13 +22,21 @@ final class Phases {
 
   private final Map<Long, Deque<Phase>> byStack = new HashMap<>();
 
+  /** Whether the last search succeeded. A failed one also stashes, for the terminate handler. */
+  private boolean found;
+
   Phase apply(long stack, Event event) {
     Deque<Phase> open = byStack.computeIfAbsent(stack, base -> new ArrayDeque<>());
     if (event instanceof UnwindEvent.Throw e) {
       open.push(e.origin() == UnwindEvent.Origin.FORCED ? Phase.CLEANUP : Phase.SEARCH);
     } else if (event instanceof UnwindEvent.Rethrow) {
       open.push(Phase.SEARCH);
-    } else if (event instanceof UnwindEvent.Stash || event instanceof UnwindEvent.Landing) {
+    } else if (event instanceof UnwindEvent.SearchFrame e) {
+      found =
+          e.decision() == UnwindEvent.Decision.HANDLER
+              || e.decision() == UnwindEvent.Decision.UNEXPECTED;
+    } else if ((event instanceof UnwindEvent.Stash && found)
+        || event instanceof UnwindEvent.Landing) {
       replace(open, Phase.SEARCH, Phase.CLEANUP);
     } else if (event instanceof UnwindEvent.BeginCatch) {
       replace(open, Phase.CLEANUP, Phase.HANDLER);

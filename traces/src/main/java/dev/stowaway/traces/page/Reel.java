@@ -22,6 +22,8 @@ record Reel(
     int events,
     String earlierOutput,
     List<Moment> steps,
+    List<String> sentences,
+    List<Object> details,
     List<Places.Place> places,
     Map<String, Map<Integer, String>> sources,
     List<Thrown> exceptions,
@@ -38,7 +40,7 @@ record Reel(
   /**
    * A step, and the state just after it.
    *
-   * @param event the trace's event, or the outcome
+   * @param event in {@link Reel#details}: the trace's event, or the outcome
    * @param pad the place of the event's landing pad
    * @param records a version in {@link Reel#records}
    */
@@ -47,8 +49,8 @@ record Reel(
       int thread,
       String kind,
       Phases.Phase phase,
-      String sentence,
-      Object event,
+      int sentence,
+      int event,
       int place,
       int pad,
       int exception,

@@ -43,6 +43,8 @@ final class ReelMaker {
   private final Lists<Reel.LiveRecord>.Follower<TraceState.LiveRecord> liveRecords;
   private final Pool<List<Note.Word>> words = new Pool<>();
   private final Pool<Map<String, List<AddressRange>>> text = new Pool<>();
+  private final Pool<String> sentences = new Pool<>();
+  private final Pool<Object> details = new Pool<>();
   private final List<Reel.Moment> steps = new ArrayList<>();
   private String earlierOutput = "";
 
@@ -78,6 +80,8 @@ final class ReelMaker {
         (int) trace.lastEvent(),
         earlierOutput,
         steps,
+        sentences.values(),
+        details.values(),
         places.all(),
         places.sources(),
         exceptions.values().stream()
@@ -158,8 +162,8 @@ final class ReelMaker {
             thread,
             kind,
             phase,
-            sentence,
-            what,
+            sentences.add(sentence),
+            details.add(what),
             places.at(pc),
             places.at(event.map(EventFields::landingPad).orElse(0L)),
             exception(event.map(EventFields::exception).orElse(0L)),

@@ -20,6 +20,13 @@ function fill(panel, caption, ...children) {
   if (current) reveal(body, current, 4 * current.offsetHeight);
 }
 
+/** Whether a panel shows this already. Most steps leave the source and the output as they are. */
+function isShowing(panel, key) {
+  const same = panel.dataset.showing === key;
+  panel.dataset.showing = key;
+  return same;
+}
+
 function listingLine(current, number, ...text) {
   const line = el('div.line', el('span.pointer', current ? '▶' : ''), el('span.number', number), el('span.text', ...text));
   if (current) line.setAttribute('aria-current', 'true');
@@ -28,6 +35,7 @@ function listingLine(current, number, ...text) {
 
 /** `note` says why the place is not the one that was asked for. A place's line may be 0. */
 function drawSource(panel, run, place, note) {
+  if (isShowing(panel, `${place.file}:${place.line}${note}`)) return;
   const lines = run.sources.get(place.file);
   if (!lines || (place.line > 0 && !(place.line in lines))) {
     const reason = place.file
@@ -100,8 +108,10 @@ function drawTables(panel, place, frame, selector) {
 }
 
 function drawOutput(panel, run, index) {
+  const writes = run.outputAt(index);
+  if (isShowing(panel, `${writes.at(-1)?.index} ${writes.at(-1)?.index === index}`)) return;
   const body = panel.querySelector('.body');
-  body.replaceChildren(...run.outputAt(index).map(write => {
+  body.replaceChildren(...writes.map(write => {
     const span = el(write.stream === 1 ? 'span' : 'i.stderr', write.text);
     return marked(having(span, {title: write.stream === 1 ? '' : 'standard error'}), 'fresh', write.index === index);
   }));

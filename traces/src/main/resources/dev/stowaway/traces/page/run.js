@@ -18,6 +18,10 @@ const UNKNOWN_PLACE = {
 class Run {
   constructor(reel) {
     Object.assign(this, reel);
+    for (const step of this.steps) {
+      step.sentence = reel.sentences[step.sentence];
+      step.event = reel.details[step.event];
+    }
     this.sources = new Map(Object.entries(reel.sources));
     this.mask = BigInt(reel.addressMask);
     this.threads = [...new Set(this.steps.map(step => step.thread))];
@@ -45,7 +49,7 @@ class Run {
 
   /** What the program has printed up to a step, from the last writes only. */
   outputAt(index) {
-    const MAX_WRITES = 200;
+    const MAX_WRITES = 100;
     const end = this.writes.findLastIndex(write => write.index <= index) + 1;
     return this.writes.slice(Math.max(0, end - MAX_WRITES), end);
   }
@@ -53,7 +57,10 @@ class Run {
   /** What the search that a step belongs to has decided about a frame so far. */
   decisionAt(index, frame) {
     const found = this.searches[index]?.get(frame.cfa);
-    return found <= index ? this.steps[found].event.decision : null;
+    if (!(found <= index)) return null;
+    // A destructor's frame can lie where one that was searched has been.
+    const {place, event} = this.steps[found];
+    return this.place(place).functionStart === this.place(frame.place).functionStart ? event.decision : null;
   }
 
   decodeOutput() {

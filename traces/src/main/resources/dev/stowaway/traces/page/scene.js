@@ -2,7 +2,7 @@
 'use strict';
 
 /** The words that built-in schemes keep outside every stack. */
-const WORD_NAMES = new Map([['tls', 'Thread-local storage'], ['global', 'Global data']]);
+const WORD_NAMES = new Map([['tls', 'Thread-local'], ['global', 'Global data']]);
 
 class Scene {
   constructor(run, index) {

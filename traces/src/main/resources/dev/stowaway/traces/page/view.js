@@ -42,6 +42,7 @@ class RunView {
     }, panel.dataset.tab));
     const choose = chosen => panels.forEach((panel, index) => {
       panel.hidden = panel !== chosen;
+      delete panel.dataset.showing;
       tabs[index].setAttribute('aria-pressed', panel === chosen);
     });
     this.part('.tabs').append(...tabs);
