@@ -274,7 +274,7 @@ class PageTest {
   }
 
   @Test
-  void nothingOverlapsInAnyLessonAtAStashOrARestore() throws IOException {
+  void nothingOverlapsAtTheTurningPointsOfAnyLesson() throws IOException {
     Path course = folder.resolve("course");
     assertThat(Invocation.of("lessons", "-o", course).status()).isZero();
     browser.open(course.resolve("index.html"), "");
@@ -291,9 +291,11 @@ class PageTest {
 
     List<String> faults = new ArrayList<>();
     for (String link : links) {
-      browser.open(course.resolve(link), "");
+      boolean paired = link.contains("-vs-");
+      browser.open(course.resolve(link), paired ? "#step=parting" : "");
       browser
-          .layoutFaults("next-stash", "last", "previous-restore")
+          .layoutFaults(
+              paired ? new String[] {"last"} : new String[] {"next-stash", "previous-restore"})
           .forEach(fault -> faults.add(link + ": " + fault));
     }
     assertThat(faults).isEmpty();
