@@ -16,7 +16,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -26,7 +25,7 @@ import java.util.function.ToLongFunction;
 public final class HtmlReport {
   private final Report report;
   private final Function<Result, Optional<String>> pages;
-  private final Map<Result, String> anchors = new IdentityHashMap<>();
+  private final IdentityHashMap<Result, String> anchors = new IdentityHashMap<>();
   private final StringBuilder html = new StringBuilder();
 
   private HtmlReport(Report report, Function<Result, Optional<String>> pages) {

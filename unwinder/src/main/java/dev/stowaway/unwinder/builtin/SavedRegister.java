@@ -39,14 +39,11 @@ final class SavedRegister extends StackScheme {
     return 0;
   }
 
-  /** The epilogue has loaded the record into the register. */
+  /** The record is in the register after an epilogue, or if the function gave it back early. */
   @Override
   long searchPopped(Port port, Frame entry, LongPredicate wanted, boolean unlink) {
-    if (!unlink) {
-      return 0; // Only the end of a handler is tail-called.
-    }
     for (int register : port.isa().calls().calleeSaved()) {
-      long record = Chain.searchRegister(port, register, wanted, true);
+      long record = Chain.searchRegister(port, register, wanted, unlink);
       if (record != 0) {
         return record;
       }
