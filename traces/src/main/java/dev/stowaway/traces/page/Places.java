@@ -50,7 +50,7 @@ final class Places {
 
   private final TraceState state;
   private final boolean lesson;
-  private final Map<Note.Code, Integer> indexes = new IdentityHashMap<>();
+  private final IdentityHashMap<Note.Code, Integer> indexes = new IdentityHashMap<>();
   private final List<Note.Code> used = new ArrayList<>();
 
   Places(TraceState state, Header header) {
