@@ -1,18 +1,25 @@
 package dev.stowaway.cli;
 
 import dev.stowaway.simulator.check.Subject;
+import dev.stowaway.simulator.explain.Explainer;
 import dev.stowaway.simulator.explore.Bounds;
 import dev.stowaway.simulator.explore.Conclusion;
 import dev.stowaway.simulator.explore.Exploration;
 import dev.stowaway.simulator.explore.Injection;
 import dev.stowaway.simulator.explore.Report;
+import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -86,6 +93,12 @@ final class ExploreCommand implements Callable<Integer> {
       description = "Give it up after this many runs.")
   long maxSchedules = Bounds.DEFAULT.runs();
 
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "Write a failing schedule as a step-through page.")
+  Optional<Path> page = Optional.empty();
+
   @Mixin MachineOptions machine = new MachineOptions();
 
   @Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
@@ -99,16 +112,28 @@ final class ExploreCommand implements Callable<Integer> {
     Bounds bounds = bounds();
     SchemeChoice choice = scheme.choice();
     Program program = machine.locate(given);
+    page.ifPresent(OutputFile::requireWritable);
+    page.ifPresent(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Subject subject = Subject.of(program, machine.build);
 
     Report report = new Exploration(subject, program.image(), spec, injections(), bounds).run();
 
     report.lines().forEach(parent.console.out()::println);
-    if (report.conclusion() instanceof Conclusion.Failed) {
+    if (report.conclusion() instanceof Conclusion.Failed failed) {
+      page.ifPresent(
+          file -> writePage(file, program, subject, spec.withSchedule(failed.schedule())));
       return Status.FOUND;
     }
     return report.conclusion() instanceof Conclusion.Held ? Status.OK : Status.OUT_OF_BUDGET;
+  }
+
+  private void writePage(Path file, Program program, Subject subject, RunSpec failing) {
+    Explainer.of(program)
+        .withStreams(Streams.withInput(subject.stdin()))
+        .page(failing, Monitor.windingDown(violation -> {}))
+        .write(file);
+    parent.console.out().println("page: " + Text.safe(file.toString()));
   }
 
   private Set<Injection> injections() {

@@ -160,6 +160,11 @@ public class BindingEngine extends Engine {
   }
 
   @Override
+  public void protect(long address, long size, int protection) {
+    unicorn.mem_protect(address, size, protection);
+  }
+
+  @Override
   public void unmap(long address, long size) {
     unicorn.mem_unmap(address, size);
   }

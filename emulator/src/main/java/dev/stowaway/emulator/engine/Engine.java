@@ -196,6 +196,9 @@ public abstract class Engine implements AutoCloseable {
 
   public abstract void unmap(long address, long size);
 
+  /** Changes the protection of just what one {@link #map} has mapped. */
+  public abstract void protect(long address, long size, int protection);
+
   /** Forgets the translated code of a range, which must lie within one {@link #map}. */
   public abstract void dropTranslations(long start, long end);
 

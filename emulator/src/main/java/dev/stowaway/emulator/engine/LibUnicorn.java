@@ -75,6 +75,8 @@ final class LibUnicorn {
 
   static native int uc_mem_map(long uc, long address, long size, int protection);
 
+  static native int uc_mem_protect(long uc, long address, long size, int protection);
+
   static native int uc_mem_unmap(long uc, long address, long size);
 
   static native int uc_context_alloc(long uc, long result);

@@ -185,6 +185,11 @@ public final class SystemEngine extends Engine {
   }
 
   @Override
+  public void protect(long address, long size, int protection) {
+    require(LibUnicorn.uc_mem_protect(uc, address, size, protection));
+  }
+
+  @Override
   public void unmap(long address, long size) {
     require(LibUnicorn.uc_mem_unmap(uc, address, size));
   }

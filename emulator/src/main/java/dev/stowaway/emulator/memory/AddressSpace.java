@@ -17,6 +17,8 @@ public final class AddressSpace implements AutoCloseable {
   /** Linux's {@code vm.max_map_count}. */
   private static final int MAX_MAPPINGS = 65_530;
 
+  private static final long MAX_KEPT_FILE = 8 << 20;
+
   static final String RUNTIME_NAME = "[runtime]";
 
   private final TreeMap<Long, Mapping> mappings = new TreeMap<>();
@@ -29,6 +31,7 @@ public final class AddressSpace implements AutoCloseable {
   private long runtimeEnd;
   private long charged;
   private boolean exhausted;
+  private boolean rewound;
   private List<Mapping> permanent = List.of();
 
   /** No search for free space need look above this address, unless all below it is taken. */
@@ -116,7 +119,9 @@ public final class AddressSpace implements AutoCloseable {
     apply(start, end, Pages.NONE);
     for (Mapping old : removed) {
       if (old.charged()) {
-        memory.zero(old.start(), old.end());
+        // The next run will load the same files, and a page fault costs more than zeroing a page.
+        boolean keep = rewound && old.origin().isFile() && old.size() <= MAX_KEPT_FILE;
+        memory.zero(old.start(), old.end(), keep);
       }
     }
     searchFrom = Math.min(layout.mmapTop(), Math.max(searchFrom, end));
@@ -198,6 +203,7 @@ public final class AddressSpace implements AutoCloseable {
   /** Takes away all that a run has mapped. The engine is not told before {@link #resume}. */
   public void rewind() {
     unmapListeners.clear();
+    rewound = true;
     regions.suspend();
     for (Mapping each : List.copyOf(mappings.values())) {
       if (!permanent.contains(each)) {

@@ -47,8 +47,14 @@ final class Bank {
     return Math.min(end, start - offset(start) + SIZE);
   }
 
-  /** Zeroes a range, giving whole pages back to the host. */
-  void zero(int from, int to) {
+  /** Zeroes a range, giving whole pages back to the host unless they are to be kept. */
+  void zero(int from, int to, boolean keepPages) {
+    if (keepPages) {
+      for (int at = from; at < to; at += HOST_PAGE) {
+        bytes.put(at, ZEROS, 0, Math.min(HOST_PAGE, to - at));
+      }
+      return;
+    }
     int first = Math.min(to, (from + HOST_PAGE - 1) & -HOST_PAGE);
     int last = Math.max(first, to & -HOST_PAGE);
     bytes.put(from, ZEROS, 0, first - from).put(last, ZEROS, 0, to - last);

@@ -19,6 +19,8 @@ final class EngineRegions {
   private static final int MAX_REGIONS = 900;
   private static final int MERGE_INTERVAL = 48;
 
+  private static final int MAX_DORMANT = 64;
+
   private record Region(long start, long end, int protection) {
     boolean continues(Region before) {
       return before.end == start && before.protection == protection && Bank.offset(start) != 0;
@@ -28,7 +30,15 @@ final class EngineRegions {
   private final Engine engine;
   private final LongUnaryOperator hostAddress;
   private final TreeMap<Long, Region> regions = new TreeMap<>();
+
+  /**
+   * Data that the engine still holds, with no access allowed. Unmapping a thread's stack takes it a
+   * millisecond, and the next run will map the same again.
+   */
+  private final List<Region> dormant = new ArrayList<>();
+
   private int mergeAt = MERGE_INTERVAL;
+  private boolean reused;
   private boolean suspended;
 
   /** The code that has changed since {@link #resume}, if that has ever been called. */
@@ -59,6 +69,7 @@ final class EngineRegions {
   /** Leaves the engine as it is, whatever is mapped and unmapped. */
   void suspend() {
     suspended = true;
+    reused = true;
   }
 
   /** Makes the engine agree with a space again, and keeps the regions that already do. */
@@ -126,7 +137,12 @@ final class EngineRegions {
                 + " separate regions, which is all that the CPU engine can hold; use fewer threads, fibers or guard pages");
       }
       Region region = new Region(at, Bank.endWithin(at, end), protection);
-      engine.map(at, region.end - at, protection, hostAddress.applyAsLong(at));
+      if (dormant.remove(region)) {
+        engine.protect(at, region.end - at, protection);
+      } else {
+        evictDormant(region);
+        engine.map(at, region.end - at, protection, hostAddress.applyAsLong(at));
+      }
       regions.put(at, region);
     }
   }
@@ -134,8 +150,22 @@ final class EngineRegions {
   private void remove(Region region) {
     // Unicorn keeps translations past an unmap, and would run them for what is mapped next.
     dropTranslations(region.start, region.end);
-    engine.unmap(region.start, region.end - region.start);
+    if (reused && region.protection == Pages.DATA && dormant.size() < MAX_DORMANT) {
+      engine.protect(region.start, region.end - region.start, Pages.NONE);
+      dormant.add(region);
+    } else {
+      engine.unmap(region.start, region.end - region.start);
+    }
     regions.remove(region.start);
+  }
+
+  private void evictDormant(Region region) {
+    for (Region old : List.copyOf(dormant)) {
+      if (old.start < region.end && region.start < old.end) {
+        engine.unmap(old.start, old.end - old.start);
+        dormant.remove(old);
+      }
+    }
   }
 
   private void merge() {

@@ -134,10 +134,14 @@ public final class GuestMemory implements Memory {
 
   /** Zeroes a range whatever its protection. */
   public void zero(long start, long end) {
+    zero(start, end, false);
+  }
+
+  void zero(long start, long end, boolean keepPages) {
     for (long at = start; at < end; at = Bank.endWithin(at, end)) {
       Bank bank = find(at);
       if (bank != null) {
-        bank.zero(Bank.offset(at), Bank.offset(Bank.endWithin(at, end) - 1) + 1);
+        bank.zero(Bank.offset(at), Bank.offset(Bank.endWithin(at, end) - 1) + 1, keepPages);
       }
     }
     codeListener.changed(start, end);

@@ -11,7 +11,9 @@ public record Exploration(
     Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections, Bounds bounds) {
   public Report run() {
     Duration cpuBefore = cpuTime();
-    try (Experiment experiment = new Experiment(subject, image, spec, injections)) {
+    // A run looks at the clock between turns, and a thread that masks preemption has none.
+    RunSpec bounded = spec.withTimeout(spec.limits().timeout().orElse(bounds.time()));
+    try (Experiment experiment = new Experiment(subject, image, bounded, injections)) {
       Search search = new Search(experiment, bounds, spec.seed());
       Conclusion conclusion = search.run();
       Report.Effort effort =

@@ -52,6 +52,10 @@ final class Trail implements Strategy {
     return open;
   }
 
+  List<Access> accesses() {
+    return accesses;
+  }
+
   /** The accesses that followed the nth choice. */
   List<Access> accessesAfter(int choice) {
     return accesses.subList(accessesAtChoice.get(choice), accesses.size());

@@ -1,7 +1,9 @@
 package dev.stowaway.simulator.run;
 
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.function.Consumer;
 
 /** The guest's standard streams, and where the simulator's own warnings go. */
@@ -10,8 +12,13 @@ public record Streams(
 
   /** No input, and all output dropped. */
   public static Streams none() {
+    return withInput("");
+  }
+
+  /** All output is dropped. */
+  public static Streams withInput(String stdin) {
     return new Streams(
-        InputStream.nullInputStream(),
+        new ByteArrayInputStream(stdin.getBytes(StandardCharsets.UTF_8)),
         OutputStream.nullOutputStream(),
         OutputStream.nullOutputStream(),
         warning -> {});

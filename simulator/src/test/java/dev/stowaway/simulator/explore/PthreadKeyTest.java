@@ -1,0 +1,83 @@
+package dev.stowaway.simulator.explore;
+
+import static dev.stowaway.simulator.explore.Explorations.bound;
+import static dev.stowaway.simulator.explore.Explorations.explore;
+import static dev.stowaway.simulator.explore.Explorations.locate;
+import static dev.stowaway.simulator.explore.Explorations.spec;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.Statistics;
+import dev.stowaway.simulator.monitor.Invariant;
+import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.monitor.Violation;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.Streams;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class PthreadKeyTest {
+  private final Program eight = locate("corpus:threads_eight_first_throws", Isa.ARM64);
+  private final Monitor monitor = new Monitor();
+
+  @Test
+  void theSearchBreaksTheLazyKeyWithEightThreadsButNotItsRepair() {
+    assertThat(SearchTest.failure(explore(eight, "pthread-key", bound(1))).failure())
+        .startsWith("no-leaked-key");
+    assertThat(explore(eight, "pthread-key-once", bound(1)).conclusion())
+        .isInstanceOfSatisfying(Conclusion.Held.class, held -> assertThat(held.inTurn()).isTrue());
+  }
+
+  @Test
+  void theLoserOfTheRaceLeaksAKeyAndMakesASecondBlock() {
+    inLockStep(locate(Explorations.TWO_THREADS, Isa.ARM64), "pthread-key");
+
+    assertThat(monitor.violations())
+        .extracting(Violation::invariant)
+        .contains(Invariant.NO_LEAKED_KEY, Invariant.ONE_BLOCK);
+  }
+
+  @Test
+  void eightRacersUseUpTheKeysWhichOnlyTheRepairSurvives() {
+    assertThat(inLockStep(eight, "pthread-key-once").outcome()).isEqualTo(new Outcome.Exited(0));
+    assertThat(monitor.violations()).isEmpty();
+
+    assertThat(inLockStep(eight, "pthread-key").outcome().toString())
+        .contains("pthread_key_create failed");
+  }
+
+  @Test
+  void theRepairCostsOneLoadInAWholeRun() {
+    Statistics lazy = inTurn("pthread-key");
+    Statistics once = inTurn("pthread-key-once");
+
+    assertThat(once.throwCount()).isEqualTo(16);
+    assertThat(once.wordsRead()).isEqualTo(lazy.wordsRead() + 1);
+    assertThat(once).usingRecursiveComparison().ignoringFields("wordsRead").isEqualTo(lazy);
+  }
+
+  private Statistics inTurn(String scheme) {
+    var usual = spec(eight, scheme).withSchedule(Schedule.parse("v1"));
+    return Run.execute(usual, eight.image(), Streams.none(), List.of()).statistics();
+  }
+
+  /** Switches to the next thread before every access. */
+  private RunResult inLockStep(Program program, String scheme) {
+    Strategy lockStep =
+        point ->
+            point.step().isAccess()
+                ? point.choices().stream()
+                    .filter(choice -> ((Choice.Switch) choice).thread() > point.thread())
+                    .findFirst()
+                    .or(() -> point.choices().stream().findFirst())
+                : Optional.empty();
+    Director director = new Director(lockStep, Set.of());
+    return Run.execute(
+        spec(program, scheme), program.image(), Streams.none(), List.of(director, monitor));
+  }
+}
