@@ -1,5 +1,6 @@
 // Eight threads each make their first throw, and rethrow it. A runtime that sets itself up at its
 // first use has eight candidates for doing so.
+// except: cortex-m has no threads
 #include <cstdio>
 #include <pthread.h>
 

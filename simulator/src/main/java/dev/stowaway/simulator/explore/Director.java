@@ -97,9 +97,7 @@ public final class Director implements Instrument, Controller, AccessListener {
       return;
     }
     List<Choice> choices =
-        step.kind() == Step.Kind.INSTRUCTION || step.kind() == Step.Kind.POLL
-            ? new ArrayList<>()
-            : switches(control().runnable(), thread, thread);
+        step.allowsSwitch() ? switches(control().runnable(), thread, thread) : new ArrayList<>();
     injectors.values().forEach(injector -> choices.addAll(injector.offers(step)));
     Optional<Choice> choice = decide(thread, step, thread, choices);
     if (choice.isPresent() && step.isInCall()) {

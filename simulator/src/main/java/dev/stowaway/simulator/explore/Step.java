@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.explore;
 
 import dev.stowaway.unwinder.runtime.AccessListener.Access;
+import java.util.Set;
 
 /**
  * A place at which a thread can be stopped, named by what it is about to do.
@@ -9,6 +10,23 @@ import dev.stowaway.unwinder.runtime.AccessListener.Access;
  * @param name of a system call or a kind of poll point; otherwise empty
  */
 public record Step(Kind kind, long address, String name) {
+  /**
+   * The calls with which a C library sets up a thread and its heap. They are most of a short
+   * thread's system calls, and would make a search three times as long.
+   */
+  private static final Set<String> HOUSEKEEPING =
+      Set.of(
+          "brk",
+          "mmap",
+          "mmap2",
+          "munmap",
+          "mprotect",
+          "madvise",
+          "rt_sigprocmask",
+          "set_robust_list",
+          "rseq",
+          "clone3");
+
   /** The kinds of step. */
   public enum Kind {
     /** A call into the runtime begins. */
@@ -42,6 +60,14 @@ public record Step(Kind kind, long address, String name) {
           case COMPARE_AND_SWAP -> Kind.COMPARE_AND_SWAP;
         };
     return new Step(kind, address, "");
+  }
+
+  boolean allowsSwitch() {
+    return switch (kind) {
+      case INSTRUCTION, POLL -> false;
+      case SYSTEM_RETURN -> !HOUSEKEEPING.contains(name);
+      default -> true;
+    };
   }
 
   boolean isAccess() {

@@ -6,6 +6,7 @@ import static dev.stowaway.simulator.explore.Explorations.locate;
 import static dev.stowaway.simulator.explore.Explorations.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.RunResult;
@@ -13,12 +14,16 @@ import dev.stowaway.simulator.Statistics;
 import dev.stowaway.simulator.monitor.Invariant;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.monitor.Violation;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.unwinder.scheme.Port;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class PthreadKeyTest {
@@ -34,12 +39,12 @@ class PthreadKeyTest {
   }
 
   @Test
-  void theLoserOfTheRaceLeaksAKeyAndMakesASecondBlock() {
+  void theLoserOfTheRaceMakesASecondBlockAndLosesItsException() {
     inLockStep(locate(Explorations.TWO_THREADS, Isa.ARM64), "pthread-key");
 
     assertThat(monitor.violations())
         .extracting(Violation::invariant)
-        .contains(Invariant.NO_LEAKED_KEY, Invariant.ONE_BLOCK);
+        .contains(Invariant.ONE_BLOCK, Invariant.RIGHT_EXCEPTION);
   }
 
   @Test
@@ -66,11 +71,20 @@ class PthreadKeyTest {
     return Run.execute(usual, eight.image(), Streams.none(), List.of()).statistics();
   }
 
-  /** Switches to the next thread before every access. */
+  /** Switches to the next thread before every access to the key or its table. */
   private RunResult inLockStep(Program program, String scheme) {
+    AtomicLong globals = new AtomicLong();
+    Instrument locator =
+        new Instrument() {
+          @Override
+          public void started(Run run) {
+            globals.set(((JavaRuntime) run.runtime()).arena().globals());
+          }
+        };
     Strategy lockStep =
         point ->
-            point.step().isAccess()
+            new AddressRange(globals.get(), globals.get() + Port.GLOBALS_SIZE)
+                    .contains(point.step().address())
                 ? point.choices().stream()
                     .filter(choice -> ((Choice.Switch) choice).thread() > point.thread())
                     .findFirst()
@@ -78,6 +92,9 @@ class PthreadKeyTest {
                 : Optional.empty();
     Director director = new Director(lockStep, Set.of());
     return Run.execute(
-        spec(program, scheme), program.image(), Streams.none(), List.of(director, monitor));
+        spec(program, scheme),
+        program.image(),
+        Streams.none(),
+        List.of(director, monitor, locator));
   }
 }

@@ -9,10 +9,18 @@ import static dev.stowaway.simulator.explore.Explorations.locate;
 import static dev.stowaway.simulator.explore.Explorations.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
+import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.check.Subject;
+import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.Streams;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -62,13 +70,34 @@ class SearchTest {
       assertThat(Explorations.replay(program, spec(program, scheme), failed.schedule().token()))
           .contains(failed.failure());
     }
-    assertThat(Thread.getAllStackTraces().keySet())
-        .noneMatch(thread -> thread.getName().equals("stowaway-relay"));
   }
 
+  @Test
+  void noJavaThreadOutlivesARunThatEndsWithCallsParked() {
+    Program program = locate(TWO_THREADS, Isa.ARM64);
+    RunSpec spec = spec(program, "tls").withSchedule(Schedule.parse("v1-2.12t3-3.12t2"));
+    Set<Thread> carriers = new HashSet<>();
+    Instrument stopper =
+        Instrument.listening(
+            event -> {
+              if (event instanceof MachineEvent.ThreadSwitch change
+                  && change.reason() == MachineEvent.SwitchReason.PREEMPTED
+                  && carriers.add(Thread.currentThread())
+                  && carriers.size() == 2) {
+                throw new StowawayException("enough");
+              }
+            });
+
+    RunResult result = Run.execute(spec, program.image(), Streams.none(), List.of(stopper));
+
+    assertThat(result.outcome()).isEqualTo(new Outcome.Unsupported("enough"));
+    assertThat(carriers).hasSize(2).noneMatch(Thread::isAlive);
+  }
+
+  /** The benchmark goes on to the default bound. */
   @ParameterizedTest
   @CsvSource({
-    "ARM64, ra-slot, 2",
+    "ARM64, ra-slot, 1",
     "X86_64, ra-slot, 1",
     "ARM64, tls, 1",
     "X86_64, tls, 1",
