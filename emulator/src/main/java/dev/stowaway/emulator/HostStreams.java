@@ -36,7 +36,8 @@ public final class HostStreams {
   public int write(int stream, byte[] bytes, int offset) throws IOException {
     long limit = config.limits().outputBytes();
     if (written == limit) {
-      throw RunEnded.atLimit("the guest wrote more than its limit of " + limit + " bytes");
+      throw RunEnded.atLimit(
+          "the guest wrote more than its limit of " + limit + " bytes; make it print less");
     }
     int count = (int) Math.min(bytes.length - offset, limit - written);
     OutputStream host = stream == STDOUT ? config.stdout() : config.stderr();
