@@ -123,7 +123,7 @@ class RunCommandTest {
 
   @Test
   void aSourceFileIsCompiledFirst() throws IOException {
-    Path file = Files.createDirectory(folder.resolve("my files")).resolve("a b.cpp");
+    Path file = Files.createDirectory(folder.resolve("my files")).resolve("a b.CPP");
     Files.writeString(
         file,
         "\uFEFF// flags: -O1\r\n\r\nint main() { try { throw 7; } catch (int n) { return n; } }");

@@ -28,7 +28,7 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
   public static final String LESSON = "lesson:";
   public static final String CORPUS = "corpus:";
 
-  private static final Pattern SOURCE_FILE = Pattern.compile(".*\\.(cpp|cc|cxx|c\\+\\+|C)");
+  private static final Pattern SOURCE_FILE = Pattern.compile(".*\\.(cpp|CPP|cc|cxx|c\\+\\+|C)");
 
   /**
    * Finds a program, and compiles it if need be.
