@@ -101,4 +101,24 @@ class TestProgramTest {
   private static String windows(String text) {
     return "\uFEFF" + text.replace("\n", "\r\n\r\n");
   }
+
+  @Test
+  void anExclusionRulesOutOneTargetAndNeedsItsReason() {
+    TestProgram program = TestProgram.of("p", "// except: cortex-m has no threads\nint main() {}");
+
+    assertThat(program.defaultBuild(Target.CORTEX_M)).isEmpty();
+    assertThat(program.defaultBuild(Target.ARM)).isPresent();
+    assertThat(program.directives().exclusions()).containsEntry(Target.CORTEX_M, "has no threads");
+    assertThatThrownBy(() -> TestProgram.of("p", "// except: arm"))
+        .hasMessageContainingAll("p.cpp:1", "reason");
+  }
+
+  @Test
+  void aVerdictMayHoldForSomeTargetsOnly() {
+    TestProgram program = TestProgram.of("p", "// on arm cortex-m: stock: differs\nint main() {}");
+
+    assertThat(program.on(Target.CORTEX_M).directives().stockDiffers()).isTrue();
+    assertThat(program.on(Target.ARM64).directives().stockDiffers()).isFalse();
+    assertThat(program.directives().stockDiffers()).isFalse();
+  }
 }

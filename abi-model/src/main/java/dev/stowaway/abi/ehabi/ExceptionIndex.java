@@ -24,6 +24,7 @@ public final class ExceptionIndex {
   private static final long EXIDX_CANTUNWIND = 1;
   private static final long COMPACT = 1L << 31;
   private static final int PREL31_BITS = 31;
+  private static final int TOP_BYTE = 24;
   private static final int LAST_COMPACT_INDEX = 2;
 
   private final Cursor index;
@@ -113,19 +114,21 @@ public final class ExceptionIndex {
   /** The top byte has the routine's index. For 1 and 2, the next counts the further words. */
   private static IndexEntry compact(AddressRange code, Cursor in) {
     long word = in.copy().u32();
-    int routine = (int) ((word & ~COMPACT) >>> 3 * Byte.SIZE);
+    int routine = (int) ((word & ~COMPACT) >>> TOP_BYTE);
     if (routine > LAST_COMPACT_INDEX) {
       throw in.malformed("personality routine index " + routine + " is reserved");
     }
     List<Opcode> opcodes =
-        routine == 0 ? opcodes(in, 0, 1) : opcodes(in, (int) (word >>> 2 * Byte.SIZE) & 0xff, 2);
+        routine == 0
+            ? opcodes(in, 0, 1)
+            : opcodes(in, (int) (word >>> (TOP_BYTE - Byte.SIZE)) & 0xff, 2);
     return new IndexEntry(code, new IndexEntry.Compact(routine), opcodes);
   }
 
   /** After the routine's address, the top byte counts the further words. */
   private static IndexEntry generic(AddressRange code, Cursor in) {
     long personality = prel31(in);
-    List<Opcode> opcodes = opcodes(in, (int) (in.copy().u32() >>> 3 * Byte.SIZE), 1);
+    List<Opcode> opcodes = opcodes(in, (int) (in.copy().u32() >>> TOP_BYTE), 1);
     return new IndexEntry(code, new IndexEntry.Generic(personality, in.position()), opcodes);
   }
 

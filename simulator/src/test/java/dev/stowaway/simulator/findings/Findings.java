@@ -125,12 +125,7 @@ final class Findings {
         switch (name) {
           case "claims" -> claims();
           case "repairs" -> repairs();
-          case "limits" ->
-              programs(
-                  marked(each -> each.limit().isPresent()),
-                  RA_SLOT,
-                  RA_SLOT + " scan-stack=on",
-                  TLS);
+          case "limits" -> programs(limited(), RA_SLOT, RA_SLOT + " scan-stack=on", TLS);
           case "wins" -> programs(marked(Directives::stockDiffers), STOCK, TLS, RA_SLOT);
           case "rivals" ->
               programs(
@@ -214,6 +209,17 @@ final class Findings {
                     Stream.of(link(program)),
                     Stream.of(schemes).map(s -> Evidence.cell(s, program)))
                 .toList());
+  }
+
+  /** The programs that name a limit, for every ISA or for some. */
+  private static List<String> limited() {
+    return Corpus.programs().stream()
+        .filter(
+            program ->
+                Stream.of(Target.values())
+                    .anyMatch(each -> program.on(each).directives().limit().isPresent()))
+        .map(TestProgram::name)
+        .toList();
   }
 
   private static List<String> marked(Predicate<Directives> mark) {
