@@ -47,7 +47,7 @@ public final class SignalTrampoline {
 
   private static boolean holds(MemoryReader memory, long address, Layout layout) {
     try {
-      long mask = -1L >>> (Long.BYTES - layout.size()) * Byte.SIZE;
+      long mask = -1L >>> ((Long.BYTES - layout.size()) * Byte.SIZE);
       return (memory.read(address, Long.BYTES) & mask) == layout.code();
     } catch (MemoryFault unmapped) {
       return false;

@@ -18,7 +18,7 @@ record VectorTable(long stackPointer, long reset) {
   static VectorTable of(ElfImage image) {
     Optional<Section> lowest =
         image.sections().stream()
-            .filter(section -> section.executable() || section.allocated() && isNamed(section))
+            .filter(section -> section.executable() || (section.allocated() && isNamed(section)))
             .filter(section -> section.size() >= SIZE)
             .min(
                 Comparator.comparing((Section section) -> !isNamed(section))
