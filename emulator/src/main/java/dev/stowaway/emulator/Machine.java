@@ -196,11 +196,6 @@ public final class Machine implements AutoCloseable {
     return kernel.registersOf(thread);
   }
 
-  /** The host's path of the program and of each library that has been mapped, in that order. */
-  public List<Path> mappedFiles() {
-    return objects.files();
-  }
-
   /** The path by which the guest knows a mapped object. */
   public String guestPath(LoadedObject object) {
     return objects.guestPath(object);

@@ -70,7 +70,7 @@ final class Board implements Supervisor {
     memory.load(image);
     VectorTable vectors = VectorTable.of(image);
     memory.provide(image, vectors.stackPointer() - 1, 1);
-    machine.objects().add(new MappedElf(image, 0), path, image.name());
+    machine.objects().add(new MappedElf(image, 0), image.name());
 
     long heap = image.extent().end();
     long heapEnd = space.mappingAt(heap).map(Mapping::end).orElse(heap);

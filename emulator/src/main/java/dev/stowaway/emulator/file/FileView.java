@@ -56,7 +56,7 @@ public final class FileView {
         ElfImage image = SharedObject.read(file, String.valueOf(absolute.getFileName()));
         if (image.positionIndependent() && image.isa() == isa) {
           long inode = inodes.computeIfAbsent(file, unused -> inodes.size() + 1L);
-          return Optional.of(new SharedObject(file, absolute.toString(), inode, image));
+          return Optional.of(new SharedObject(absolute.toString(), inode, image));
         }
       } catch (IOException | StowawayException notALibrary) {
         // To the guest it does not exist, and a later candidate may do.

@@ -14,7 +14,7 @@ import java.util.Map;
  *
  * @param inode stands in for the host's, which the guest must not see
  */
-public record SharedObject(Path hostPath, String guestPath, long inode, ElfImage image) {
+public record SharedObject(String guestPath, long inode, ElfImage image) {
   private static final long CACHE_BYTES = 64 << 20;
 
   private record Version(Path file, String name, FileTime modified, long size) {}

@@ -50,7 +50,7 @@ record Executable(String guestPath, long end, Optional<FileView> files, AddressR
     String guestPath = FileView.PROGRAM_FOLDER + "/" + image.name();
     long bias = image.positionIndependent() ? process.space.layout().program() : 0;
     ElfLoader.map(process.space, image, bias, guestPath);
-    process.objects.add(new MappedElf(image, bias), path, guestPath);
+    process.objects.add(new MappedElf(image, bias), guestPath);
     process.cpu.registers().jump(bias + image.entry());
 
     Optional<FileView> files = image.interpreter().map(unused -> fileView(process, path, image));
@@ -118,7 +118,7 @@ record Executable(String guestPath, long end, Optional<FileView> files, AddressR
     long size = Pages.ceil(loader.image().extent().end());
     long bias = process.space.findFree(size).orElseThrow(() -> noLoader(process, program));
     ElfLoader.map(process.space, loader.image(), bias, loader.guestPath());
-    process.objects.add(new MappedElf(loader.image(), bias), loader.hostPath(), loader.guestPath());
+    process.objects.add(new MappedElf(loader.image(), bias), loader.guestPath());
     process.cpu.registers().jump(bias + loader.image().entry());
     return new AddressRange(bias, bias + size);
   }

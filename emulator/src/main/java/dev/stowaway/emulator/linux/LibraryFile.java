@@ -41,8 +41,6 @@ final class LibraryFile extends ReadOnlyFile {
   @Override
   public void close() {
     bias.ifPresent(
-        at ->
-            process.objects.add(
-                new MappedElf(library.image(), at), library.hostPath(), library.guestPath()));
+        at -> process.objects.add(new MappedElf(library.image(), at), library.guestPath()));
   }
 }

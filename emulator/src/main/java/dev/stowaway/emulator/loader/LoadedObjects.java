@@ -6,21 +6,17 @@ import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.emulator.memory.AddressSpace;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** The program and its libraries, as they come and go. */
 public final class LoadedObjects {
   private final List<LoadedObject> objects = new ArrayList<>();
   private final List<Consumer<LoadedObject>> listeners = new ArrayList<>();
-  private final Set<Path> files = new LinkedHashSet<>();
   private final Map<LoadedObject, String> guestPaths = new HashMap<>();
   private final EventSink events;
   private CodeMap code = new CodeMap(List.of());
@@ -33,10 +29,6 @@ public final class LoadedObjects {
 
   public CodeMap code() {
     return code;
-  }
-
-  public List<Path> files() {
-    return List.copyOf(files);
   }
 
   public String guestPath(LoadedObject object) {
@@ -54,10 +46,9 @@ public final class LoadedObjects {
     objects.forEach(this::report);
   }
 
-  public void add(LoadedObject object, Path file, String guestPath) {
+  public void add(LoadedObject object, String guestPath) {
     guestPaths.put(object, guestPath);
     objects.add(object);
-    files.add(file);
     code = new CodeMap(objects);
     report(object);
     List.copyOf(listeners).forEach(listener -> listener.accept(object));
