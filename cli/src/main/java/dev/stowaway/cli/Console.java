@@ -2,14 +2,22 @@ package dev.stowaway.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.traces.Finding;
+import java.io.BufferedWriter;
+import java.io.Closeable;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.function.Consumer;
 
 /**
  * A command's standard streams, as bytes for a guest and as text for the command itself.
@@ -51,6 +59,38 @@ record Console(
   void say(String message) {
     out.flush();
     err.println("stowaway: " + message);
+  }
+
+  /** Prints a report of any length, and abandons it as soon as its reader has gone. */
+  void stream(Consumer<Consumer<String>> report) {
+    out.flush();
+    // A PrintWriter would hide the failure. The stream is not ours to close.
+    Writer lines = new BufferedWriter(new OutputStreamWriter(stdout, UTF_8));
+    try (Closeable unused = lines::flush) {
+      report.accept(line -> writeLine(lines, line));
+    } catch (UncheckedIOException e) {
+      requireClosedPipe(e);
+    } catch (IOException e) {
+      requireClosedPipe(e);
+    }
+  }
+
+  private static void writeLine(Writer lines, String line) {
+    try {
+      lines.append(line).append('\n');
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  /** Java tells EPIPE from other errors by its message alone. */
+  private static void requireClosedPipe(Exception failure) {
+    if (!"Broken pipe".equals(failure.getMessage())) {
+      throw new StowawayException(
+          "cannot write to standard output: %s; check where it leads"
+              .formatted(failure.getMessage()),
+          failure);
+    }
   }
 
   /** Prints a comparison, and gives the status to exit with. */

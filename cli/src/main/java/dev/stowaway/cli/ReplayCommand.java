@@ -2,6 +2,7 @@ package dev.stowaway.cli;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.proposal.Proposals;
+import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.trace.Replay;
 import dev.stowaway.traces.Account;
 import dev.stowaway.traces.Filter;
@@ -77,7 +78,8 @@ final class ReplayCommand implements Callable<Integer> {
       names = "--scheme",
       paramLabel = "SCHEME",
       completionCandidates = SchemeOptions.Builtin.class,
-      description = "Run it under another scheme, and show where the behaviour parts.")
+      description =
+          "Run it under another scheme (${COMPLETION-CANDIDATES}, or a .toml or .java file), and show where the behaviour parts. With --verify: the .java file that it was recorded under.")
   Optional<String> scheme = Optional.empty();
 
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting of that scheme.")
@@ -107,29 +109,31 @@ final class ReplayCommand implements Callable<Integer> {
     checkUsage(filter);
     Console console = parent.console;
     Replay replay = new Replay(file, program, sysroot, libraryPath, timeout);
+    Optional<SchemeChoice> choice = scheme.map(name -> Proposals.choose(name, settings));
     if (verify) {
-      return console.report(replay.verify());
+      return console.report(replay.verify(choice));
     }
-    if (scheme.isPresent()) {
-      return console.report(replay.under(Proposals.choose(scheme.get(), settings)));
+    if (choice.isPresent()) {
+      return console.report(replay.under(choice.get()));
     }
     try (TraceReader trace = TraceReader.open(file)) {
       if (at.isPresent()) {
-        StateReport.print(trace, at.get(), console.out()::println);
+        console.stream(out -> StateReport.print(trace, at.get(), out));
       } else {
-        Account.print(trace, filter, console.out()::println);
+        console.stream(out -> Account.print(trace, filter, out));
       }
     }
     return Status.OK;
   }
 
   private void checkUsage(Filter filter) {
-    if (Stream.of(verify, scheme.isPresent(), at.isPresent(), !filter.equals(Filter.ALL))
+    boolean runsAgain = verify || scheme.isPresent();
+    if (Stream.of(runsAgain, at.isPresent(), !filter.equals(Filter.ALL))
             .filter(chosen -> chosen)
             .count()
         > 1) {
       throw new StowawayException(
-          "--verify, --scheme, --at and the filters each do another job; choose one");
+          "running again (--verify, --scheme), --at and the filters each do another job; choose one");
     }
     if (scheme.isEmpty() && !settings.isEmpty()) {
       throw new StowawayException("--set is for another scheme; add --scheme SCHEME");

@@ -4,6 +4,8 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.trace.Recording;
+import dev.stowaway.traces.OutputFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +14,8 @@ import picocli.CommandLine.Option;
 
 /** The options that record a run. */
 final class TraceOptions {
+  private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
+
   @Option(
       names = "--trace",
       paramLabel = "FILE",
@@ -28,6 +32,9 @@ final class TraceOptions {
   Optional<Recording> recording(Program program, Optional<Build> build) {
     if (file.isEmpty() && embed) {
       throw new StowawayException("--embed needs a trace to embed in; add --trace FILE");
+    }
+    if (Files.isRegularFile(STANDARD_INPUT)) {
+      file.ifPresent(trace -> OutputFile.requireOtherThan(trace, STANDARD_INPUT));
     }
     List<Path> roots = sources.roots(program);
     return file.map(

@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.programs.CompilerDriver;
@@ -7,7 +8,10 @@ import dev.stowaway.programs.Corpus;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
 import dev.stowaway.programs.lessons.Lessons;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -17,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class TraceCommandsTest {
@@ -126,9 +131,64 @@ class TraceCommandsTest {
     String whole = Files.readString(trace);
 
     Files.writeString(trace, whole.replace("\"ra-slot\"", "\"Mine.java\""));
-    Invocation.of("replay", "--verify", trace).assertSaysOnly(2, "unknown scheme");
+    Invocation.of("replay", "--verify", trace).assertSaysOnly(2, "a trace cannot load");
     Files.writeString(trace, whole.replace("[\"stash.elf\"]", "[\"../../escaped\"]"));
     Invocation.of("replay", "--verify", trace).assertSaysOnly(2, "outside the guest's folders");
+  }
+
+  @Test
+  void aTomlProposalIsRecordedByItsMeaning() throws IOException {
+    String text = "base = 'ra-slot'\n[settings]\nscan-stack = true\n";
+    Path proposal = Files.writeString(folder.resolve("mine.toml"), text);
+    Invocation.of("run", "--trace", proposal, "--scheme", proposal, "lesson:stash")
+        .assertSaysOnly(125, "is an input");
+    Invocation.of("run", "--trace", trace, "--scheme", proposal, "lesson:stash");
+
+    assertThat(trace)
+        .content()
+        .contains("\"scheme\":\"ra-slot\",\"settings\":{\"scan-stack\":\"on\"}", "mine.toml");
+    assertThat(Invocation.of("replay", "--verify", "--scheme", proposal, trace).status()).isZero();
+    Invocation.of("replay", "--verify", "--scheme", proposal, "--set", "scan-stack=off", trace)
+        .assertSaysOnly(2, "other settings");
+    Files.delete(proposal);
+    assertThat(Invocation.of("replay", "--verify", trace).out()).startsWith("Verified");
+  }
+
+  @Test
+  void aJavaProposalIsLoadedOnlyWhenTheCommandLineNamesIt() throws IOException {
+    String tutorial = Files.readString(Path.of("../docs/proposals.md"));
+    String source = tutorial.split("```java\n", -1)[1].split("```", -1)[0];
+    Path proposal = Files.writeString(folder.resolve("PerThread.java"), source);
+    Invocation.of("run", "--trace", trace, "--scheme", proposal, "lesson:stash");
+
+    Invocation.of("replay", "--verify", trace).assertSaysOnly(2, "PerThread.java", "--scheme");
+    Invocation.of("replay", "--verify", "--scheme", "tls", trace)
+        .assertSaysOnly(2, "PerThread.java");
+    assertThat(Invocation.of("replay", "--verify", "--scheme", proposal, trace).out())
+        .startsWith("Verified");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Broken pipe, 0, 0", "No space left on device, 2, 1"})
+  void replayStopsWhenItsOutputFails(String error, int status, int messages) throws IOException {
+    // A replay that read on would reach the damaged line, and complain of that.
+    StringBuilder text = new StringBuilder(Files.readAllLines(trace).get(0));
+    for (int n = 1; n <= 2000; n++) {
+      text.append("\n{\"n\":" + n + ",\"thread\":1,\"event\":\"work-dropped\",\"work\":1}");
+    }
+    Files.writeString(trace, text.append("\ndamaged\n"));
+    OutputStream failing =
+        new OutputStream() {
+          @Override
+          public void write(int unused) throws IOException {
+            throw new IOException(error);
+          }
+        };
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Console console = Console.of(InputStream.nullInputStream(), failing, err, false);
+
+    assertThat(StowawayCommand.execute(console, "replay", trace.toString())).isEqualTo(status);
+    assertThat(err.toString(UTF_8).lines()).hasSize(messages).allMatch(l -> l.contains(error));
   }
 
   @Test

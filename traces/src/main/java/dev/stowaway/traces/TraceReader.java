@@ -151,8 +151,8 @@ public final class TraceReader implements AutoCloseable {
           name
               + " is not a trace: it does not start with a "
               + Header.FORMAT
-              + " header in UTF-8;"
-              + " record one with `run --trace FILE`");
+              + " header on one line, in UTF-8;"
+              + " record one with `run --trace FILE`, or undo any indenting with `jq -c`");
     }
     long version = count(line, "version");
     if (version > Header.VERSION) {

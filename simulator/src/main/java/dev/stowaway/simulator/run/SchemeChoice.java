@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  * Who unwinds in a run.
  *
  * @param file the user's proposal, if it is not built in
+ * @param base the built-in scheme that it is or that it adjusts; empty for a user's own code
  * @param settings what the user changed, as given, by key
  * @param repairs those that can be switched, and whether each is now on
  * @param maker makes the scheme from the repairs that are on; empty for the program's own runtime
@@ -30,6 +31,7 @@ import java.util.stream.Stream;
 public record SchemeChoice(
     String name,
     Optional<Path> file,
+    Optional<String> base,
     Map<String, String> settings,
     Map<Repair, Boolean> repairs,
     Optional<Function<Set<Repair>, Scheme>> maker) {
@@ -50,13 +52,23 @@ public record SchemeChoice(
     }
     Map<Repair, Boolean> repairs = scheme.map(BuiltinScheme::settings).orElse(Map.of());
     return new SchemeChoice(
-            name, Optional.empty(), Map.of(), repairs, scheme.map(BuiltinScheme::factory))
+            name,
+            Optional.empty(),
+            Optional.of(name),
+            Map.of(),
+            repairs,
+            scheme.map(BuiltinScheme::factory))
         .with(settings);
   }
 
   public static SchemeChoice custom(String name, Supplier<Scheme> factory) {
     return new SchemeChoice(
-        name, Optional.empty(), Map.of(), Map.of(), Optional.of(none -> factory.get()));
+        name,
+        Optional.empty(),
+        Optional.empty(),
+        Map.of(),
+        Map.of(),
+        Optional.of(none -> factory.get()));
   }
 
   /** This scheme with more settings, such as {@code scan-stack} and {@code on}. */
@@ -66,12 +78,31 @@ public record SchemeChoice(
     changes.forEach((key, value) -> switched.put(repair(key), isOn(key, value)));
     Map<String, String> all = new TreeMap<>(settings);
     all.putAll(changes);
-    return new SchemeChoice(name, file, Collections.unmodifiableMap(all), switched, maker);
+    return new SchemeChoice(name, file, base, Collections.unmodifiableMap(all), switched, maker);
   }
 
   /** This scheme, with its settings, as what a user's file defines. */
   public SchemeChoice from(String newName, Path proposal) {
-    return new SchemeChoice(newName, Optional.of(proposal), Map.of(), repairs, maker);
+    return new SchemeChoice(newName, Optional.of(proposal), base, Map.of(), repairs, maker);
+  }
+
+  /**
+   * What it comes to, however it was chosen: its base, with the settings that are not the default.
+   * A user's own code is only itself.
+   */
+  public SchemeChoice meaning() {
+    if (base.isEmpty()) {
+      return this;
+    }
+    SchemeChoice plain = builtin(base.get(), Map.of());
+    Map<String, String> changes = new TreeMap<>();
+    repairs.forEach(
+        (repair, on) -> {
+          if (!on.equals(plain.repairs.get(repair))) {
+            changes.put(repair.key(), on ? "on" : "off");
+          }
+        });
+    return plain.with(changes);
   }
 
   /** Makes the scheme; empty for the program's own runtime. */

@@ -7,8 +7,10 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.traces.Entry;
 import dev.stowaway.traces.Header;
+import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.TraceWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recording implements Instrument, AutoCloseable {
   // The keys of a header's options.
   static final String BUILD = "build";
+  static final String PROPOSAL = "proposal";
   static final String SCHEDULE = "schedule";
   static final String SYSROOT = "sysroot";
   static final String LIBRARY_PATH = "library-path";
@@ -71,6 +74,7 @@ public final class Recording implements Instrument, AutoCloseable {
 
   @Override
   public void started(Run run) {
+    run.spec().scheme().file().ifPresent(proposal -> OutputFile.requireOtherThan(file, proposal));
     writer = TraceWriter.create(file, header(run.spec()));
     Binaries.note(run, extras.embed(), this::write);
     annotator.started(run);
@@ -100,6 +104,9 @@ public final class Recording implements Instrument, AutoCloseable {
   private Header header(RunSpec spec) {
     Map<String, String> options = new TreeMap<>(spec.interrupts().options());
     extras.build().ifPresent(build -> options.put(BUILD, build.label()));
+    spec.scheme()
+        .file()
+        .ifPresent(path -> options.put(PROPOSAL, String.valueOf(path.getFileName())));
     spec.schedule().ifPresent(schedule -> options.put(SCHEDULE, schedule.token()));
     spec.sysroot().ifPresent(sysroot -> options.put(SYSROOT, sysroot.toString()));
     if (!spec.libraryPath().isEmpty()) {
@@ -108,13 +115,14 @@ public final class Recording implements Instrument, AutoCloseable {
           spec.libraryPath().stream().map(Path::toString).collect(Collectors.joining(":")));
     }
     String given = program.given();
+    SchemeChoice scheme = spec.scheme().meaning();
     return new Header(
         isBundled(given) ? given : Path.of(given).toAbsolutePath().normalize().toString(),
         Binaries.sha256(program.image().bytes()),
         program.image().isa().toString(),
         spec.argv(),
-        spec.scheme().name(),
-        spec.scheme().settings(),
+        scheme.name(),
+        scheme.settings(),
         spec.seed(),
         options);
   }

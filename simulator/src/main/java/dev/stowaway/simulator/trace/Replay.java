@@ -1,13 +1,11 @@
 package dev.stowaway.simulator.trace;
 
-import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.traces.Diff;
 import dev.stowaway.traces.Finding;
-import dev.stowaway.traces.Header;
 import dev.stowaway.traces.TraceReader;
 import dev.stowaway.traces.Verifier;
 import java.nio.file.Path;
@@ -37,15 +35,15 @@ public record Replay(
 
   /** Compares event by event, and stops at the first difference. */
   public Finding verify() {
+    return verify(Optional.empty());
+  }
+
+  /** The same, given the scheme of the recording, as a user's own code must be. */
+  public Finding verify(Optional<SchemeChoice> given) {
     try (Workspace workspace = new Workspace();
         TraceReader recorded = TraceReader.open(trace)) {
       Rerun rerun = new Rerun(this, workspace);
-      Header header = rerun.header();
-      if (!SchemeChoice.names().contains(header.scheme())) {
-        throw new StowawayException(
-            "%s was recorded under '%s', which is not built in and which a trace cannot load; compare with replay --scheme FILE"
-                .formatted(trace, header.scheme()));
-      }
+      SchemeChoice scheme = rerun.recordedScheme(given);
       Verifier verifier = new Verifier(recorded);
       AtomicReference<Runnable> stop = new AtomicReference<>(() -> {});
       Numbering comparing =
@@ -54,11 +52,7 @@ public record Replay(
                 verifier.accept(step);
                 verifier.finding().ifPresent(found -> stop.get().run());
               });
-      Outcome outcome =
-          rerun.run(
-              SchemeChoice.builtin(header.scheme(), header.settings()),
-              comparing,
-              onStart(run -> stop.set(run.machine()::stop)));
+      Outcome outcome = rerun.run(scheme, comparing, onStart(run -> stop.set(run.machine()::stop)));
       return verifier.finish(outcome);
     }
   }

@@ -17,6 +17,7 @@ import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.traces.Header;
 import dev.stowaway.traces.Note;
+import dev.stowaway.traces.Text;
 import dev.stowaway.traces.TraceReader;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -41,6 +42,10 @@ final class Rerun {
   Rerun(Replay request, Workspace workspace) {
     this.request = request;
     this.workspace = workspace;
+    if (Files.exists(request.trace()) && !Files.isRegularFile(request.trace())) {
+      throw new StowawayException(
+          request.trace() + " is not a plain file, and must be read twice; save the trace as one");
+    }
     header = workspace.unpack(request.trace());
     if (header.arguments().isEmpty()) {
       throw new StowawayException(request.trace() + " names no arguments; record it again");
@@ -157,7 +162,33 @@ final class Rerun {
 
   /** A schedule counts the steps of one scheme, and means nothing under another. */
   boolean isRecorded(SchemeChoice scheme) {
-    return scheme.name().equals(header.scheme()) && scheme.settings().equals(header.settings());
+    SchemeChoice meaning = scheme.meaning();
+    return meaning.name().equals(header.scheme()) && meaning.settings().equals(header.settings());
+  }
+
+  /** The scheme of the recording. Only the command line can supply one that is a user's code. */
+  SchemeChoice recordedScheme(Optional<SchemeChoice> given) {
+    boolean builtin = SchemeChoice.names().contains(header.scheme());
+    if (builtin && given.isEmpty()) {
+      return SchemeChoice.builtin(header.scheme(), header.settings());
+    }
+    if (builtin) {
+      return given
+          .filter(this::isRecorded)
+          .orElseThrow(
+              () ->
+                  new StowawayException(
+                      "%s was recorded under another scheme or other settings; leave out --scheme to verify it, or --verify to compare"
+                          .formatted(request.trace())));
+    }
+    String file = Text.quote(option(Recording.PROPOSAL).orElse(header.scheme()));
+    return given
+        .filter(this::isRecorded)
+        .orElseThrow(
+            () ->
+                new StowawayException(
+                    "%s was recorded under %s, which is code that a trace cannot load; if you trust that file, name it with --scheme"
+                        .formatted(request.trace(), file)));
   }
 
   /** Only the command line opens a folder to the guest. */
