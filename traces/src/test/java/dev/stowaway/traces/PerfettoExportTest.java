@@ -9,10 +9,18 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PerfettoExportTest {
   /** {@code catch (int) { throw 'c'; }}: the int ends while the char is in flight. */
@@ -68,6 +76,49 @@ class PerfettoExportTest {
   void arrowsGoFromThrowToCatchAndLifetimesOverlap() throws IOException {
     assertThat(exported("sf")).containsExactly("1 s id 1", "3 f id 1", "4 s id 4", "9 f id 4");
     assertThat(exported("be")).containsExactly("1 b id 1", "4 b id 2", "7 e id 1", "11 e id 2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"end-cleanup", "fibers", "rethrow", "threads", "two-exceptions"})
+  void everyCutOfARealTraceKeepsTheFormatsRules(String lesson) throws IOException {
+    List<String> lines =
+        Files.readAllLines(Path.of("src/test/resources/reference", lesson + ".jsonl"));
+    for (int cut = 1; cut <= lines.size(); cut++) {
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      PerfettoExport.write(Samples.reader(String.join("\n", lines.subList(0, cut))), out);
+      assertWellFormed(TraceJson.MAPPER.readTree(out.toByteArray()).get("traceEvents"));
+    }
+  }
+
+  /** Time never falls, slices nest and end, and each id begins once, before it ends. */
+  private static void assertWellFormed(JsonNode events) {
+    Map<Integer, Deque<String>> tracks = new HashMap<>();
+    Set<String> begun = new HashSet<>();
+    Set<String> arrows = new HashSet<>();
+    Set<String> lifetimes = new HashSet<>();
+    long now = 0;
+    for (JsonNode event : events) {
+      assertThat(event.get("ts").asLong()).isGreaterThanOrEqualTo(now);
+      now = event.get("ts").asLong();
+      Deque<String> open =
+          tracks.computeIfAbsent(event.get("tid").asInt(), t -> new ArrayDeque<>());
+      String name = event.get("name").asText();
+      String id = name + event.path("id").asText();
+      boolean allowed =
+          switch (event.get("ph").asText()) {
+            case "B" -> open.offerFirst(name);
+            case "E" -> name.equals(open.pollFirst());
+            case "s" -> !open.isEmpty() && begun.add(id) && arrows.add(id);
+            case "f" -> !open.isEmpty() && arrows.remove(id);
+            case "b" -> begun.add(id) && lifetimes.add(id);
+            case "e" -> lifetimes.remove(id);
+            case "i", "M" -> true;
+            default -> false;
+          };
+      assertThat(allowed).as("%s", event).isTrue();
+    }
+    assertThat(tracks.values()).allMatch(Deque::isEmpty);
+    assertThat(lifetimes).isEmpty();
   }
 
   @Test

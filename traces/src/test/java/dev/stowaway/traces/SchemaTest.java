@@ -41,6 +41,14 @@ class SchemaTest {
   }
 
   @Test
+  void theManualNamesEveryKindOfEventAndNote() throws IOException {
+    String manual = Files.readString(Path.of("../docs/traces.md"));
+
+    assertThat(Kinds.EVENTS.names()).allMatch(kind -> manual.contains("`" + kind + "`"));
+    assertThat(Kinds.NOTES.names()).allMatch(kind -> manual.contains("`" + kind + "`"));
+  }
+
+  @Test
   void thePublishedSchemaHasEveryKindAndField() {
     assertThat(PUBLISHED).as("run scripts/approve-traces").hasContent(layOut(derive()));
   }

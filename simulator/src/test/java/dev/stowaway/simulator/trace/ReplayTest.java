@@ -2,6 +2,7 @@ package dev.stowaway.simulator.trace;
 
 import static dev.stowaway.traces.Finding.Verdict.DIFFERENT;
 import static dev.stowaway.traces.Finding.Verdict.SAME;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.isa.Isa;
@@ -15,12 +16,14 @@ import dev.stowaway.traces.Finding;
 import dev.stowaway.traces.Step;
 import dev.stowaway.traces.TraceReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,15 +53,15 @@ class ReplayTest {
   @EnumSource(names = "CORTEX_M", mode = EnumSource.Mode.EXCLUDE)
   void oneSeedGivesTheSameBytesWithThreads(Isa isa) throws IOException {
     String program = "corpus:threads_rethrow_in_handlers";
-    for (String suffix : List.of(".jsonl", ".jsonl.gz")) {
-      Path first = Traces.record(folder.resolve("a" + suffix), program, isa, 7);
-      Path second = Traces.record(folder.resolve("b" + suffix), program, isa, 7);
-      assertThat(first).hasSameBinaryContentAs(second);
-    }
-    Path first = folder.resolve("a.jsonl");
-    Path reseeded = Traces.record(folder.resolve("c.jsonl"), program, isa, 8);
+    Path first = Traces.record(folder.resolve("a.gz"), program, isa, 7);
+    Path second = Traces.record(folder.resolve("b.gz"), program, isa, 7);
+    Path reseeded = Traces.record(folder.resolve("c.gz"), program, isa, 8);
 
-    assertThat(Files.readString(first)).contains("\"reason\":\"preempted\"");
+    // Equal gzip files hold equal text, so this speaks for plain traces too.
+    assertThat(first).hasSameBinaryContentAs(second);
+    try (InputStream text = new GZIPInputStream(Files.newInputStream(first))) {
+      assertThat(text).asString(US_ASCII).contains("\"reason\":\"preempted\"");
+    }
     assertThat(Traces.entries(reseeded)).isNotEqualTo(Traces.entries(first));
   }
 
