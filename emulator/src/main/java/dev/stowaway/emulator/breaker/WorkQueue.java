@@ -23,10 +23,13 @@ final class WorkQueue {
     return raising.size() + plain.size();
   }
 
-  /** The first of each line, as far as a mask lets it pass; the older one first. */
+  /**
+   * The front of each line, as far as a mask lets it pass; the oldest first. It is two deep, so that
+   * one piece of work which can never start here does not hold up the rest.
+   */
   List<Work> next(MaskLevel mask) {
     return Stream.of(raising, plain)
-        .flatMap(line -> Stream.ofNullable(line.peek()))
+        .flatMap(line -> line.stream().limit(2))
         .filter(work -> work.passes(mask))
         .sorted((a, b) -> Integer.compare(a.number(), b.number()))
         .toList();
