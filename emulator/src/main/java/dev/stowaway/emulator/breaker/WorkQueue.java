@@ -24,8 +24,8 @@ final class WorkQueue {
   }
 
   /**
-   * The front of each line, as far as a mask lets it pass; the oldest first. It is two deep, so that
-   * one piece of work which can never start here does not hold up the rest.
+   * The front of each line, as far as a mask lets it pass; the oldest first. It is two deep, so
+   * that one piece of work which can never start here does not hold up the rest.
    */
   List<Work> next(MaskLevel mask) {
     return Stream.of(raising, plain)

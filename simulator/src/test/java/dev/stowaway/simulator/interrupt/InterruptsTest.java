@@ -42,6 +42,7 @@ class InterruptsTest {
           """
           masks           | arm64,gcc,O2,static
           masks           | x86-64,clang,O0,dynamic
+          masks           | arm,gcc,O2,static
           waits           | arm64,gcc,O2,static
           waits           | x86-64,gcc,O2,dynamic
           threads         | arm64,gcc,O2,static
