@@ -6,7 +6,6 @@ import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.BreakerEvent.MaskLevel;
 import dev.stowaway.abi.event.BreakerEvent.WorkKind;
 import dev.stowaway.abi.event.EventSink;
-import dev.stowaway.emulator.breaker.Work.Callback;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -28,7 +27,7 @@ public final class Breakers {
   private final EventSink events;
   private final Map<Integer, Breaker> threads = new TreeMap<>();
   private final Map<WorkKind, WorkQueue> shared = new EnumMap<>(WorkKind.class);
-  private final Map<Integer, Callback> signalHandlers = new HashMap<>();
+  private final Map<Integer, Work.Callback> signalHandlers = new HashMap<>();
   private final HandOver handOver;
 
   /** The thread that has the CPU, or had it last. */
@@ -64,7 +63,7 @@ public final class Breakers {
    *
    * @return false if there is no such thread, or its queue is full
    */
-  public boolean postTo(int thread, WorkKind kind, Callback callback) {
+  public boolean postTo(int thread, WorkKind kind, Work.Callback callback) {
     Breaker target = threads.get(thread);
     if (target == null || !enqueue(target.queue(kind), kind, thread, callback)) {
       return false;
@@ -74,7 +73,7 @@ public final class Breakers {
   }
 
   /** Posts a pending call or a collection for any thread. Returns false if the queue is full. */
-  public boolean post(WorkKind kind, Callback callback) {
+  public boolean post(WorkKind kind, Work.Callback callback) {
     if (!enqueue(current.queue(kind), kind, NO_THREAD, callback)) {
       return false;
     }
@@ -83,13 +82,13 @@ public final class Breakers {
   }
 
   /** From now on a signal is work for the main thread; with no function, it is a signal again. */
-  public void handleSignal(int number, Callback handler) {
+  public void handleSignal(int number, Work.Callback handler) {
     signalHandlers.compute(number, (key, old) -> handler.function() == 0 ? null : handler);
   }
 
   /** Returns whether a signal has become work for the main thread. */
   public boolean signal(int number) {
-    Callback handler = signalHandlers.get(number);
+    Work.Callback handler = signalHandlers.get(number);
     if (handler != null) {
       postTo(MAIN_THREAD, WorkKind.SIGNAL, handler);
     }
@@ -183,7 +182,7 @@ public final class Breakers {
     return true;
   }
 
-  private boolean enqueue(WorkQueue queue, WorkKind kind, int target, Callback callback) {
+  private boolean enqueue(WorkQueue queue, WorkKind kind, int target, Work.Callback callback) {
     boolean merges = kind == WorkKind.COLLECTION || kind == WorkKind.YIELD;
     if (queue.size() >= (merges ? 1 : QUEUE_LIMIT)) {
       return merges;

@@ -9,7 +9,6 @@ import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.Work;
-import dev.stowaway.emulator.breaker.Work.Callback;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import java.util.Optional;
 import java.util.function.LongSupplier;
@@ -85,7 +84,7 @@ final class Requests {
       case RAISE_MASK -> raiseMask(decode(MaskLevel.values(), first));
       case SET_MASK -> setMask(decode(MaskLevel.values(), first));
       case INTERRUPT -> word(breakers.postTo((int) first, WorkKind.INTERRUPT, callback(second)));
-      case YIELD -> word(breakers.postTo((int) first, WorkKind.YIELD, Callback.NONE));
+      case YIELD -> word(breakers.postTo((int) first, WorkKind.YIELD, Work.Callback.NONE));
       case POST -> word(breakers.post(WorkKind.PENDING_CALL, callback(second)));
       case COLLECT -> word(breakers.post(WorkKind.COLLECTION, callback(second)));
       case HANDLE_SIGNAL -> word(waits.handleSignal((int) first, callback(second)));
@@ -106,7 +105,7 @@ final class Requests {
   private boolean claim(PollPoint point, long job) {
     Optional<Work> work = polls.claim(point);
     if (work.isPresent()) {
-      Callback callback = work.get().callback();
+      Work.Callback callback = work.get().callback();
       long mask = setMask(MaskLevel.CALLBACKS);
       long[] words = {callback.function(), callback.argument(), word(callback.raising()), mask};
       for (int i = 0; i < words.length; i++) {
@@ -133,9 +132,9 @@ final class Requests {
     return before.ordinal();
   }
 
-  private Callback callback(long job) {
+  private Work.Callback callback(long job) {
     int size = guest.isa().wordSize();
-    return new Callback(
+    return new Work.Callback(
         guest.memory().read(field(job, 0), size),
         guest.memory().read(field(job, 1), size),
         guest.memory().read(field(job, 2), size) != 0);
