@@ -117,7 +117,7 @@ public final class Recording implements Instrument, AutoCloseable {
     String given = program.given();
     SchemeChoice scheme = spec.scheme().meaning();
     return new Header(
-        isBundled(given) ? given : Path.of(given).toAbsolutePath().normalize().toString(),
+        isBundled(given) ? given : Path.of(given).toAbsolutePath().toString(),
         Binaries.sha256(program.image().bytes()),
         program.image().isa().toString(),
         spec.argv(),
