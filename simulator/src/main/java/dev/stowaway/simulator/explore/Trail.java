@@ -31,14 +31,14 @@ final class Trail implements Strategy {
     if (choice.isPresent()) {
       open.clear();
       accessesAtChoice.add(accesses.size());
-    } else if (isWhole()) {
+    } else if (isKept()) {
       open.add(point);
     }
     return choice;
   }
 
   void accessed(int thread, Step step) {
-    if (isWhole()) {
+    if (isKept()) {
       accesses.add(new Access(thread, step));
     }
   }
@@ -79,9 +79,18 @@ final class Trail implements Strategy {
     for (Choice choice : point.choices()) {
       switches += choice instanceof Choice.Switch ? 1 : 0;
     }
-    length = Math.min(length, MAX_LENGTH) + 1;
     threads = Math.max(threads, switches + 1);
     switchPoints += switches > 0 ? 1 : 0;
     injectionPoints += switches < point.choices().size() ? 1 : 0;
+    length = Math.min(length, MAX_LENGTH) + (hasBranched() ? 1 : 0);
+  }
+
+  /** Until then there is only one schedule, however long. */
+  private boolean hasBranched() {
+    return switchPoints != 0 || injectionPoints != 0;
+  }
+
+  private boolean isKept() {
+    return hasBranched() && isWhole();
   }
 }
