@@ -278,7 +278,7 @@
                     <arg>-Xlint:all,-processing,-serial</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.stowaway</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.stowaway -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.ParentCommand,picocli.CommandLine.Spec</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

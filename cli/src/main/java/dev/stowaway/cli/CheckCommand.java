@@ -164,7 +164,8 @@ final class CheckCommand implements Callable<Integer> {
     notes.forEach(console::say);
 
     List<Result> results;
-    try (ProgressBar bar = new ProgressBar(console, subjects.size() * check.schemes().size())) {
+    try (ProgressBar bar =
+        new ProgressBar(console, (long) subjects.size() * check.schemes().size())) {
       results = check.run(subjects, bar::advance);
     }
     List<Costs> measured = costs || html.isPresent() ? check.costs(subjects) : List.of();

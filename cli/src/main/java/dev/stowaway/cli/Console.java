@@ -33,7 +33,9 @@ record Console(
     boolean terminal) {
 
   /** Unlike System.out, these streams report a closed pipe. */
+  @SuppressWarnings("SystemConsoleNull") // The property keeps that answer on Java 22 and later.
   static Console system() {
+    System.setProperty("jdk.console", "java.base");
     return of(
         new FileInputStream(FileDescriptor.in),
         new FileOutputStream(FileDescriptor.out),
@@ -62,6 +64,7 @@ record Console(
   }
 
   /** Prints a report of any length, and abandons it as soon as its reader has gone. */
+  @SuppressWarnings("try") // The resource is there to be closed.
   void stream(Consumer<Consumer<String>> report) {
     out.flush();
     // A PrintWriter would hide the failure. The stream is not ours to close.
