@@ -89,9 +89,11 @@ public final class Diff {
     if (!partings.isEmpty()) {
       return Finding.Verdict.DIFFERENT;
     }
-    return Verifier.isComplete(traceA) && Verifier.isComplete(traceB)
-        ? Finding.Verdict.SAME
-        : Finding.Verdict.INCOMPLETE;
+    return isWhole(traceA) && isWhole(traceB) ? Finding.Verdict.SAME : Finding.Verdict.INCOMPLETE;
+  }
+
+  private static boolean isWhole(TraceReader trace) {
+    return Verifier.isComplete(trace) && trace.warnings().isEmpty();
   }
 
   private String conclusion() {
@@ -100,7 +102,7 @@ public final class Diff {
           "Same behaviour: throws, %shandlers, output and outcome agree."
               .formatted(sameBinary ? "cleanups, " : "");
       case DIFFERENT -> "The behaviour differs.";
-      case INCOMPLETE -> "A run did not reach its end. They agree as far as both go.";
+      case INCOMPLETE -> "A run was not recorded whole. They agree as far as both go.";
     };
   }
 

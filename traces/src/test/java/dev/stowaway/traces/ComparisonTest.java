@@ -98,6 +98,16 @@ class ComparisonTest {
   }
 
   @Test
+  void aTraceThatLacksAnEventIsNeverCalledTheSame() {
+    String gap = Samples.text(plain().lines).replaceFirst("(?m)^\\{\"n\":5,.*\n", "");
+
+    Finding finding = Diff.of(plain().reader(), Samples.reader(gap)).finding();
+
+    assertThat(finding.lines()).anyMatch(line -> line.contains("lacks events"));
+    assertThat(finding.verdict()).isEqualTo(INCOMPLETE);
+  }
+
+  @Test
   void whatACutTraceLacksIsNoDifference() {
     Diff diff = Diff.of(new Story().throwing(8, "i").cutReader(), plain().reader());
 
