@@ -74,6 +74,18 @@ class TraceCommandsTest {
   }
 
   @Test
+  void aTraceCanBeReadFromAPipe() throws IOException, InterruptedException {
+    Path pipe = folder.resolve("pipe");
+    assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor()).isZero();
+    Process writer = new ProcessBuilder("cp", trace.toString(), pipe.toString()).start();
+    try {
+      assertThat(Invocation.of("replay", pipe)).isEqualTo(Invocation.of("replay", trace));
+    } finally {
+      writer.destroy();
+    }
+  }
+
+  @Test
   void verifyHasAStatusForEachVerdict() throws IOException {
     String whole = Files.readString(trace);
     assertThat(Invocation.of("replay", "--verify", trace).status()).isZero();
@@ -123,6 +135,8 @@ class TraceCommandsTest {
         .assertSaysOnly(2, "is not the library that was recorded");
     Files.delete(program);
     assertThat(Invocation.of("replay", "--verify", embedded).out()).startsWith("Verified");
+    assertThat(Invocation.of("replay", "--scheme", "tls", embedded).out())
+        .contains("B: " + program);
   }
 
   @Test

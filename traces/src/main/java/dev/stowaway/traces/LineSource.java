@@ -3,6 +3,7 @@ package dev.stowaway.traces;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -24,8 +25,21 @@ final class LineSource implements Closeable {
   /** A line that is longer than the limit. */
   static final class TooLong extends IOException {}
 
+  /** Java 17 seeks in a file to tell how much is available, and that fails on a pipe. */
+  private static final class Unseeking extends FilterInputStream {
+    Unseeking(InputStream file) {
+      super(file);
+    }
+
+    /** More than 0, or gzip would not look for a further member. */
+    @Override
+    public int available() {
+      return 1;
+    }
+  }
+
   LineSource(InputStream file) throws IOException {
-    InputStream buffered = new BufferedInputStream(file);
+    InputStream buffered = new BufferedInputStream(new Unseeking(file));
     buffered.mark(2);
     boolean gzip = (buffered.read() | buffered.read() << 8) == GZIPInputStream.GZIP_MAGIC;
     buffered.reset();

@@ -66,8 +66,8 @@ final class Rerun {
     }
     byte[] copy = new byte[bytes.remaining()];
     bytes.get(copy);
-    program =
-        new Program(found.given(), found.binary(), ElfImage.parse(name, copy), found.source());
+    String given = embedded.isPresent() ? header.program() : found.given();
+    program = new Program(given, found.binary(), ElfImage.parse(name, copy), found.source());
   }
 
   Header header() {
