@@ -69,7 +69,8 @@ record Console(
     out.flush();
     // A PrintWriter would hide the failure. The stream is not ours to close.
     Writer lines = new BufferedWriter(new OutputStreamWriter(stdout, UTF_8));
-    try (Closeable unused = lines::flush) {
+    Closeable flush = lines::flush;
+    try (flush) {
       report.accept(line -> writeLine(lines, line));
     } catch (UncheckedIOException e) {
       requireClosedPipe(e);

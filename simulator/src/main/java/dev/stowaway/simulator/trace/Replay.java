@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /**
@@ -45,14 +44,16 @@ public record Replay(
       Rerun rerun = new Rerun(this, workspace);
       SchemeChoice scheme = rerun.recordedScheme(given);
       Verifier verifier = new Verifier(recorded);
-      AtomicReference<Runnable> stop = new AtomicReference<>(() -> {});
+      List<Run> started = new ArrayList<>();
       Numbering comparing =
           new Numbering(
               step -> {
                 verifier.accept(step);
-                verifier.finding().ifPresent(found -> stop.get().run());
+                if (verifier.finding().isPresent()) {
+                  started.forEach(run -> run.machine().stop());
+                }
               });
-      Outcome outcome = rerun.run(scheme, comparing, onStart(run -> stop.set(run.machine()::stop)));
+      Outcome outcome = rerun.run(scheme, comparing, onStart(started::add));
       return verifier.finish(outcome);
     }
   }
