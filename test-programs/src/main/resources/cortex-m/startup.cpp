@@ -109,7 +109,12 @@ void Reset_Handler(void) {
   exit(program_main(count, arguments));
 }
 
-static void fault(void) { _exit(128 + SIGSEGV); }
+// Ends the program as the like fault would on Linux. CFSR says which it was.
+static void fault(void) {
+  enum { UNDEFINSTR = 1 << 16, UNALIGNED = 1 << 24, LINUX_SIGBUS = 7 };
+  uint32_t cfsr = *(volatile uint32_t*)0xe000ed28;
+  _exit(128 + (cfsr & UNDEFINSTR ? SIGILL : cfsr & UNALIGNED ? LINUX_SIGBUS : SIGSEGV));
+}
 
 // The initial stack pointer, then Reset, NMI and HardFault, to which every fault escalates.
 __attribute__((section(".vectors"), used)) static const struct {
