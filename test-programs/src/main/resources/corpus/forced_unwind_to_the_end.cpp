@@ -1,6 +1,7 @@
 // A stop function under ARM's exception ABI: its class is an array, and its last two arguments come
 // on the stack. It lets every cleanup run, and ends the program where the tables end.
 // isa: arm cortex-m
+// compiler: gcc
 #include <cstdio>
 #include <cstdlib>
 #include <unwind.h>
