@@ -1,6 +1,8 @@
 package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.Machine;
+import dev.stowaway.emulator.WarmStart;
 import dev.stowaway.programs.Target;
 import dev.stowaway.simulator.cost.CostProbe;
 import dev.stowaway.simulator.cost.Costs;
@@ -51,16 +53,18 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     return costs;
   }
 
-  /** The runs of a row share one binary, and what has been decoded of it. */
+  /** The runs of a row share one binary, and what has been decoded and translated of it. */
   private List<Result> row(Subject subject, Runnable progress) {
     Optional<Row> row = subject.exists() ? Optional.of(open(subject)) : Optional.empty();
     List<Result> results = new ArrayList<>();
-    for (SchemeChoice scheme : schemes) {
-      results.add(
-          whyNotApplicable(subject, scheme)
-              .map(reason -> Result.without(subject, scheme, Verdict.NOT_APPLICABLE, reason))
-              .orElseGet(() -> cell(row.orElseThrow(), scheme)));
-      progress.run();
+    try (WarmStart warm = new WarmStart()) {
+      for (SchemeChoice scheme : schemes) {
+        results.add(
+            whyNotApplicable(subject, scheme)
+                .map(reason -> Result.without(subject, scheme, Verdict.NOT_APPLICABLE, reason))
+                .orElseGet(() -> cell(row.orElseThrow(), scheme, warm)));
+        progress.run();
+      }
     }
     return results;
   }
@@ -84,12 +88,12 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     if (expected.isPresent()) {
       return new Row(subject, program, expected, Optional.empty());
     }
-    Trial stock = Trial.run(subject, program, STOCK, conditions, Optional.empty());
+    Trial stock = Trial.run(Machine::load, subject, program, STOCK, conditions, Optional.empty());
     Optional<Oracle> oracle = Optional.of(stock).filter(Trial::finished).map(Oracle::of);
     return new Row(subject, program, oracle, Optional.of(stock));
   }
 
-  private Result cell(Row row, SchemeChoice scheme) {
+  private Result cell(Row row, SchemeChoice scheme, WarmStart warm) {
     if (scheme.isStock() && row.stock.isPresent()) {
       return row.stock.get().result("");
     }
@@ -97,7 +101,9 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
         row.oracle.isPresent()
             ? ""
             : "there is no expected file, and under stock " + row.stock.orElseThrow().ending();
-    return Trial.run(row.subject, row.program, scheme, conditions, row.oracle).result(whyNoOracle);
+    // The other schemes all intercept the same functions, as a warm start requires.
+    Machine.Loader loader = scheme.isStock() ? Machine::load : warm;
+    return Trial.run(loader, row.subject, row.program, scheme, conditions, row.oracle).result(whyNoOracle);
   }
 
   /** A program that is ready to run, with its stock run if that had to be made for an oracle. */

@@ -3,6 +3,7 @@ package dev.stowaway.simulator.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.emulator.Machine;
 import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.monitor.Monitor;
@@ -50,6 +51,7 @@ final class Trial implements Instrument {
 
   /** Runs the program. With no oracle, only the invariants can fail it. */
   static Trial run(
+      Machine.Loader loader,
       Subject subject,
       Program program,
       SchemeChoice scheme,
@@ -64,6 +66,7 @@ final class Trial implements Instrument {
             trial.warnings::add);
     RunResult result =
         Run.execute(
+            loader,
             conditions.spec(program.binary()).withScheme(scheme),
             program.image(),
             streams,
