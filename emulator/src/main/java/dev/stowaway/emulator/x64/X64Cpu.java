@@ -72,6 +72,7 @@ final class X64Cpu extends Cpu {
     setFlags(0);
     setFloatingPointState(initialFloatingPointState());
     pristine = suspend();
+    engine.keepContext(pristine);
     X64Features.enterUserMode(engine, pristine);
   }
 
