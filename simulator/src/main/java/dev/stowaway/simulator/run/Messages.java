@@ -5,6 +5,7 @@ import dev.stowaway.abi.event.UnwindEvent.BlockedWalk;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Text;
+import dev.stowaway.unwinder.scheme.Repair;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,13 +38,15 @@ public final class Messages {
     return Optional.empty();
   }
 
-  static String warning(BlockedWalk blocked, CodeMap code) {
+  static String warning(BlockedWalk blocked, CodeMap code, SchemeChoice scheme) {
     if (code.describe(blocked.pc()).isPresent()) {
       return "the unwind entry of %s may not lead to its caller from %s, as in a prologue or an epilogue on 32-bit ARM, so an exception may not be found; compare with --scheme tls"
           .formatted(Names.function(blocked.function()), Text.hex(blocked.pc()));
     }
-    return "%s has no unwind entry, so an exception in the frames above it cannot be found; compile it with -funwind-tables, or use --set scan-stack=on"
-        .formatted(Names.function(blocked.function()));
+    boolean canScan = scheme.repairs().containsKey(Repair.SCAN_STACK);
+    return "%s has no unwind entry, so an exception in the frames above it cannot be found; compile it with -funwind-tables%s"
+        .formatted(
+            Names.function(blocked.function()), canScan ? ", or use --set scan-stack=on" : "");
   }
 
   private static String crash(Outcome.Killed killed) {

@@ -68,7 +68,9 @@ public record Run(
               new Meter(),
               accessesFor(instruments),
               blocked ->
-                  streams.warnings().accept(Messages.warning(blocked, machine.guest().code())),
+                  streams
+                      .warnings()
+                      .accept(Messages.warning(blocked, machine.guest().code(), spec.scheme())),
               machine::markProgress);
       GuestRuntime runtime =
           spec.scheme()
