@@ -67,7 +67,7 @@ public final class CostProbe {
 
   /** Nothing if the scheme gets the run wrong. */
   private Optional<Marks> run(SchemeChoice scheme, String scenario) {
-    Monitor monitor = new Monitor();
+    Monitor monitor = Monitor.windingDown(violation -> {});
     Marks marks = new Marks();
     RunSpec spec = RunSpec.of(binary).withScheme(scheme).withArguments(List.of(scenario));
     RunResult result = Run.execute(spec, image, Streams.none(), List.of(monitor, marks));
