@@ -2,6 +2,7 @@ package dev.stowaway.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.check.Check;
@@ -21,8 +22,10 @@ import dev.stowaway.simulator.report.JunitReport;
 import dev.stowaway.simulator.report.MarkdownReport;
 import dev.stowaway.simulator.report.Report;
 import dev.stowaway.simulator.report.TerminalReport;
+import dev.stowaway.simulator.run.Program;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.Text;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,8 +47,8 @@ import picocli.CommandLine.ParentCommand;
     abbreviateSynopsis = true,
     footer = {
       "",
-      "A run passes if it keeps the invariants and gives the output in NAME.expected, or",
-      "else the output of the program's own runtime.",
+      "A run passes if it keeps the invariants and gives the output in NAME.expected",
+      "(whose last line is exit=N), or else the output of the program's own runtime.",
       "The status is 0 (all passed), 1 (a failure), 2 (bad input) or 3 (no failure, but",
       "a run was inconclusive).",
       "",
@@ -159,8 +162,11 @@ final class CheckCommand implements Callable<Integer> {
     List<Subject> subjects = part.of(selection.subjects());
     Stream.of(json, markdown, junit, html)
         .flatMap(Optional::stream)
-        .forEach(OutputFile::requireWritable);
+        .forEach(file -> requireFitForReport(file, selection, check));
     List<String> notes = new ArrayList<>(selection.notes().stream().map(Text::safe).toList());
+    if (subjects.isEmpty()) {
+      notes.add("this shard is empty, since there are fewer rows than shards");
+    }
     notes.forEach(console::say);
 
     List<Result> results;
@@ -185,6 +191,20 @@ final class CheckCommand implements Callable<Integer> {
       return Status.FOUND;
     }
     return report.has(Verdict.INCONCLUSIVE) ? Status.OUT_OF_BUDGET : Status.OK;
+  }
+
+  /** In {@code check --html *.cpp}, the first source would be taken for the report. */
+  private static void requireFitForReport(Path file, Selection selection, Check check) {
+    if (Program.isSource(file.toString())) {
+      throw new StowawayException(
+          file + " is the name of a program; give the report a file name of its own");
+    }
+    Stream.concat(
+            selection.subjects().stream().map(each -> Path.of(each.given())),
+            check.schemes().stream().flatMap(each -> each.file().stream()))
+        .filter(Files::exists)
+        .forEach(input -> OutputFile.requireOtherThan(file, input));
+    OutputFile.requireWritable(file);
   }
 
   private void writeHtml(Path file, Report report, Conditions conditions) {

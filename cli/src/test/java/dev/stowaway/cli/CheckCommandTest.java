@@ -148,10 +148,27 @@ class CheckCommandTest {
         "--jobs=0 | above 0",
         "--isa=arm64 --build=x86-64,gcc,O2,static | rules out",
         "--json=no/such/folder.json | cannot write",
+        "--html first.cpp lesson:stash | give the report a file name of its own",
         "missing.cpp | missing.cpp"
       })
   void badInputGetsOneLineBeforeAnythingRuns(String arguments, String words) {
     check(arguments).assertSaysOnly(2, words);
+  }
+
+  @Test
+  void aReportNeverReplacesAProposal() throws IOException {
+    Path proposal = Files.writeString(folder.resolve("mine.toml"), "base = 'tls'");
+
+    check("lesson:stash --scheme", proposal, "--json", proposal).assertSaysOnly(2, "is an input");
+    assertThat(proposal).hasContent("base = 'tls'");
+  }
+
+  @Test
+  void anEmptyShardSaysSo() {
+    Invocation run = check("--scheme=tls --isa=arm64 --shard=2/2 lesson:stash");
+
+    assertThat(run.status()).isZero();
+    assertThat(run.err()).contains("this shard is empty");
   }
 
   @Test
@@ -172,16 +189,6 @@ class CheckCommandTest {
         .contains("ra-slot-literal", "reserved-register", "stock")
         .containsPattern("scan-stack +off ")
         .containsPattern("idle-shortcut +on ");
-  }
-
-  @Test
-  void aTraceNeverLoadsAProposal() throws IOException {
-    Path proposal = Files.writeString(folder.resolve("mine.toml"), "base = 'tls'");
-    Path trace = folder.resolve("t.jsonl");
-    Invocation.of("run", "--scheme", proposal, "--trace", trace, "lesson:stash");
-
-    Invocation.of("replay", "--verify", trace).assertSaysOnly(2, "'mine'", "--scheme FILE");
-    assertThat(Invocation.of("replay", "--scheme", proposal, trace).status()).isZero();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.check;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.Machine;
 import dev.stowaway.emulator.WarmStart;
@@ -9,14 +10,20 @@ import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.unwinder.scheme.Repair;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Runs schemes against programs, under the monitor, and compares each run with its oracle. */
 public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs) {
   private static final SchemeChoice STOCK = SchemeChoice.builtin(SchemeChoice.STOCK, Map.of());
+
+  /** For loading a program, and for ending a run that has met its timeout. */
+  private static final Duration GRACE = Duration.ofSeconds(10);
 
   /**
    * Fills the table, row by row.
@@ -24,7 +31,8 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
    * @param progress runs once for each result, on any thread
    */
   public List<Result> run(List<Subject> subjects, Runnable progress) {
-    return Workers.map(subjects, jobs, subject -> row(subject, progress)).stream()
+    CompletableFuture<List<Result>> alarm = new CompletableFuture<>();
+    return Workers.map(subjects, jobs, subject -> row(subject, progress, alarm), alarm).stream()
         .flatMap(List::stream)
         .toList();
   }
@@ -54,7 +62,7 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
   }
 
   /** The runs of a row share one binary, and what has been decoded and translated of it. */
-  private List<Result> row(Subject subject, Runnable progress) {
+  private List<Result> row(Subject subject, Runnable progress, CompletableFuture<?> alarm) {
     Optional<Row> row = subject.exists() ? Optional.of(open(subject)) : Optional.empty();
     List<Result> results = new ArrayList<>();
     try (WarmStart warm = new WarmStart()) {
@@ -62,7 +70,7 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
         results.add(
             whyNotApplicable(subject, scheme)
                 .map(reason -> Result.without(subject, scheme, Verdict.NOT_APPLICABLE, reason))
-                .orElseGet(() -> cell(row.orElseThrow(), scheme, warm)));
+                .orElseGet(() -> timedCell(row.orElseThrow(), scheme, warm, alarm)));
         progress.run();
       }
     }
@@ -93,6 +101,27 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     return new Row(subject, program, oracle, Optional.of(stock));
   }
 
+  /** A run's own timeout cannot stop a user's Java code, so the check gives up on that. */
+  private Result timedCell(
+      Row row, SchemeChoice scheme, WarmStart warm, CompletableFuture<?> alarm) {
+    if (scheme.file().isEmpty()) {
+      return cell(row, scheme, warm);
+    }
+    String problem =
+        "%s did not return within the timeout, on %s; look for a loop that never uses the port"
+            .formatted(scheme.file().get(), row.subject.name());
+    CompletableFuture<Void> timer =
+        CompletableFuture.runAsync(
+            () -> alarm.completeExceptionally(new StowawayException(problem)),
+            CompletableFuture.delayedExecutor(
+                conditions.timeout().plus(GRACE).toSeconds(), TimeUnit.SECONDS));
+    try {
+      return cell(row, scheme, warm);
+    } finally {
+      timer.cancel(false);
+    }
+  }
+
   private Result cell(Row row, SchemeChoice scheme, WarmStart warm) {
     if (scheme.isStock() && row.stock.isPresent()) {
       return row.stock.get().result("");
@@ -103,7 +132,8 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
             : "there is no expected file, and under stock " + row.stock.orElseThrow().ending();
     // The other schemes all intercept the same functions, as a warm start requires.
     Machine.Loader loader = scheme.isStock() ? Machine::load : warm;
-    return Trial.run(loader, row.subject, row.program, scheme, conditions, row.oracle).result(whyNoOracle);
+    return Trial.run(loader, row.subject, row.program, scheme, conditions, row.oracle)
+        .result(whyNoOracle);
   }
 
   /** A program that is ready to run, with its stock run if that had to be made for an oracle. */

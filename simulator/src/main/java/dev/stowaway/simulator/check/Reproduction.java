@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.check;
 
+import dev.stowaway.programs.TestProgram;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.traces.Text;
 import java.nio.file.Path;
@@ -45,7 +46,8 @@ public final class Reproduction {
     if (subject.isBundled()) {
       return "printf %%b %s | %s".formatted(quote(Text.safe(stdin.replace("\\", "\\\\"))), command);
     }
-    Path file = Path.of(subject.given()).resolveSibling(subject.name() + ".stdin");
+    Path program = Path.of(subject.given());
+    Path file = program.resolveSibling(TestProgram.nameOf(program) + ".stdin");
     return command + " < " + quote(file.toString());
   }
 

@@ -1,5 +1,8 @@
 package dev.stowaway.simulator.check;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -70,8 +74,16 @@ public final class Selection {
     return Isa.named(target.id()).orElseThrow();
   }
 
+  /** The rows. Those that would look alike, such as a source and its binary, go by their paths. */
   public List<Subject> subjects() {
-    return List.copyOf(subjects);
+    Map<String, Long> uses = subjects.stream().collect(groupingBy(Selection::heading, counting()));
+    return subjects.stream()
+        .map(each -> uses.get(heading(each)) > 1 ? each.namedByPath() : each)
+        .toList();
+  }
+
+  private static String heading(Subject subject) {
+    return subject.name() + " " + subject.buildLabel();
   }
 
   public List<String> notes() {

@@ -11,7 +11,7 @@ import java.util.Optional;
 /**
  * One build of one program: a row of the verdict table.
  *
- * @param name the file's name without its extension
+ * @param name the file's name without its extension, or its path if another row has that name
  * @param given how {@code stowaway run} would be told of it
  * @param build empty for a binary that exists already
  * @param source empty for a user's binary
@@ -32,6 +32,10 @@ public record Subject(
   /** The build, or just the ISA where the build is the program's default one. */
   public String buildLabel() {
     return build.filter(each -> !isDefault(each)).map(Build::label).orElse(isa.toString());
+  }
+
+  Subject namedByPath() {
+    return new Subject(given, given, isa, build, source);
   }
 
   /** Whether the program's own directives allow the build. */

@@ -17,13 +17,21 @@ public final class Workers {
 
   /** The results in the order of the items. The first job to fail cancels those not yet begun. */
   public static <T, R> List<R> map(List<T> items, int jobs, Function<T, R> job) {
+    return map(items, jobs, job, new CompletableFuture<>());
+  }
+
+  /** The same, but throws as soon as {@code alarm} fails, and leaves running jobs behind. */
+  static <T, R> List<R> map(
+      List<T> items, int jobs, Function<T, R> job, CompletableFuture<R> alarm) {
     ExecutorService pool = Executors.newFixedThreadPool(jobs);
     List<CompletableFuture<R>> futures =
         items.stream()
             .map(item -> CompletableFuture.supplyAsync(() -> job.apply(item), pool))
             .toList();
     try {
-      return futures.stream().map(CompletableFuture::join).toList();
+      return futures.stream()
+          .map(each -> each.applyToEither(alarm, result -> result).join())
+          .toList();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     } finally {

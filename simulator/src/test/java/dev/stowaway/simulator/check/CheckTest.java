@@ -5,6 +5,7 @@ import static dev.stowaway.simulator.check.Verdict.INCONCLUSIVE;
 import static dev.stowaway.simulator.check.Verdict.NOT_APPLICABLE;
 import static dev.stowaway.simulator.check.Verdict.PASS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
@@ -23,6 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CheckTest {
   private static final Conditions TIGHT =
@@ -82,7 +85,10 @@ class CheckTest {
   void withNoCompilerTheLessonsStandInForTheCorpus() {
     Selection selection = new Selection(List.of(), List.of(Isa.ARM64), List.of(), target -> false);
 
-    assertThat(selection.subjects()).hasSameSizeAs(Lessons.all()).allMatch(Subject::isFreestanding);
+    assertThat(selection.subjects())
+        .hasSameSizeAs(
+            Lessons.all().stream().filter(each -> each.targets().contains(Target.ARM64)).toList())
+        .allMatch(Subject::isFreestanding);
     assertThat(selection.notes()).singleElement().asString().contains("no C++ compiler", "lessons");
   }
 
@@ -94,6 +100,70 @@ class CheckTest {
     assertThat(Selection.of(List.of("corpus:cleanup_order"), List.of(), builds).subjects())
         .extracting(Subject::buildLabel)
         .containsExactly("arm64", "x86-64,clang,O0,dynamic");
+  }
+
+  @Test
+  void aSourceAndItsBinaryAreToldApart() throws IOException {
+    Path binary = copy(Corpus.named("cleanup_order"), "same");
+    Path source = Files.writeString(folder.resolve("same.cpp"), "int main() {}");
+
+    assertThat(Selection.of(List.of(folder.toString()), List.of(Isa.X86_64), List.of()).subjects())
+        .extracting(Subject::name)
+        .containsExactly(binary.toString(), source.toString());
+  }
+
+  @Test
+  void theScanIsSuggestedOnlyToASchemeThatHasIt() {
+    List<Result> results = check("corpus:no_unwind_info_callback", "ra-slot", "caller-frame");
+
+    assertThat(results.get(0).warnings()).singleElement().asString().endsWith("scan-stack=on");
+    assertThat(results.get(1).warnings()).singleElement().asString().endsWith("-funwind-tables");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"generated_code_callback", "threads_rethrow_in_handlers"})
+  void aRunDoesNotDependOnTheRunsBeforeItInItsRow(String name) {
+    Result alone = check("corpus:" + name, "global").get(0);
+    Result last = check("corpus:" + name, "ra-slot-literal", "below-stack", "global").get(2);
+
+    assertThat(last)
+        .usingRecursiveComparison()
+        .ignoringFields("subject", "scheme")
+        .isEqualTo(alone);
+  }
+
+  /** On x86-64 a fault reloads a saved state of the CPU, which must outlive the first run. */
+  @Test
+  void everyRunOfARowSurvivesADivisionByZero() throws IOException {
+    String source = "volatile int zero, one = 1; int main() { return one / zero; }";
+    Path binary = copy(TestProgram.of("divide", source), "divide");
+
+    assertThat(check(binary, "ra-slot", "tls", "global", "thread-table"))
+        .allMatch(result -> result.verdict() == PASS && result.status().orElseThrow() == 128 + 8);
+  }
+
+  @Test
+  void aSchemeThatNeverReturnsEndsTheCheck() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("Stuck.java"),
+            """
+            import dev.stowaway.unwinder.scheme.*;
+            import java.util.function.LongPredicate;
+            class Stuck implements Scheme {
+              public void stash(Port port, Frame frame, long record) { stall(); }
+              public long find(Port port, LongPredicate wanted) { return 0; }
+              public long restore(Port port, LongPredicate wanted) { return 0; }
+              void stall() { new java.util.concurrent.CompletableFuture<>().join(); }
+            }
+            """);
+    Conditions brief =
+        new Conditions(TIGHT.budget(), Duration.ofSeconds(3), 0, Optional.empty(), List.of());
+    Check check = new Check(List.of(Proposals.choose(file.toString(), Map.of())), brief, 1);
+    Selection stash = Selection.of(List.of("lesson:stash"), List.of(Isa.ARM64), List.of());
+
+    assertThatThrownBy(() -> check.run(stash.subjects(), () -> {}))
+        .hasMessageContaining("Stuck.java did not return within the timeout, on stash");
   }
 
   private Path copy(TestProgram program, String name) throws IOException {
