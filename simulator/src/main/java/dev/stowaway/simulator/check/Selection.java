@@ -78,7 +78,7 @@ public final class Selection {
   public List<Subject> subjects() {
     Map<String, Long> uses = subjects.stream().collect(groupingBy(Selection::heading, counting()));
     return subjects.stream()
-        .map(each -> uses.get(heading(each)) > 1 ? each.namedByPath() : each)
+        .map(each -> uses.getOrDefault(heading(each), 0L) > 1 ? each.namedByPath() : each)
         .toList();
   }
 
