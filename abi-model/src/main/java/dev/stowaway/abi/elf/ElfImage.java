@@ -272,8 +272,7 @@ public final class ElfImage {
   }
 
   private List<ElfSymbol> symbolsAndStubs() {
-    List<ElfSymbol> stubs = isa == Isa.ARM ? ArmPlt.stubs(this) : List.of();
-    return Stream.concat(symbols().stream(), stubs.stream()).toList();
+    return Stream.concat(symbols().stream(), Plt.stubs(this).stream()).toList();
   }
 
   SymbolNames symbolNames() {

@@ -16,6 +16,7 @@ record Relocation(long address, Kind kind, long symbol, long addend) {
   private static final int DT_RELASZ = 8;
   private static final int DT_REL = 17;
   private static final int DT_RELSZ = 18;
+  private static final int DT_PLTREL = 20;
   private static final int DT_JMPREL = 23;
 
   enum Kind {
@@ -58,7 +59,7 @@ record Relocation(long address, Kind kind, long symbol, long addend) {
     return all;
   }
 
-  /** The entries for a PLT, in a file whose relocations are of the form DT_REL. */
+  /** The entries for a PLT. */
   static List<Relocation> readJumpSlots(ElfImage image) {
     return read(image, DT_JMPREL, DT_PLTRELSZ);
   }
@@ -72,13 +73,16 @@ record Relocation(long address, Kind kind, long symbol, long addend) {
     Types types = Types.of(image.isa());
     Cursor in = image.from(address.get(0)).take(size.get(0));
     int typeBits = in.wordSize() == Long.BYTES ? Integer.SIZE : Byte.SIZE;
+    boolean withAddends =
+        tableTag == DT_JMPREL
+            ? image.dynamic(DT_PLTREL).contains((long) DT_RELA)
+            : tableTag == DT_RELA;
     List<Relocation> all = new ArrayList<>();
     while (in.hasMore()) {
       long offset = in.word();
       long info = in.word();
       Kind kind = types.kind((int) (info & ((1L << typeBits) - 1)));
-      long addend =
-          tableTag == DT_RELA ? in.signed(in.wordSize()) : addendInPlace(image, offset, kind);
+      long addend = withAddends ? in.signed(in.wordSize()) : addendInPlace(image, offset, kind);
       all.add(new Relocation(offset, kind, info >>> typeBits, addend));
     }
     return all;

@@ -11,6 +11,7 @@ import dev.stowaway.abi.lsda.Lsda;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,6 +44,28 @@ class CompiledProgramTest {
     assertThat(
             memory.importAt(personality).or(() -> program.symbolAt(personality).map(Symbol::name)))
         .contains("__gxx_personality_v0");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        DYNAMIC,
+        "x86_64-linux-gnu-g++ -O2 -fno-pie -no-pie",
+        "x86_64-linux-gnu-g++ -O2 -fcf-protection -Wl,-z,ibtplt",
+        "aarch64-linux-gnu-g++ -O2 -gdwarf-5 -gz",
+        "aarch64-linux-gnu-g++ -O2 -no-pie -Wl,-z,force-bti,-z,pac-plt"
+      })
+  void namesThePltStubsAsObjdumpDoes(String compiler) {
+    Path binary = Tools.build("sample.cpp", compiler);
+    MappedElf program = new MappedElf(ElfImage.read(binary), 0);
+    String listing = Tools.run(compiler.replaceFirst("g\\+\\+.*", "objdump -d ") + binary);
+
+    assertThat(Pattern.compile("(?m)^(\\w+) <(\\w+)@plt>:").matcher(listing).results())
+        .isNotEmpty()
+        .allSatisfy(
+            stub ->
+                assertThat(program.symbolAt(Long.parseLong(stub.group(1), 16)).map(Symbol::name))
+                    .contains(stub.group(2)));
   }
 
   @Test
