@@ -140,7 +140,10 @@ public final class FunctionTables {
   }
 
   private String target(Symbol function, Instruction instruction) {
-    long target = instruction.target().orElse(0);
+    if (instruction.target().isEmpty()) {
+      return "";
+    }
+    long target = instruction.target().getAsLong();
     return elf.symbolAt(target)
         .filter(symbol -> target == symbol.address() || symbol.address() != function.address())
         .map(s -> "  <" + RowText.sum(Names.function(s.name()), target - s.address()) + ">")
@@ -151,22 +154,28 @@ public final class FunctionTables {
     return memory.importAt(address).or(() -> elf.symbolAt(address).map(Symbol::name));
   }
 
+  /**
+   * An instruction's last byte is looked up: the row at an EHABI function's first is no table's.
+   */
   private void addRows(List<Instruction> instructions) {
     Columns rows = new Columns("  ");
     instructions.stream()
-        .flatMap(instruction -> rowAt(instruction.address()).stream())
+        .flatMap(instruction -> rowAt(instruction.address() + instruction.length() - 1).stream())
         .distinct()
         .forEach(row -> rows.add(span(row.range()), RowText.of(elf.image().isa(), row)));
-    lines.add(
-        rows.lines().isEmpty() ? "No unwind entry: a walk up the stack ends here." : "CFI rows");
-    lines.addAll(rows.lines());
-    if (elf.image().isa().exceptionAbi() == ExceptionAbi.EHABI) {
-      boolean described =
-          instructions.stream().skip(1).allMatch(each -> rowAt(each.address()).isPresent());
+    boolean ehabi = elf.image().isa().exceptionAbi() == ExceptionAbi.EHABI;
+    if (rows.lines().isEmpty()) {
       lines.add(
-          described
-              ? "The EHABI entry describes the body. It is wrong inside the prologue and the epilogues."
-              : "The body is cantunwind: a walk up the stack ends here. Compile it with -funwind-tables.");
+          ehabi
+              ? "The body is cantunwind: a walk up the stack ends here. Compile it with -funwind-tables."
+              : "No unwind entry: a walk up the stack ends here.");
+      return;
+    }
+    lines.add("CFI rows");
+    lines.addAll(rows.lines());
+    if (ehabi) {
+      lines.add(
+          "The EHABI entry describes the body. It is wrong inside the prologue and the epilogues.");
     }
   }
 

@@ -128,7 +128,10 @@ final class CodeNotes implements AutoCloseable {
   }
 
   private static String callee(CodeMap code, Instruction instruction) {
-    long target = instruction.target().orElse(0);
+    if (instruction.target().isEmpty()) {
+      return "";
+    }
+    long target = instruction.target().getAsLong();
     return code.symbolAt(target).filter(s -> s.address() == target).map(Symbol::name).orElse("");
   }
 
