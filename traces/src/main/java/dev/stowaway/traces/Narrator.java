@@ -95,7 +95,8 @@ public final class Narrator {
           .formatted(function, hex(e.landingPad()), purpose, exception);
     } else if (event instanceof UnwindEvent.SlotTest e) {
       String holder = e.slot() == 0 ? "The return address of " : "The slot of ";
-      return holder + function + (e.slot() == 0 ? " is " : " holds ") + hex(e.value()) + tested(e);
+      String verb = e.slot() == 0 ? " is " : " holds ";
+      return holder + owner(e.slot(), function) + verb + hex(e.value()) + tested(e);
     } else if (event instanceof UnwindEvent.Restore e) {
       return "Record " + hex(e.record()) + " is unlinked" + restored(e, function);
     } else if (event instanceof UnwindEvent.BeginCatch) {
@@ -146,18 +147,39 @@ public final class Narrator {
       return "Record %s of %s is stashed for %s, outside its slot."
           .formatted(hex(event.record()), exception, function);
     }
-    return "The slot of %s at %s held %s. It now holds %s, the record of %s."
-        .formatted(
-            function,
-            hex(event.slot()),
-            displaced(event.displaced()),
-            hex(event.value()),
-            exception);
+    return "The %s held %s. It now holds %s, the record of %s."
+        .formatted(word(event.slot(), function), displaced(event), hex(event.value()), exception);
   }
 
-  private String displaced(long value) {
-    boolean record = state.recordIn(value).isPresent();
-    return (record ? "the older record " : "the return address ") + hex(value);
+  private String displaced(UnwindEvent.Stash event) {
+    String value = hex(event.displaced());
+    if (state.recordIn(event.displaced()).isPresent()) {
+      return "the older record " + value;
+    }
+    return isBorrowed(event.slot()) ? value : "the return address " + value;
+  }
+
+  private String word(long address, String function) {
+    return isBorrowed(address)
+        ? "word borrowed for %s at %s".formatted(function, hex(address))
+        : "slot of %s at %s".formatted(owner(address, function), hex(address));
+  }
+
+  /** Whether a scheme keeps records in a word that is no return-address slot. */
+  private boolean isBorrowed(long address) {
+    return state.borrowed().stream().anyMatch(word -> word.address() == address);
+  }
+
+  /** After a tail call the slot is the entry point's own, though the event names its caller. */
+  private String owner(long slot, String function) {
+    return state
+        .stackOf(state.runningThread())
+        .map(TraceState.Stack::frames)
+        .filter(frames -> slot != 0 && !frames.isEmpty())
+        .map(frames -> frames.get(frames.size() - 1))
+        .filter(innermost -> innermost.slot() == slot)
+        .map(innermost -> function(innermost.pc()))
+        .orElse(function);
   }
 
   private static String tested(UnwindEvent.SlotTest event) {
@@ -169,15 +191,13 @@ public final class Narrator {
     };
   }
 
-  private static String restored(UnwindEvent.Restore event, String function) {
+  private String restored(UnwindEvent.Restore event, String function) {
     if (event.slot() == 0) {
       return ".";
     }
     String value = hex(event.value());
     return switch (event.to()) {
-      case SLOT ->
-          ", and the slot of %s at %s holds %s again."
-              .formatted(function, hex(event.slot()), value);
+      case SLOT -> ", and the %s holds %s again.".formatted(word(event.slot(), function), value);
       case NEWER_RECORD -> " from under a newer record, which now keeps " + value + ".";
       case REGISTER -> ". An epilogue has popped its slot, so " + value + " goes to a register.";
     };
