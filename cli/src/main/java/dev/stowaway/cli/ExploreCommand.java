@@ -7,7 +7,6 @@ import dev.stowaway.simulator.explore.Conclusion;
 import dev.stowaway.simulator.explore.Exploration;
 import dev.stowaway.simulator.explore.Injection;
 import dev.stowaway.simulator.explore.Report;
-import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -121,17 +120,19 @@ final class ExploreCommand implements Callable<Integer> {
 
     report.lines().forEach(parent.console.out()::println);
     if (report.conclusion() instanceof Conclusion.Failed failed) {
-      page.ifPresent(
-          file -> writePage(file, program, subject, spec.withSchedule(failed.schedule())));
+      page.ifPresent(file -> writePage(file, subject, choice, failed));
       return Status.FOUND;
     }
     return report.conclusion() instanceof Conclusion.Held ? Status.OK : Status.OUT_OF_BUDGET;
   }
 
-  private void writePage(Path file, Program program, Subject subject, RunSpec failing) {
+  private void writePage(
+      Path file, Subject subject, SchemeChoice choice, Conclusion.Failed failed) {
+    Program program = Program.locateWithLines(given, machine.isa, machine.build);
+    RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Explainer.of(program)
         .withStreams(Streams.withInput(subject.stdin()))
-        .page(failing, Monitor.windingDown(violation -> {}))
+        .failure(spec.withSchedule(failed.schedule()), failed.failure())
         .write(file);
     parent.console.out().println("page: " + Text.safe(file.toString()));
   }

@@ -4,13 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.explain.Explainer;
-import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.explain.FirstViolation;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
-import dev.stowaway.simulator.trace.Numbering;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.page.Page;
 import java.io.ByteArrayInputStream;
@@ -20,7 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /**
@@ -100,12 +99,7 @@ public final class FailurePages {
         Program.locateWithLines(subject.given(), Optional.of(subject.isa()), subject.build());
     RunSpec spec = conditions.spec(program.binary());
 
-    AtomicLong latest = new AtomicLong();
-    AtomicLong violated = new AtomicLong();
-    Instrument[] watchers = {
-      new Numbering(step -> latest.set(step.number())),
-      Monitor.windingDown(violation -> violated.compareAndSet(0, latest.get()))
-    };
+    FirstViolation violation = new FirstViolation();
     Streams input =
         Streams.none().withInput(new ByteArrayInputStream(subject.stdin().getBytes(UTF_8)));
     Page page =
@@ -114,12 +108,13 @@ public final class FailurePages {
             .comparison(
                 spec.withScheme(reference(result)),
                 spec.withScheme(result.scheme()),
-                result.scheme().isStock() ? new Instrument[0] : watchers);
+                result.scheme().isStock() ? new Instrument[0] : violation.instruments());
 
-    String when = violated.get() == 0 ? "" : " at its step " + violated.get();
+    OptionalLong step = violation.step();
+    String when = step.isEmpty() ? "" : " at its step " + step.getAsLong();
     String what = result.violations().get(0).describe().lines().findFirst().orElse("");
     page.withNotice("B fails the check" + when + ": " + what).write(file);
-    return violated.get() == 0 ? "#step=parting" : "#b=" + violated.get();
+    return step.isEmpty() ? "#step=parting" : "#b=" + step.getAsLong();
   }
 
   /** A scheme that passed here, or else the nearest there is to the usual behaviour. */

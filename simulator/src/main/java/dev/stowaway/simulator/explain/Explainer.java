@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Runs a program and makes the step-through page of that run. For a trace that exists already, see
@@ -42,8 +43,18 @@ public record Explainer(
       boolean whole = record(trace.file(), spec, streams, List.of(instruments));
       return noted(Page.of(trace.file(), range), whole);
     } catch (IOException e) {
-      throw failure(e);
+      throw noRoom(e);
     }
+  }
+
+  /** A run that is known to fail. The page says how, and opens at the first violation. */
+  public Page failure(RunSpec spec, String how) {
+    FirstViolation violation = new FirstViolation();
+    Page page = page(spec, violation.instruments());
+    OptionalLong step = violation.step();
+    String when = step.isEmpty() ? "" : " at step " + step.getAsLong();
+    return page.withNotice("This run fails" + when + ": " + how.lines().findFirst().orElse(""))
+        .openingAt(step.orElse(0));
   }
 
   /** Two runs side by side, on the same input. The instruments are given to the second. */
@@ -57,7 +68,7 @@ public record Explainer(
       whole &= record(b.file(), second, streams.withInput(input), List.of(instruments));
       return noted(Page.comparing(a.file(), b.file(), range), whole);
     } catch (IOException e) {
-      throw failure(e);
+      throw noRoom(e);
     }
   }
 
@@ -79,7 +90,7 @@ public record Explainer(
     return !limit.reached();
   }
 
-  private static StowawayException failure(IOException cause) {
+  private static StowawayException noRoom(IOException cause) {
     return new StowawayException(
         "cannot keep a trace in the temporary folder (%s); make room there"
             .formatted(cause.getMessage()),

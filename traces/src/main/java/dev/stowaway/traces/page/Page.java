@@ -19,7 +19,8 @@ public final class Page {
       List<Reel> runs,
       @Nullable Comparison comparison,
       List<String> notices,
-      Course.@Nullable Chapter chapter) {}
+      Course.@Nullable Chapter chapter,
+      long opening) {}
 
   private final Data data;
 
@@ -29,7 +30,7 @@ public final class Page {
 
   public static Page of(Path trace, EventRange range) {
     Reel reel = read(trace, range);
-    return new Page(new Data(List.of(reel), null, reel.notices(), null));
+    return new Page(new Data(List.of(reel), null, reel.notices(), null, 0));
   }
 
   /**
@@ -43,19 +44,26 @@ public final class Page {
     List<String> notices = new ArrayList<>();
     a.notices().forEach(notice -> notices.add("A: " + notice));
     b.notices().forEach(notice -> notices.add("B: " + notice));
-    return new Page(new Data(List.of(a, b), comparer.between(a, b), notices, null));
+    return new Page(new Data(List.of(a, b), comparer.between(a, b), notices, null, 0));
   }
 
   /** The same page with a sentence at its top, such as why it was written. */
   public Page withNotice(String notice) {
     List<String> notices = new ArrayList<>(data.notices());
     notices.add(0, notice);
-    return new Page(new Data(data.runs(), data.comparison(), notices, data.chapter()));
+    return new Page(
+        new Data(data.runs(), data.comparison(), notices, data.chapter(), data.opening()));
   }
 
   /** The same page with a lesson's text, and links to the rest of its course. */
   public Page inCourse(Course.Chapter chapter) {
-    return new Page(new Data(data.runs(), data.comparison(), data.notices(), chapter));
+    return new Page(
+        new Data(data.runs(), data.comparison(), data.notices(), chapter, data.opening()));
+  }
+
+  /** The same page, which shows this step of its first run unless the URL names another. */
+  public Page openingAt(long step) {
+    return new Page(new Data(data.runs(), data.comparison(), data.notices(), data.chapter(), step));
   }
 
   /** The sentences at the top of the page, which say among other things what was left out. */

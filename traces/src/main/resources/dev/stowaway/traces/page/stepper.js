@@ -78,7 +78,7 @@ class Stepper {
 
   /** A step that the page lacks gives the nearest that it has. */
   positionInUrl() {
-    const fields = new URLSearchParams(location.hash.slice(1));
+    const fields = new URLSearchParams(location.hash.slice(1) || {step: DATA.opening});
     if (fields.get('step') === 'parting') return Math.max(0, this.parting);
     const reached = (name, {run, indexes}, position) => {
       const step = run.steps[indexes[position]];

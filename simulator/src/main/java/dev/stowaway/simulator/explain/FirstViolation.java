@@ -1,0 +1,25 @@
+package dev.stowaway.simulator.explain;
+
+import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.trace.Numbering;
+import java.util.OptionalLong;
+
+/** Finds the step of a page at which a run first breaks an invariant. It is for one run. */
+public final class FirstViolation {
+  private long latest;
+  private OptionalLong step = OptionalLong.empty();
+
+  /** What the run must be given. */
+  public Instrument[] instruments() {
+    return new Instrument[] {
+      new Numbering(each -> latest = each.number()),
+      Monitor.windingDown(violation -> step = OptionalLong.of(step.orElse(latest)))
+    };
+  }
+
+  /** Empty if the monitor has found nothing, as when only the output is wrong. */
+  public OptionalLong step() {
+    return step;
+  }
+}
