@@ -25,6 +25,9 @@ import org.openqa.selenium.logging.LoggingPreferences;
 
 /** The installed Chromium, headless, with a window of 1366 by 768. */
 final class Browser implements AutoCloseable {
+  static final int WIDTH = 1366;
+  static final int HEIGHT = 768;
+
   /** It warns that it lacks bindings for this version's DevTools, which are not used. */
   private static final Logger SELENIUM = Logger.getLogger("org.openqa.selenium");
 
@@ -57,13 +60,17 @@ final class Browser implements AutoCloseable {
         new ChromeDriver(
             new ChromeDriverService.Builder().usingDriverExecutable(chromedriver.toFile()).build(),
             options);
-    driver.executeCdpCommand(
-        "Emulation.setDeviceMetricsOverride",
-        Map.of("width", 1366, "height", 768, "deviceScaleFactor", 1, "mobile", false));
+    resize(WIDTH, HEIGHT);
     driver.get("about:blank");
     // What the browser's own start page did is no concern of the tests.
     driver.manage().logs().get(LogType.PERFORMANCE);
     consoleMessages();
+  }
+
+  void resize(int width, int height) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
   }
 
   /** Loads a page afresh, even if only the fragment differs from the last. */

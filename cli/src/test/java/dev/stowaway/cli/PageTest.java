@@ -7,6 +7,7 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.CompilerDriver;
 import dev.stowaway.programs.Corpus;
+import dev.stowaway.programs.Linkage;
 import dev.stowaway.programs.Target;
 import dev.stowaway.traces.Step;
 import dev.stowaway.traces.TraceReader;
@@ -75,7 +76,7 @@ class PageTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"arm64", "x86-64"})
+  @ValueSource(strings = {"arm64", "x86-64", "arm"})
   void theSlotShowsWhatTheTraceSaysAtEachStashAndRestore(String isa) {
     List<Step> steps = record("--isa", isa, "lesson:stash");
     explain("", trace);
@@ -180,6 +181,9 @@ class PageTest {
     browser.press("s");
     assertThat(browser.text(".outside .heading strong")).isEqualTo("Below the stack pointer");
     assertThat(browser.texts(".outside .box")).hasSize(1);
+    assertThat(browser.text(".sentence"))
+        .startsWith("The word borrowed for calls_a_function()")
+        .doesNotContain("return address");
 
     String seen =
         "const seen = []; while (forward.ariaDisabled === 'false') { forward.click();"
@@ -193,12 +197,16 @@ class PageTest {
   @Test
   void withoutDebugInformationOnlyTheSourceIsMissingAndStockRunsInStep() throws IOException {
     Path binary =
-        new CompilerDriver().compile(Corpus.named("cleanup_order"), Build.standard(Target.ARM64));
+        new CompilerDriver()
+            .compile(
+                Corpus.named("cleanup_order"),
+                Build.standard(Target.ARM64).withLinkage(Linkage.DYNAMIC));
     explain("", binary);
     browser.press("s");
     assertThat(browser.text(".source-panel")).contains("No line information");
     assertThat(browser.texts(".instruction-panel .current")).hasSize(1);
     assertThat(browser.texts(".swapped .record")).hasSize(1);
+    assertThat(browser.layoutFaults("next-restore")).isEmpty();
 
     explain("", binary, "--scheme", "stock", "--scheme", "ra-slot");
     assertThat(browser.text(".agreement")).contains("behave alike");
@@ -271,6 +279,32 @@ class PageTest {
     assertThat(browser.texts(".side")).containsExactly("Ara-slot", "Bglobal");
     assertThat(browser.text("#notices")).contains("B fails the check at its step", "The runs part");
     assertThat(browser.texts(".sentence").get(1)).contains("rethrows exception #2");
+  }
+
+  @Test
+  void thePageOfAFailingScheduleOpensAtTheViolationAndNamesIt() {
+    Invocation explore =
+        Invocation.of(
+            "explore", "--scheme=pthread-key", "-o", page, "corpus:threads_throw_and_rethrow");
+    assertThat(explore.status()).as(explore.err()).isEqualTo(1);
+    browser.open(page, "");
+
+    String step = browser.text("#counter").split(" ")[1];
+    assertThat(browser.text("#notices")).contains("fails at step " + step + ": no-leaked-key");
+    assertThat(browser.text(".source-panel .current")).contains("throw");
+  }
+
+  @Test
+  void aSmallWindowScrollsDownOnlyAndKeepsTheControlsInSight() throws IOException {
+    explain("", "lesson:threads", "--scheme=ra-slot", "--scheme=global");
+    browser.resize(800, 500);
+    try {
+      assertThat(browser.layoutFaults("next-stash")).containsExactly("the page scrolls");
+      assertThat(browser.run("return forward.getBoundingClientRect().bottom < innerHeight"))
+          .isEqualTo(true);
+    } finally {
+      browser.resize(Browser.WIDTH, Browser.HEIGHT);
+    }
   }
 
   @Test

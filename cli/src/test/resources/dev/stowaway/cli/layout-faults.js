@@ -55,9 +55,11 @@ window.layoutFaults = function () {
       if (!isLarger(box, SLACK)) continue;
       const home = owner.closest('.card, .box, .exception, .badge, button, .panel, .notice, footer, header, li');
       if (home && sticksOut(box, home.getBoundingClientRect())) faults.push(`sticks out: ${name(owner)}`);
-      const covered = pieces.find(piece => piece.owner !== owner && isLarger(common(piece.box, box), 2 * SLACK));
+      // In a small window the page scrolls behind the controls.
+      const layer = owner.closest('footer');
+      const covered = pieces.find(piece => piece.owner !== owner && piece.layer === layer && isLarger(common(piece.box, box), 2 * SLACK));
       if (covered) faults.push(`overlap: ${name(owner)} and ${name(covered.owner)}`);
-      pieces.push({box, owner});
+      pieces.push({box, owner, layer});
     }
   }
   return faults;

@@ -12,10 +12,14 @@ record Label(String full, String brief) {
   private static final Pattern OPERATOR =
       Pattern.compile("operator(<=>|<<=?|>>=?|[<>]=?|->\\*?|\\(\\))");
 
+  /** A return type that is an expression, once its parentheses have been emptied. */
+  private static final Pattern DECLTYPE = Pattern.compile("^decltype ?\\(" + GAP + "\\) ");
+
   /** Drops template arguments, then parameters, then the beginning, until the name fits. */
   static Label of(String name) {
     String brief = name.length() > MAX_LENGTH ? name.replace(ANONYMOUS, "") : name;
     brief = collapse(collapse(brief, '<', '>'), '(', ')');
+    brief = DECLTYPE.matcher(brief).replaceFirst("");
     if (brief.length() > MAX_LENGTH) {
       brief = GAP + brief.substring(brief.length() - MAX_LENGTH + 1);
     }

@@ -45,28 +45,38 @@ function watchedWord(scene, frame) {
   return {name, value: word.value, was};
 }
 
+/** Where the left pin's label would run into the right pin, it goes to the pin's other side. */
+function keepApart(pins) {
+  const [left, right] = pins.map(pin => ({pin, box: pin.getBoundingClientRect()})).sort((a, b) => a.box.left - b.box.left);
+  marked(left.pin, 'flipped', left.box.right + 4 > right.box.left);
+}
+
 function drawAddresses(panel, scene, frame) {
   const regions = regionsOf(scene);
   const gaps = [...regions, null].map(() => el('div.gap'));
   const boxes = regions.map(regionBox);
-  const pin = (value, spec, symbol) => {
+  const pin = (value, spec, symbol, label) => {
     const address = BigInt(scene.run.withoutSignature(value));
     const next = regions.findIndex(region => address < region.end);
     const inside = next >= 0 && address >= regions[next].start;
-    const marker = having(el(spec, symbol), {title: value});
+    const marker = having(el(spec, el('span', symbol), label && el('span', label)), {title: value});
     marker.style.left = `${inside ? 4 + 0.92 * percentInto(regions[next], address) : 50}%`;
     (inside ? boxes[next] : gaps.at(next)).append(marker);
+    return marker;
   };
 
   const word = watchedWord(scene, frame);
   let caption = '';
+  let pins = [];
   if (word) {
     const verdict = {record: 'outside text, a record', code: 'in text, a return address', data: 'outside text, no record'};
     const signature = scene.run.withoutSignature(word.value) === word.value ? '' : ' (signed)';
     caption = `▼ ${word.name}: ${word.value}${signature} is ${verdict[scene.kindOf(word.value)]}`;
-    if (word.was) pin(word.was, 'b.pin.former', '▽ was');
-    pin(word.value, 'b.pin', word.was ? '▼ now' : '▼');
+    pins = word.was
+      ? [pin(word.was, 'b.pin.former', '▽', 'was'), pin(word.value, 'b.pin', '▼', 'now')]
+      : [pin(word.value, 'b.pin', '▼')];
   }
   panel.querySelector('small').replaceWith(clipped('small', caption));
   panel.querySelector('.addresses').replaceChildren(...gaps.flatMap((gap, index) => boxes[index] ? [gap, boxes[index]] : [gap]));
+  if (pins.length > 1) keepApart(pins);
 }

@@ -8,7 +8,7 @@ const distance = (from, to) => Number(BigInt(to) - BigInt(from));
 const within = (address, start, end) => distance(start, address) >= 0 && distance(address, end) > 0;
 const signed = number => number < 0 ? `${number}` : `+${number}`;
 
-const withoutParameters = place => place.function.brief.replace(/\([^().]*\)( const)?(?=$| \(\.)/, '');
+const withoutParameters = place => place.function.brief.replace(/\(([^().]|\([^()]*\))*\)( const)?(?=$| \(\.)/, '');
 
 const UNKNOWN_PLACE = {
   function: {full: 'unknown code', brief: 'unknown code'},

@@ -23,6 +23,7 @@ class RunView {
     this.opened = new Set();
     this.element = byId('run').content.firstElementChild.cloneNode(true);
     this.element.setAttribute('aria-label', `Run under ${run.header.scheme}`);
+    marked(this.element, 'sourceless', !side && !run.places.some(place => place.file));
     if (side) {
       this.part('.side').append(el('b', side), clipped('span', schemeName(run.header)));
       this.addTabs();

@@ -30,6 +30,14 @@ class LabelTest {
   }
 
   @Test
+  void anEmptiedReturnTypeGoes() {
+    assertThat(
+            Label.of("decltype(fp()) detail::Scope<" + STRING + ">::restore<" + STRING + ">(Work)")
+                .brief())
+        .isEqualTo("detail::Scope<…>::restore<…>(…)");
+  }
+
+  @Test
   void aLongPlainNameKeepsItsEnd() {
     assertThat(Label.of("scope::".repeat(20) + "run()").brief())
         .hasSize(44)
