@@ -91,6 +91,7 @@ final class ExplainCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     EventRange range = new EventRange(from, to);
+    OutputFile.requireWritable(output);
     boolean program = Program.isSource(given) || ElfImage.isElf(Path.of(given));
     Page page = program ? ofProgram(range) : ofTraces(range);
     page.write(output);
@@ -107,11 +108,7 @@ final class ExplainCommand implements Callable<Integer> {
         Proposals.choose(
             schemes.isEmpty() ? SchemeChoice.DEFAULT : schemes.get(schemes.size() - 1), settings);
     Program program = Program.locateWithLines(given, machine.isa, machine.build);
-    OutputFile.requireOtherThan(output, program.binary());
-    program
-        .source()
-        .flatMap(source -> source.file())
-        .ifPresent(source -> OutputFile.requireOtherThan(output, source));
+    program.protectFrom(output);
     RunSpec spec = machine.spec(program).withArguments(arguments);
 
     // The page shows the program's output, so the terminal does not.

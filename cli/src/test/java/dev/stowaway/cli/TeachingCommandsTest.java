@@ -84,7 +84,52 @@ class TeachingCommandsTest {
   void tablesNamesImportedTypesAndAddsTheColdPart() {
     assertThat(Invocation.of("tables", names(), "text::Parser::parse(int) const").out())
         .containsPattern("catch \\(std::exception\\) \\[selector \\d], catch \\(\\.\\.\\.\\)")
-        .contains("__gxx_personality_v0", "_ZNK4text6Parser5parseEi.cold");
+        .contains("__gxx_personality_v0", "_ZNK4text6Parser5parseEi.cold")
+        .contains("<__cxa_begin_catch>");
+  }
+
+  @Test
+  void firmwareHasASymbolAtZeroWhichIsNoInstructionsTarget() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("f.cpp"), "int main() { try { throw 1; } catch (int) {} }");
+    Path page = folder.resolve("page.html");
+
+    String tables = Invocation.of("tables", "--isa=cortex-m", source, "main").out();
+    Invocation.of("explain", "--isa=cortex-m", source, "-o", page).assertSaysOnly(0, "wrote");
+
+    assertThat(tables).contains("<__cxa_throw>").doesNotContain("<vectors>");
+    assertThat(tables.lines()).filteredOn(line -> line.contains("CFA=")).hasSize(1);
+    assertThat(page).content().contains("__cxa_throw").doesNotContain("\"vectors\"");
+  }
+
+  @Test
+  void afterATailCallTheSlotIsNotSaidToBeTheCallers() {
+    Path page = folder.resolve("page.html");
+    Invocation.of("explain", "--isa=x86-64", "lesson:tail-call", "-o", page)
+        .assertSaysOnly(0, "wrote");
+
+    assertThat(page).content().contains("unlinked, and the slot of __cxa_end_catch at");
+  }
+
+  @Test
+  void explainStopsAnEndlessProgram() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("endless.cpp"),
+            """
+            void down(int n) { if (n == 0) throw n; down(n - 1); asm volatile(""); }
+            int main() { for (;;) try { down(200); } catch (int) {} }
+            """);
+    Path page = folder.resolve("page.html");
+
+    Invocation run = Invocation.of("explain", source, "--to=50", "-o", page);
+
+    assertThat(run.status()).as(run.err()).isZero();
+    assertThat(run.err())
+        .contains("The program was stopped")
+        .containsPattern("Events 51 to 25\\d{4} are left out");
+    assertThat(page).isNotEmptyFile();
   }
 
   @ParameterizedTest
