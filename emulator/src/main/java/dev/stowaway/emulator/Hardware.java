@@ -4,6 +4,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.file.KeptFiles;
 import dev.stowaway.emulator.memory.AddressSpace;
 
 /** A CPU with its memory: the part of a machine that is costly to make. */
@@ -12,6 +13,7 @@ class Hardware {
   final Engine engine;
   final AddressSpace space;
   final Cpu cpu;
+  final KeptFiles files = new KeptFiles();
 
   Hardware(Isa isa, Limits limits) {
     target = Engines.target(isa);

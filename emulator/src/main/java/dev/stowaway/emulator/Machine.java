@@ -52,7 +52,8 @@ public final class Machine implements AutoCloseable {
     watchdog = new Watchdog(hardware.engine, config.limits().timeout());
     kernel =
         hardware.target.supervisor(
-            new Supervisor.Parts(cpu, space, objects, config, events, watchdog::check));
+            new Supervisor.Parts(
+                cpu, space, objects, hardware.files, config, events, watchdog::check));
     kernel.scheduleWith(new SeededPolicy(new SplittableRandom(config.seed()).split()));
     guest = new MachineGuest(cpu, space, objects, kernel);
   }

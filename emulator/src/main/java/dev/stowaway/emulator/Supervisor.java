@@ -7,6 +7,7 @@ import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.file.KeptFiles;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.emulator.loader.LoadedObjects;
 import dev.stowaway.emulator.memory.AddressSpace;
@@ -25,6 +26,7 @@ public interface Supervisor {
       Cpu cpu,
       AddressSpace space,
       LoadedObjects objects,
+      KeptFiles files,
       MachineConfig config,
       EventSink events,
       Runnable checkStop) {}

@@ -27,11 +27,15 @@ public final class FileView {
   /** With a number from 1 after it, the guest's name for a folder of the library path. */
   public static final String LIBRARY_FOLDER = "/opt/lib";
 
+  /** A guest may ask for any number of paths, and a loader tries a few dozen a library. */
+  private static final int MAX_RESOLVED = 1000;
+
   private final Isa isa;
   private final Sysroot sysroot;
   private final Map<String, Path> mounts = new LinkedHashMap<>();
   private final List<Path> granted;
   private final Map<Path, Long> inodes = new HashMap<>();
+  private final Map<String, List<Path>> resolved = new HashMap<>();
 
   public FileView(Isa isa, Sysroot sysroot, Path programFolder, List<Path> libraryPath) {
     this.isa = isa;
@@ -85,8 +89,20 @@ public final class FileView {
     }
   }
 
-  /** The granted host paths that a guest's path may stand for, best first. */
+  /** Files are numbered in the order in which one run opens them. */
+  void forgetInodes() {
+    inodes.clear();
+  }
+
   private List<Path> resolve(String guestPath) {
+    if (resolved.size() > MAX_RESOLVED) {
+      resolved.clear();
+    }
+    return resolved.computeIfAbsent(guestPath, this::resolveOnHost);
+  }
+
+  /** The granted host paths that a guest's path may stand for, best first. */
+  private List<Path> resolveOnHost(String guestPath) {
     if (!isPath(guestPath)) {
       return List.of();
     }

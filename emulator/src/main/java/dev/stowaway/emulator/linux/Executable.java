@@ -53,7 +53,10 @@ record Executable(String guestPath, long end, Optional<FileView> files, AddressR
     process.objects.add(new MappedElf(image, bias), guestPath);
     process.cpu.registers().jump(bias + image.entry());
 
-    Optional<FileView> files = image.interpreter().map(unused -> fileView(process, path, image));
+    Optional<FileView> files =
+        image
+            .interpreter()
+            .map(unused -> process.files.forNewRun(() -> fileView(process, path, image)));
     AddressRange loader =
         files.map(view -> mapLoader(process, image, view)).orElse(new AddressRange(0, 0));
     var program = new Executable(guestPath, Pages.ceil(bias + image.extent().end()), files, loader);

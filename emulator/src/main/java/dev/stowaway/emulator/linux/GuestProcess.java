@@ -4,6 +4,7 @@ import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.file.KeptFiles;
 import dev.stowaway.emulator.loader.LoadedObjects;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
@@ -25,6 +26,7 @@ final class GuestProcess {
   final AddressSpace space;
   final GuestMemory memory;
   final LoadedObjects objects;
+  final KeptFiles files;
   final MachineConfig config;
   final EventSink events;
   final Clock clock = new Clock();
@@ -38,6 +40,7 @@ final class GuestProcess {
       Cpu cpu,
       AddressSpace space,
       LoadedObjects objects,
+      KeptFiles files,
       MachineConfig config,
       EventSink events) {
     this.abi = abi;
@@ -45,6 +48,7 @@ final class GuestProcess {
     this.space = space;
     this.memory = space.memory();
     this.objects = objects;
+    this.files = files;
     this.config = config;
     this.events = events;
     this.wordSize = cpu.isa().wordSize();

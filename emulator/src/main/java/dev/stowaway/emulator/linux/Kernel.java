@@ -50,7 +50,14 @@ public final class Kernel implements Supervisor {
     checkStop = machine.checkStop();
     LoadedObjects objects = machine.objects();
     process =
-        new GuestProcess(abi, cpu, machine.space(), objects, machine.config(), machine.events());
+        new GuestProcess(
+            abi,
+            cpu,
+            machine.space(),
+            objects,
+            machine.files(),
+            machine.config(),
+            machine.events());
     scheduler = process.scheduler;
     signals = new Signals(process);
     arguments = new SystemCall.Arguments(cpu.registers(), abi.calls().argumentRegisters());
