@@ -24,6 +24,10 @@ public final class Interrupts {
   private static final Pattern LIBRARY =
       Pattern.compile("stowaway_|_ZZ?N8stowaway|_Zn[wa]|_Z(NK?)?(S[tsaiod]|9__gnu_cxx)");
 
+  /** What std::thread and std::function make of the program's lambdas, in either library. */
+  private static final Pattern HOLDS_LAMBDA =
+      Pattern.compile("11_State_impl|17_Function_handler|14__thread_proxy|10__function6__func");
+
   private static final int SITE_DEPTH = 16;
 
   private final Guest guest;
@@ -103,7 +107,7 @@ public final class Interrupts {
         frame -> {
           String name = inspector.code().nameAt(frame.pc());
           boolean skip =
-              LIBRARY.matcher(name).lookingAt()
+              (LIBRARY.matcher(name).lookingAt() && !HOLDS_LAMBDA.matcher(name).find())
                   || frame.description().filter(each -> each.signalFrame()).isPresent();
           site[0] = frame.pc();
           return skip && --left[0] > 0;

@@ -72,6 +72,17 @@ class ExploreInterruptsTest {
   }
 
   @Test
+  void aPollInAnInlinedLambdaIsNotPutDownToItsCaller() {
+    Report report = interrupt("src/test/resources/interrupts/in_lambdas.cpp");
+
+    assertThat(report.pollTable().orElseThrow().rows())
+        .extracting(PollTable.Row::place)
+        .satisfiesExactly(
+            thread -> assertThat(thread).contains("_State_impl", "main::"),
+            function -> assertThat(function).contains("_Function_handler", "task::"));
+  }
+
+  @Test
   void aProgramWithoutTheHeaderIsRefused() {
     assertThatThrownBy(() -> interrupt("lesson:stash"))
         .isInstanceOf(StowawayException.class)
