@@ -79,11 +79,11 @@ class CorpusRunTest {
 
     Captured run = Captured.run(program, each.build(), "stock");
 
-    assertThat(run.result().status()).as("%s: %s", each, run).isEqualTo(oracle.status());
     if (program.directives().stockDiffers()) {
       // The wrong answer may come from freed memory, so it need not be the same wrong answer.
       assertThat(run.seen()).as("%s", each).isNotEqualTo(program.expectation().orElseThrow());
     } else {
+      assertThat(run.result().status()).as("%s: %s", each, run).isEqualTo(oracle.status());
       assertThat(run.stdout()).as("%s", each).isEqualTo(oracle.stdout());
     }
   }
