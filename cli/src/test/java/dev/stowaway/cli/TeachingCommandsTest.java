@@ -113,6 +113,14 @@ class TeachingCommandsTest {
   }
 
   @Test
+  void thePageShowsTheOffsetThatTheLessonOnTypesAsksAbout() {
+    Path page = folder.resolve("page.html");
+    Invocation.of("explain", "lesson:type-matching", "-o", page).assertSaysOnly(0, "wrote");
+
+    assertThat(page).content().contains("is given a base, 4 bytes into the object");
+  }
+
+  @Test
   void explainStopsAnEndlessProgram() throws IOException {
     Path source =
         Files.writeString(

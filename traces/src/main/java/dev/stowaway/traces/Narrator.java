@@ -9,6 +9,7 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -16,6 +17,9 @@ import java.util.stream.Collectors;
  * print. Apply an event to the state before asking about it.
  */
 public final class Narrator {
+  /** How a mangled class name starts (Itanium C++ ABI, 5.1.2). */
+  private static final Pattern CLASS_TYPE = Pattern.compile("[\\dNSZ]");
+
   private final TraceState state;
 
   public Narrator(TraceState state) {
@@ -32,8 +36,8 @@ public final class Narrator {
   /** How a run ended. */
   public static String tell(Outcome outcome) {
     if (outcome instanceof Outcome.Killed e) {
-      return "Signal %s killed the program at %s in %s."
-          .formatted(e.signal(), hex(e.pc()), Names.function(e.function()));
+      String in = e.function().equals(hex(e.pc())) ? "" : " in " + Names.function(e.function());
+      return "Signal %s killed the program at %s%s.".formatted(e.signal(), hex(e.pc()), in);
     } else if (outcome instanceof Outcome.Deadlocked e) {
       return e.threads().stream()
           .map(each -> "thread " + each.thread() + " waits for " + Text.safe(each.waitsFor()))
@@ -52,7 +56,8 @@ public final class Narrator {
         .code(pc)
         .filter(code -> !code.function().isEmpty())
         .map(code -> Names.function(code.function()))
-        .orElseGet(() -> "the code at " + hex(pc));
+        .orElseGet(
+            () -> (state.recordIn(pc).isPresent() ? "the record " : "the code at ") + hex(pc));
   }
 
   /** The file's name and line at an address, as in {@code stash.cpp:12}; empty if unknown. */
@@ -99,11 +104,15 @@ public final class Narrator {
       return holder + owner(e.slot(), function) + verb + hex(e.value()) + tested(e);
     } else if (event instanceof UnwindEvent.Restore e) {
       return "Record " + hex(e.record()) + " is unlinked" + restored(e, function);
-    } else if (event instanceof UnwindEvent.BeginCatch) {
-      return function + " catches " + exception + ", which is now the current exception.";
+    } else if (event instanceof UnwindEvent.BeginCatch e) {
+      return function
+          + " catches "
+          + exception
+          + ", which is now the current exception."
+          + adjusted(e);
     } else if (event instanceof UnwindEvent.EndCatch e) {
       return e.exception() == 0
-          ? function + " leaves a handler, but the runtime finds no caught exception to end."
+          ? "A handler ends, but the runtime finds no caught exception to end."
           : "The handler of " + exception + " ends.";
     } else if (event instanceof UnwindEvent.Query e) {
       return function + asked(e);
@@ -180,6 +189,18 @@ public final class Narrator {
         .filter(innermost -> innermost.slot() == slot)
         .map(innermost -> function(innermost.pc()))
         .orElse(function);
+  }
+
+  /** Only a class has bases. For a thrown pointer, the handler is given the pointer's value. */
+  private String adjusted(UnwindEvent.BeginCatch event) {
+    return state
+        .exceptions()
+        .of(event)
+        .filter(thrown -> thrown.object() != 0 && CLASS_TYPE.matcher(thrown.type()).lookingAt())
+        .map(thrown -> event.adjusted() - thrown.object())
+        .filter(offset -> offset > 0)
+        .map(offset -> " The handler is given a base, " + offset + " bytes into the object.")
+        .orElse("");
   }
 
   private static String tested(UnwindEvent.SlotTest event) {
