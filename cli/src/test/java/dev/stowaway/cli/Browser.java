@@ -75,7 +75,10 @@ final class Browser implements AutoCloseable {
 
   /** Loads a page afresh, even if only the fragment differs from the last. */
   void open(Path page, String fragment) {
-    driver.get("about:blank");
+    // Going by a blank page costs a new renderer process, so only the same page takes that way.
+    if (String.valueOf(driver.getCurrentUrl()).startsWith(page.toUri().toString())) {
+      driver.get("about:blank");
+    }
     driver.get(page.toUri() + fragment);
   }
 

@@ -32,7 +32,9 @@ class PageTest {
   @TempDir static Path folder;
   private static Browser browser;
 
-  private final Path page = folder.resolve("page.html");
+  private static int pages;
+
+  private Path page = newPage();
   private final Path trace = folder.resolve("trace.jsonl");
 
   @BeforeAll
@@ -355,7 +357,12 @@ class PageTest {
     assertThat(browser.layoutFaults()).anyMatch(fault -> fault.startsWith("sticks out"));
   }
 
+  private static Path newPage() {
+    return folder.resolve("page" + ++pages + ".html");
+  }
+
   private void explain(String fragment, Object... arguments) {
+    page = newPage();
     Invocation run =
         Invocation.of(
             Stream.concat(Stream.of("explain", "-o", page), Stream.of(arguments)).toArray());
