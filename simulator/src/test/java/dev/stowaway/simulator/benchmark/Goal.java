@@ -1,0 +1,25 @@
+package dev.stowaway.simulator.benchmark;
+
+/**
+ * A bound and what was measured against it.
+ *
+ * @param format how to print a number with its unit
+ */
+record Goal(String work, boolean atMost, double bound, String format, double measured) {
+  static Goal atMost(String work, double bound, String format, double measured) {
+    return new Goal(work, true, bound, format, measured);
+  }
+
+  static Goal atLeast(String work, double bound, String format, double measured) {
+    return new Goal(work, false, bound, format, measured);
+  }
+
+  String wording() {
+    return (atMost ? "at most " : "at least ") + format.formatted(bound);
+  }
+
+  String result() {
+    boolean met = atMost ? measured <= bound : measured >= bound;
+    return format.formatted(measured) + (met ? "" : " (**missed**)");
+  }
+}

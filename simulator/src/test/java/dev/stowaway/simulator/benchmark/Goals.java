@@ -1,0 +1,141 @@
+package dev.stowaway.simulator.benchmark;
+
+import dev.stowaway.programs.Target;
+import dev.stowaway.simulator.benchmark.Grid.Cell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** Measures each goal on one ISA. Where a goal covers several cells, the worst one counts. */
+final class Goals {
+  private static final String TIMES = "%.2f×";
+  private static final int STARTS = 15;
+
+  private Goals() {}
+
+  static List<Goal> measure(Grid grid) throws IOException, InterruptedException {
+    Target target = grid.target();
+    ToDoubleFunction<Cell> speedUp = cell -> cell.qemu() / cell.stowaway();
+    ToDoubleFunction<Cell> slowDown = cell -> cell.stowaway() / cell.host();
+    Predicate<Cell> deep = cell -> cell.depth() >= 15;
+    Predicate<Cell> bare = cell -> cell.depth() == 50 && cell.percent() == 0;
+    try (Worker worker = Grid.warmed(new Worker(Programs.underStowaway("throws", target)))) {
+      return List.of(
+          Goal.atLeast(
+              "Depth 15 and more: speed against qemu-user",
+              4,
+              TIMES,
+              over(grid, deep, speedUp).min().orElseThrow()),
+          Goal.atMost(
+              "Depth 15 and more: time against native",
+              2,
+              TIMES,
+              over(grid, deep, slowDown).max().orElseThrow()),
+          Goal.atMost(
+              "Depth 50, no destructors: time against native",
+              1,
+              TIMES,
+              over(grid, bare, slowDown).max().orElseThrow()),
+          Goal.atLeast(
+              "Depth 1: speed against qemu-user",
+              2,
+              TIMES,
+              over(grid, cell -> cell.depth() == 1, speedUp).min().orElseThrow()),
+          Goal.atMost(
+              "Time per frame, depth 10,000 against 1,000",
+              1.5,
+              TIMES,
+              worker.time('d', 10_000, 0, 1) / 10 / worker.time('d', 1000, 0, 1)),
+          Goal.atMost("Time per frame, 64 threads against 1", 1.5, TIMES, threads(worker)),
+          Goal.atMost("No throws: time against bare Unicorn", 1.3, TIMES, compute(target)),
+          Goal.atLeast("With `--trace`: events a second", 300_000, "%,.0f", events(target)),
+          Goal.atMost("Start to exit, against a Java hello world", 12, "%.1f×", start(target)),
+          Goal.atMost("Ten million throws: peak resident", 300, "%.0f MB", resident(target)));
+    }
+  }
+
+  private static DoubleStream over(Grid grid, Predicate<Cell> which, ToDoubleFunction<Cell> what) {
+    return grid.cells().stream().filter(which).mapToDouble(what);
+  }
+
+  private static double threads(Worker worker) {
+    double one = worker.time('t', 35, 50, 1);
+    // Enough work in each thread that they are preempted, and that starting them is lost in it.
+    double many = Slope.of(count -> worker.run('t', 35, 50, 64, count * 40)) / 40 / 64;
+    return many / one;
+  }
+
+  private static double compute(Target target) throws IOException {
+    try (Worker worker = new Worker(Programs.underStowaway("compute", target))) {
+      BareUnicorn bare = BareUnicorn.load(Programs.compile("compute", target));
+      if (!worker.ask("2").equals(Long.toUnsignedString(bare.call("compute", 2)))) {
+        throw new IllegalStateException("the two engines computed different results");
+      }
+      return Slope.of(rounds -> worker.ask(Long.toString(rounds)))
+          / Slope.of(rounds -> bare.call("compute", rounds));
+    }
+  }
+
+  /** Into a real file, and over the whole of a run that is long enough to warm up. */
+  private static double events(Target target) throws IOException {
+    Path trace = Files.createTempFile("benchmark", ".jsonl");
+    try {
+      long start = System.nanoTime();
+      try (Worker worker =
+          new Worker(Programs.underStowaway("throws", target, "--trace", trace.toString()))) {
+        worker.run('t', 15, 50, 1, 40_000);
+      }
+      double seconds = (System.nanoTime() - start) / 1e9;
+      try (Stream<String> lines = Files.lines(trace)) {
+        return lines.filter(line -> line.startsWith("{\"n\":")).count() / seconds;
+      }
+    } finally {
+      Files.delete(trace);
+    }
+  }
+
+  private static double start(Target target) throws IOException, InterruptedException {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    return fastest(Programs.underStowaway("hello", target))
+        / fastest(List.of(java, "-cp", "target/benchmark", Hello.class.getName()));
+  }
+
+  private static double fastest(List<String> command) throws IOException, InterruptedException {
+    long best = Long.MAX_VALUE;
+    for (int i = 0; i < STARTS; i++) {
+      long start = System.nanoTime();
+      Process process =
+          new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+      if (process.waitFor() != 0) {
+        throw new IllegalStateException(command + " failed");
+      }
+      best = Math.min(best, System.nanoTime() - start);
+    }
+    return best;
+  }
+
+  private static double resident(Target target) throws IOException {
+    try (Worker worker = new Worker(Programs.underStowaway("throws", target))) {
+      worker.run('t', 1, 0, 1, 1_000_000);
+      double early = worker.peakResident();
+      worker.run('t', 1, 0, 1, 9_000_000);
+      double late = worker.peakResident();
+      System.err.printf("resident after 1 and 10 million throws: %.0f and %.0f MB%n", early, late);
+      return late;
+    }
+  }
+
+  /** The least that a Java program can do. */
+  static final class Hello {
+    private Hello() {}
+
+    public static void main(String[] arguments) {
+      System.out.println("hello");
+    }
+  }
+}
