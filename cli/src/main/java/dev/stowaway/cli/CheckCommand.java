@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import picocli.CommandLine.Mixin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.StowawayException;
@@ -142,7 +143,9 @@ final class CheckCommand implements Callable<Integer> {
   @Option(names = "--library-path", paramLabel = "DIR", split = ":", description = "As for run.")
   List<Path> libraryPath = new ArrayList<>();
 
-  @Parameters(
+  @Mixin LimitOptions.OfRun limits = new LimitOptions.OfRun();
+
+@Parameters(
       paramLabel = "PATH",
       description =
           "A .cpp file, an ELF file, a folder of them, lesson:NAME or corpus:NAME. Default: the corpus.")
@@ -152,13 +155,13 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() {
     Console console = parent.console;
     Shard part = shard.map(Shard::parse).orElse(Shard.WHOLE);
-    Conditions conditions = new Conditions(budget, timeout, seed, sysroot, libraryPath);
+    Conditions conditions = new Conditions(budget, timeout, seed, sysroot, libraryPath, limits.get());
     Check check =
         new Check(
             Proposals.chooseAll(schemes, settings),
             conditions,
             (int) Math.min(jobs, Integer.MAX_VALUE));
-    Selection selection = Selection.of(paths, isas, builds);
+    Selection selection = Selection.of(paths, isas, builds, limits.get());
     List<Subject> subjects = part.of(selection.subjects());
     Stream.of(json, markdown, junit, html)
         .flatMap(Optional::stream)

@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.abi.ClosedPipe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.StowawayException;
@@ -87,9 +88,9 @@ record Console(
     }
   }
 
-  /** Java tells EPIPE from other errors by its message alone. */
+  
   private static void requireClosedPipe(Exception failure) {
-    if (!"Broken pipe".equals(failure.getMessage())) {
+    if (!ClosedPipe.isCauseOf(failure)) {
       throw new StowawayException(
           "cannot write to standard output: %s; check where it leads"
               .formatted(failure.getMessage()),

@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import picocli.CommandLine.Mixin;
 import dev.stowaway.traces.Diff;
 import dev.stowaway.traces.TraceReader;
 import java.nio.file.Path;
@@ -19,7 +20,9 @@ import picocli.CommandLine.ParentCommand;
 final class DiffCommand implements Callable<Integer> {
   @ParentCommand StowawayCommand parent;
 
-  @Parameters(index = "0", paramLabel = "A", description = "A file written by run --trace.")
+  @Mixin LimitOptions.OfTrace limits = new LimitOptions.OfTrace();
+
+@Parameters(index = "0", paramLabel = "A", description = "A file written by run --trace.")
   Path first = Path.of("");
 
   @Parameters(index = "1", paramLabel = "B", description = "Another.")
@@ -27,8 +30,8 @@ final class DiffCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    try (TraceReader a = TraceReader.open(first);
-        TraceReader b = TraceReader.open(second)) {
+    try (TraceReader a = TraceReader.open(first, limits.get());
+        TraceReader b = TraceReader.open(second, limits.get())) {
       return parent.console.report(Diff.of(a, b).finding());
     }
   }

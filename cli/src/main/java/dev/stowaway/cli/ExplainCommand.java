@@ -1,5 +1,7 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.simulator.explain.Explainer;
@@ -42,7 +44,7 @@ import picocli.CommandLine.Spec;
       "  stowaway explain t.jsonl --from 5000 --to 6000 -o page.html"
     })
 final class ExplainCommand implements Callable<Integer> {
-  private static final Set<String> OPTIONS_FOR_TRACES = Set.of("--output", "--from", "--to");
+  private static final Set<String> OPTIONS_FOR_TRACES = Set.of("--output", "--from", "--to", Limit.TRACE_LINE.option());
 
   @ParentCommand StowawayCommand parent;
 
@@ -76,6 +78,8 @@ final class ExplainCommand implements Callable<Integer> {
 
   @Mixin MachineOptions machine = new MachineOptions();
 
+@Mixin LimitOptions.OfTrace traceLimits = new LimitOptions.OfTrace();
+
   @Parameters(
       index = "0",
       paramLabel = "PROGRAM|TRACE",
@@ -107,9 +111,9 @@ final class ExplainCommand implements Callable<Integer> {
     SchemeChoice last =
         Proposals.choose(
             schemes.isEmpty() ? SchemeChoice.DEFAULT : schemes.get(schemes.size() - 1), settings);
-    Program program = Program.locateWithLines(given, machine.isa, machine.build);
+    Program program = machine.locateWithLines(given);
     program.protectFrom(output);
-    RunSpec spec = machine.spec(program).withArguments(arguments);
+    RunSpec spec = machine.spec(program).withArguments(arguments); spec = spec.withLimits(traceLimits.addTo(spec.limits()));
 
     // The page shows the program's output, so the terminal does not.
     Streams guest = parent.console.forGuest();
@@ -140,7 +144,7 @@ final class ExplainCommand implements Callable<Integer> {
     OutputFile.requireOtherThan(output, Path.of(given));
     arguments.forEach(second -> OutputFile.requireOtherThan(output, Path.of(second)));
     return arguments.isEmpty()
-        ? Page.of(Path.of(given), range)
-        : Page.comparing(Path.of(given), Path.of(arguments.get(0)), range);
+        ? Page.of(Path.of(given), range, traceLimits.get())
+        : Page.comparing(Path.of(given), Path.of(arguments.get(0)), range, traceLimits.get());
   }
 }

@@ -128,7 +128,7 @@ final class ExploreCommand implements Callable<Integer> {
 
   private void writePage(
       Path file, Subject subject, SchemeChoice choice, Conclusion.Failed failed) {
-    Program program = Program.locateWithLines(given, machine.isa, machine.build);
+    Program program = machine.locateWithLines(given);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Explainer.of(program)
         .withStreams(Streams.withInput(subject.stdin()))

@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import picocli.CommandLine.Mixin;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.PerfettoExport;
 import dev.stowaway.traces.Text;
@@ -22,12 +23,14 @@ final class ExportCommand implements Callable<Integer> {
       description = "The file to write.")
   Path output = Path.of("");
 
-  @Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
+  @Mixin LimitOptions.OfTrace limits = new LimitOptions.OfTrace();
+
+@Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
   Path file = Path.of("");
 
   @Override
   public Integer call() {
-    try (TraceReader trace = TraceReader.open(file)) {
+    try (TraceReader trace = TraceReader.open(file, limits.get())) {
       OutputFile.requireOtherThan(output, file);
       OutputFile.replace(output, out -> PerfettoExport.write(trace, out));
       trace.warnings().forEach(warning -> parent.console.say("warning: " + Text.safe(warning)));

@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import picocli.CommandLine.Mixin;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
@@ -62,12 +63,14 @@ final class MachineOptions {
       description = "With stowaway.h: let a callback throw while a cleanup runs.")
   boolean raiseInCleanup;
 
-  Program locate(String program) {
-    return Program.locate(program, isa, build);
-  }
+  @Mixin LimitOptions.OfRun limits = new LimitOptions.OfRun();
+
+Program locate(String program) { return Program.locate(program, isa, build, limits.get()); }
+
+Program locateWithLines(String program) { return Program.locateWithLines(program, isa, build, limits.get()); }
 
   RunSpec spec(Program program) {
-    RunSpec spec = RunSpec.of(program.binary()).withSeed(seed).withLibraryPath(libraryPath);
+    RunSpec spec = RunSpec.of(program.binary()).withLimits(limits.get()).withSeed(seed).withLibraryPath(libraryPath);
     spec = spec.withInterrupts(new InterruptSettings(breaker, raiseInCleanup));
     spec = sysroot.map(spec::withSysroot).orElse(spec);
     return timeout.map(spec::withTimeout).orElse(spec);

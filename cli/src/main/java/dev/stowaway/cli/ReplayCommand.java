@@ -1,5 +1,8 @@
 package dev.stowaway.cli;
 
+import picocli.CommandLine.Mixin;
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.proposal.Proposals;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -100,7 +103,11 @@ final class ReplayCommand implements Callable<Integer> {
   @Option(names = "--timeout", paramLabel = "SECONDS", description = "As for run.")
   Optional<Duration> timeout = Optional.empty();
 
-  @Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
+  @Mixin LimitOptions.OfRun runLimits = new LimitOptions.OfRun();
+
+@Mixin LimitOptions.OfTrace traceLimits = new LimitOptions.OfTrace();
+
+@Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
   Path file = Path.of("");
 
   @Override
@@ -108,7 +115,7 @@ final class ReplayCommand implements Callable<Integer> {
     Filter filter = new Filter(from, to, threads, exceptions, kinds);
     checkUsage(filter);
     Console console = parent.console;
-    Replay replay = new Replay(file, program, sysroot, libraryPath, timeout);
+    Limits limits = traceLimits.addTo(runLimits.get()); Replay replay = new Replay(file, program, sysroot, libraryPath, timeout.map(limits::withTimeout).orElse(limits));
     Optional<SchemeChoice> choice = scheme.map(name -> Proposals.choose(name, settings));
     if (verify) {
       return console.report(replay.verify(choice));
@@ -116,7 +123,7 @@ final class ReplayCommand implements Callable<Integer> {
     if (choice.isPresent()) {
       return console.report(replay.under(choice.get()));
     }
-    try (TraceReader trace = TraceReader.open(file)) {
+    try (TraceReader trace = TraceReader.open(file, limits)) {
       if (at.isPresent()) {
         console.stream(out -> StateReport.print(trace, at.get(), out));
       } else {

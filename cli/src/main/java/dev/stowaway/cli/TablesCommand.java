@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import picocli.CommandLine.Mixin;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.run.Program;
@@ -29,7 +30,9 @@ final class TablesCommand implements Callable<Integer> {
   @Option(names = "--build", paramLabel = "BUILD", description = MachineOptions.BUILD)
   Optional<Build> build = Optional.empty();
 
-  @Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
+  @Mixin LimitOptions.OfProgram limits = new LimitOptions.OfProgram();
+
+@Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
   String given = "";
 
   @Parameters(
@@ -40,7 +43,7 @@ final class TablesCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    FunctionTables.describe(Program.locate(given, isa, build).image(), function)
+    FunctionTables.describe(Program.locate(given, isa, build, limits.get()).image(), function)
         .forEach(parent.console.out()::println);
     return Status.OK;
   }

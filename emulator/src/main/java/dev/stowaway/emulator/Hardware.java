@@ -1,5 +1,7 @@
 package dev.stowaway.emulator;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
@@ -18,7 +20,7 @@ class Hardware {
   Hardware(Isa isa, Limits limits) {
     target = Engines.target(isa);
     engine = target.openEngine();
-    space = new AddressSpace(engine, target.layout(), limits.memoryBytes());
+    space = new AddressSpace(engine, target.layout(), limits.get(Limit.MEMORY));
     try {
       cpu = target.startCpu(engine, space);
     } catch (RuntimeException e) {

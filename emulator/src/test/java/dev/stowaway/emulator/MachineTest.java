@@ -1,5 +1,7 @@
 package dev.stowaway.emulator;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,7 +71,7 @@ class MachineTest {
   private static Result run(Isa isa, long seed, Consumer<Machine> prepare, String... argv) {
     Path program = folder(isa).resolve(argv[0]);
     var out = new ByteArrayOutputStream();
-    var limits = new Limits(Optional.of(Duration.ofMinutes(1)), 1L << 30, 100, 1 << 20);
+    var limits = Limits.DEFAULT.withTimeout(Duration.ofMinutes(1)).with(Limit.MEMORY, 1L << 30);
     var config =
         new MachineConfig(
             List.of(argv),
@@ -136,7 +138,7 @@ class MachineTest {
         .extracting("waitsFor")
         .containsExactly("a signal", "thread 1 to exit");
     assertThat(run(isa, "subject", "scribble").outcome.toString()).contains("11", "=scribble");
-    assertThat(run(isa, "subject", "hog").outcome.toString()).contains("limit of 1024 MiB");
+    assertThat(run(isa, "subject", "hog").outcome.toString()).contains("limit of 1 GiB");
     assertThat(run(isa, "subject", "newer").outcome.toString()).contains("in main", "-march=");
     assertThat(run(isa, "needy").outcome.toString()).contains("libgone.so", "--library-path");
     Consumer<Machine> stopInMain =

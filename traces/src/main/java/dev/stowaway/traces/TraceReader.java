@@ -1,5 +1,8 @@
 package dev.stowaway.traces;
 
+import dev.stowaway.abi.LimitException;
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,31 +24,34 @@ import org.jspecify.annotations.Nullable;
 /** Reads a trace once from start to end, a line at a time. */
 public final class TraceReader implements AutoCloseable {
   private final String name;
-  private final LineSource lines;
+  private final LineSource lines; private final Limits limits;
   private final Header header;
   private @Nullable Outcome outcome;
   private long lastEvent;
   private long firstMissing;
 
-  private TraceReader(String name, LineSource lines) {
-    this.name = name;
+  private TraceReader(String name, LineSource lines, Limits limits) { this.name = name; this.limits = limits;
     this.lines = lines;
     this.header = readHeader();
   }
 
-  public static TraceReader open(Path file) {
+  public static TraceReader open(Path file) { return open(file, Limits.DEFAULT); }
+
+public static TraceReader open(Path file, Limits limits) {
     try {
-      return open(file.toString(), Files.newInputStream(file));
+      return open(file.toString(), Files.newInputStream(file), limits);
     } catch (IOException e) {
       throw FileErrors.cannotRead(file.toString(), e);
     }
   }
 
   /** Reads from a stream, and takes over closing it. Messages call it by {@code name}. */
-  public static TraceReader open(String name, InputStream in) {
+  public static TraceReader open(String name, InputStream in) { return open(name, in, Limits.DEFAULT); }
+
+private static TraceReader open(String name, InputStream in, Limits limits) {
     try {
       try {
-        return new TraceReader(name, new LineSource(in));
+        return new TraceReader(name, new LineSource(in, limits.get(Limit.TRACE_LINE)), limits);
       } catch (IOException | StowawayException e) {
         in.close();
         throw e;
@@ -143,7 +149,7 @@ public final class TraceReader implements AutoCloseable {
     JsonNode line;
     try {
       line = nextLine();
-    } catch (StowawayException notJson) {
+    } catch (LimitException tooLong) { throw tooLong; } catch (StowawayException notJson) {
       line = null;
     }
     if (line == null || !line.path("format").asText().equals(Header.FORMAT)) {
@@ -179,7 +185,7 @@ public final class TraceReader implements AutoCloseable {
       }
       throw damaged("it is not valid JSON");
     } catch (LineSource.TooLong e) {
-      throw damaged("it is longer than " + LineSource.MAX_LINE_MEBIBYTES + " MiB");
+      throw new LimitException("%s: line %s is longer than the limit of %s; if the file is a trace, raise %s".formatted(name, lines.number(), limits.describe(Limit.TRACE_LINE), Limit.TRACE_LINE.option()));
     } catch (ZipException e) {
       throw damaged("the gzip data is corrupt");
     } catch (IOException e) {

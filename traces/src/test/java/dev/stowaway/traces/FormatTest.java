@@ -172,7 +172,7 @@ class FormatTest {
     assertRefused("", "t is not a trace");
     assertRefused("\177ELF\2\1\1\0\0\n", "t is not a trace");
     assertRefused(Samples.text(THREE).repeat(2), "line 6 is damaged: it follows the outcome");
-    assertRefused(header + "x".repeat(9 << 20), "line 2 is damaged: it is longer than 8 MiB");
+    assertRefused(header + "x".repeat(9 << 20), "line 2 is longer than the limit of 8 MiB");
     assertRefused(header + "[".repeat(100_000) + "\n", "line 2 is damaged");
     assertThatThrownBy(() -> TraceReader.open(Path.of("absent.jsonl")))
         .hasMessageStartingWith("cannot read absent.jsonl: no such file");

@@ -1,5 +1,8 @@
 package dev.stowaway.abi.elf;
 
+import dev.stowaway.abi.LimitException;
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import static dev.stowaway.abi.bytes.MalformedException.hex;
 
 import dev.stowaway.abi.AddressRange;
@@ -29,9 +32,6 @@ import java.util.stream.Stream;
  * gives those of a running guest. Headers are checked at once, and other tables when first used.
  */
 public final class ElfImage {
-  /** The size of the largest file that is read, in bytes. */
-  public static final int MAX_FILE_SIZE = 512 << 20;
-
   private static final int DT_NEEDED = 1;
   private static final int DT_STRTAB = 5;
 
@@ -68,7 +68,9 @@ public final class ElfImage {
         .isPresent();
   }
 
-  public static ElfImage read(Path path) {
+  public static ElfImage read(Path path) { return read(path, Limits.DEFAULT); }
+
+public static ElfImage read(Path path, Limits limits) {
     if (!Files.exists(path)) {
       throw new StowawayException(path + " does not exist; check the path");
     }
@@ -77,18 +79,19 @@ public final class ElfImage {
       throw new StowawayException(path + " is " + kind + "; name a compiled program");
     }
     try {
-      if (Files.size(path) > MAX_FILE_SIZE) {
-        throw new StowawayException(
-            "%s is over the limit of %d MiB; shrink it with strip --strip-debug"
-                .formatted(path, MAX_FILE_SIZE >> 20));
-      }
+      requireWithin(limits, path.toString(), Files.size(path));
       return parse(String.valueOf(path.getFileName()), Files.readAllBytes(path));
     } catch (IOException e) {
       throw new StowawayException(path + " cannot be read; check its permissions", e);
     }
   }
 
-  /** Whether a path names a file that can be read and that starts as an ELF file does. */
+  /** Refuses a program or a library that is too large to be read. */
+public static void requireWithin(Limits limits, String name, long size) {
+ if (size > limits.get(Limit.PROGRAM_SIZE)) { throw new LimitException("%s is over the limit of %s; raise %s, or shrink it with strip --strip-debug".formatted(name, limits.describe(Limit.PROGRAM_SIZE), Limit.PROGRAM_SIZE.option())); }
+}
+
+/** Whether a path names a file that can be read and that starts as an ELF file does. */
   public static boolean isElf(Path path) {
     if (!Files.isRegularFile(path)) {
       return false; // Looking into a pipe would use up its bytes.

@@ -1,5 +1,7 @@
 package dev.stowaway.abi.elf;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -125,7 +127,7 @@ class ElfImageTest {
     Files.write(file, smallest().bytes());
     assertThat(ElfImage.read(file).name()).isEqualTo("my program");
     try (RandomAccessFile sparse = new RandomAccessFile(file.toFile(), "rw")) {
-      sparse.setLength(ElfImage.MAX_FILE_SIZE + 1L);
+      sparse.setLength(Limit.PROGRAM_SIZE.usual() + 1);
     }
     assertRefused(() -> ElfImage.read(file), "over the limit of 512 MiB");
   }

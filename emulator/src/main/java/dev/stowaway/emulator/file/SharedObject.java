@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.file;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.elf.ElfImage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,12 +25,12 @@ public record SharedObject(String guestPath, long inode, ElfImage image) {
   private static final Map<Version, ElfImage> CACHE = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Reads a file, under the name by which the guest knows it. */
-  static synchronized ElfImage read(Path file, String name) throws IOException {
+  static synchronized ElfImage read(Path file, String name, Limits limits) throws IOException {
     var attributes = Files.readAttributes(file, BasicFileAttributes.class);
-    if (!attributes.isRegularFile() || attributes.size() > ElfImage.MAX_FILE_SIZE) {
-      throw new IOException(file + " cannot be a library");
-    }
-    Version version = new Version(file, name, attributes.lastModifiedTime(), attributes.size());
+    
+    if (!ElfImage.isElf(file)) { throw new IOException(file + " cannot be a library"); }
+ElfImage.requireWithin(limits, name, attributes.size());
+Version version = new Version(file, name, attributes.lastModifiedTime(), attributes.size());
     ElfImage image = CACHE.get(version);
     if (image == null) {
       image = ElfImage.parse(name, Files.readAllBytes(file));

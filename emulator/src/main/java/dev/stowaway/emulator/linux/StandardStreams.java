@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.ClosedPipe;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.emulator.HostStreams;
 import dev.stowaway.emulator.RunEnded;
@@ -50,14 +51,7 @@ final class StandardStreams {
       }
       try {
         return host.write(stream, bytes, offset);
-      } catch (IOException e) {
-        // Java gives no errno. Anything but a closed pipe is the host's trouble, not the guest's.
-        if (String.valueOf(e.getMessage()).contains("pipe")) {
-          throw Errno.EPIPE.failure();
-        }
-        throw new StowawayException(
-            "cannot write the program's output (%s); send it elsewhere".formatted(e.getMessage()),
-            e);
+      } catch (IOException closed) { throw Errno.EPIPE.failure();
       }
     }
   }

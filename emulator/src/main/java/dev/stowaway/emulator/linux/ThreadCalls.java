@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.emulator.RunEnded;
@@ -57,10 +59,10 @@ final class ThreadCalls implements SystemCall.Group {
     if ((flags & CLONE_THREAD) == 0) {
       return process.unknownCall();
     }
-    int limit = process.config.limits().threads();
+    long limit = process.config.limits().get(Limit.THREADS);
     if (scheduler.threads().size() >= limit) {
       throw RunEnded.atLimit(
-          "the guest needs more than its limit of " + limit + " threads at once; start fewer");
+          "the guest needs more than its limit of %s threads at once; raise %s, or start fewer".formatted(limit, Limit.THREADS.option()));
     }
     long stack = a.get(1) != 0 ? a.get(1) : process.cpu.stackPointer();
     long childTid = a.get(process.abi.calls().cloneChildTid());

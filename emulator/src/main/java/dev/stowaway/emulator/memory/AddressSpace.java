@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.memory;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.engine.Engine;
@@ -30,6 +32,10 @@ public final class AddressSpace implements AutoCloseable {
   private long ownLimit = Long.MAX_VALUE;
   private long runtimeEnd;
   private long charged;
+
+/** The part of that which a Java runtime has mapped, and the limit leaves out. */
+private long runtimeBytes;
+
   private boolean exhausted;
   private boolean rewound;
   private List<Mapping> permanent = List.of();
@@ -95,7 +101,7 @@ public final class AddressSpace implements AutoCloseable {
   public long mapForRuntime(long size, int protection) {
     long start = runtimeEnd;
     long end = start + Pages.ceil(Math.max(size, 1));
-    map(start, end, protection, Origin.anonymous(RUNTIME_NAME));
+    runtimeBytes += end - start; map(start, end, protection, Origin.anonymous(RUNTIME_NAME));
     runtimeEnd = end + Pages.SIZE;
     return start;
   }
@@ -106,9 +112,7 @@ public final class AddressSpace implements AutoCloseable {
   }
 
   public String limitMessage() {
-    return "the guest needs more than its limit of "
-        + (limit >> 20)
-        + " MiB of memory; allocate less, or join finished threads to free their stacks";
+    return "the guest needs more than its limit of %s of memory; raise %s, allocate less, or join finished threads to free their stacks".formatted(Limit.MEMORY.describe(limit), Limit.MEMORY.option());
   }
 
   public void unmap(long start, long end) {
@@ -211,7 +215,7 @@ public final class AddressSpace implements AutoCloseable {
       }
     }
     ownLimit = Long.MAX_VALUE;
-    exhausted = false;
+    exhausted = false; runtimeBytes = 0;
     runtimeEnd = layout.runtime();
     searchFrom = layout.mmapTop();
   }
@@ -238,7 +242,7 @@ public final class AddressSpace implements AutoCloseable {
     if (more > 0 && more > ownLimit - charged) {
       return false;
     }
-    boolean fits = more <= limit - charged;
+    boolean fits = more <= limit - (charged - runtimeBytes);
     exhausted |= !fits && more <= limit;
     return fits && mappings.size() < MAX_MAPPINGS;
   }

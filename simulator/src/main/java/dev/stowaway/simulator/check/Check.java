@@ -91,7 +91,7 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
   }
 
   private Row open(Subject subject) {
-    Program program = subject.locate();
+    Program program = subject.locate(conditions.limits());
     Optional<Oracle> expected = subject.expectation().map(Oracle::of);
     if (expected.isPresent()) {
       return new Row(subject, program, expected, Optional.empty());

@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.check;
 
-import dev.stowaway.emulator.Limits;
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.simulator.run.RunSpec;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,36 +16,39 @@ import java.util.Optional;
  * @param timeout on the host's clock, for work that the budget does not see
  */
 public record Conditions(
-    long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath) {
+    long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath, Limits limits) {
   public static final Conditions DEFAULT =
       new Conditions(500_000_000, Duration.ofMinutes(2), 0, Optional.empty(), List.of());
 
   /** A run's output is kept in memory. */
   public static final long MAX_OUTPUT = 64 << 20;
 
-  RunSpec spec(Path binary) {
-    Limits usual = Limits.DEFAULT;
+  /** With the default limits. */
+public Conditions(long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath) { this(budget, timeout, seed, sysroot, libraryPath, Limits.DEFAULT); }
+
+RunSpec spec(Path binary) {
+    
     RunSpec spec =
         RunSpec.of(binary)
             .withSeed(seed)
             .withLibraryPath(libraryPath)
             .withLimits(
-                new Limits(Optional.of(timeout), usual.memoryBytes(), usual.threads(), MAX_OUTPUT));
+                limits.withTimeout(timeout).withDefault(Limit.OUTPUT, MAX_OUTPUT));
     return sysroot.map(spec::withSysroot).orElse(spec);
   }
 
   /** The options that make {@code stowaway run} do the same. */
   List<String> arguments() {
-    return arguments(seed, sysroot, libraryPath);
+    return arguments(seed, sysroot, libraryPath, limits);
   }
 
-  public static List<String> arguments(long seed, Optional<Path> sysroot, List<Path> libraryPath) {
+  public static List<String> arguments(long seed, Optional<Path> sysroot, List<Path> libraryPath, Limits limits) {
     List<String> words = new ArrayList<>();
     if (seed != 0) {
       words.add("--seed=" + seed);
     }
     sysroot.ifPresent(folder -> words.add("--sysroot=" + folder));
     libraryPath.forEach(folder -> words.add("--library-path=" + folder));
-    return words;
+    words.addAll(limits.arguments()); return words;
   }
 }

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.check;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.Expectation;
@@ -69,8 +71,7 @@ public record Subject(
     return source.map(TestProgram::stdin).orElseGet(() -> TestProgram.stdinBeside(Path.of(given)));
   }
 
-  Program locate() {
-    return Program.locate(given, Optional.of(isa), build);
+  Program locate(Limits limits) { return Program.locate(given, Optional.of(isa), build, limits);
   }
 
   private boolean isDefault(Build other) {

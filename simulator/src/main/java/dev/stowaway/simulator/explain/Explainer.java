@@ -41,7 +41,7 @@ public record Explainer(
   public Page page(RunSpec spec, Instrument... instruments) {
     try (Scratch trace = Scratch.create()) {
       boolean whole = record(trace.file(), spec, streams, List.of(instruments));
-      return noted(Page.of(trace.file(), range), whole);
+      return noted(Page.of(trace.file(), range, spec.limits()), whole);
     } catch (IOException e) {
       throw noRoom(e);
     }
@@ -66,7 +66,7 @@ public record Explainer(
       boolean whole = record(a.file(), first, streams.withInput(input), List.of());
       input.reset();
       whole &= record(b.file(), second, streams.withInput(input), List.of(instruments));
-      return noted(Page.comparing(a.file(), b.file(), range), whole);
+      return noted(Page.comparing(a.file(), b.file(), range, second.limits()), whole);
     } catch (IOException e) {
       throw noRoom(e);
     }

@@ -1,11 +1,12 @@
 package dev.stowaway.simulator.explore;
 
+import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.emulator.Limits;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.emulator.Machine;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.WarmStart;
@@ -47,11 +48,10 @@ final class Experiment implements AutoCloseable {
   private @Nullable Attempt first;
 
   Experiment(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
-    Limits limits = spec.limits();
+    
     this.spec =
         spec.withLimits(
-            new Limits(
-                limits.timeout(), limits.memoryBytes(), limits.threads(), Conditions.MAX_OUTPUT));
+            spec.limits().withDefault(Limit.OUTPUT, Conditions.MAX_OUTPUT));
     this.image = image;
     this.injections = injections;
     stdin = subject.stdin().getBytes(UTF_8);

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.run;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;
@@ -22,11 +24,11 @@ public final class JavaRuntime implements GuestRuntime {
   private final ExceptionRuntime runtime;
   private boolean forgetful;
 
-  JavaRuntime(Guest guest, Supplier<Scheme> schemes, Observers observers) {
+  JavaRuntime(Guest guest, Limits limits, Supplier<Scheme> schemes, Observers observers) {
     this.guest = guest;
     this.schemes = schemes;
     this.observers = observers;
-    installation = new Installation(guest);
+    installation = new Installation(guest, limits.get(Limit.WALK_DEPTH));
     runtime = fresh();
     installation.connect(() -> forgetful ? fresh() : runtime);
   }

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.run;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
@@ -30,13 +32,15 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
 
   private static final Pattern SOURCE_FILE = Pattern.compile(".*\\.(cpp|CPP|cc|cxx|c\\+\\+|C)");
 
-  /**
-   * Finds a program, and compiles it if need be.
+  public static Program locate(String given, Optional<Isa> isa, Optional<Build> build) { return locate(given, isa, build, Limits.DEFAULT); }
+
+/**
+ * Finds a program, and compiles it if need be.
    *
    * @param isa the ISA that is wanted; by default ARM64, unless only another can be built here
    * @param build how to compile a source file; by default as {@code g++ -O2 -static}
    */
-  public static Program locate(String given, Optional<Isa> isa, Optional<Build> build) {
+  public static Program locate(String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
     Optional<Target> target = isa.map(each -> Target.named(each.toString()));
     Program program;
     if (given.startsWith(LESSON) && build.isEmpty()) {
@@ -45,14 +49,14 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
           of(
               given,
               lesson.binary(target.orElse(lesson.targets().get(0))),
-              Optional.of(lesson.program()));
+              Optional.of(lesson.program()), limits);
     } else if (isSource(given)) {
       TestProgram source = readSource(given);
       Path binary =
           new CompilerDriver().compile(source, build.orElseGet(() -> defaultBuild(source, target)));
-      program = of(given, binary, Optional.of(source));
+      program = of(given, binary, Optional.of(source), limits);
     } else if (build.isEmpty()) {
-      program = of(given, Path.of(given), Optional.empty());
+      program = of(given, Path.of(given), Optional.empty(), limits);
     } else {
       throw new StowawayException(given + " is not a source file, so leave out --build");
     }
@@ -67,16 +71,16 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
   /**
    * As {@link #locate}, but a bundled source is built with the line table that it otherwise lacks.
    */
-  public static Program locateWithLines(String given, Optional<Isa> isa, Optional<Build> build) {
+  public static Program locateWithLines(String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
     if (!given.startsWith(CORPUS) && !(given.startsWith(LESSON) && build.isPresent())) {
-      return locate(given, isa, build);
+      return locate(given, isa, build, limits);
     }
     Build plain =
         build.orElseGet(
             () -> defaultBuild(readSource(given), isa.map(each -> Target.named(each.toString()))));
     String[] flags =
         Stream.concat(plain.extraFlags().stream(), Stream.of("-g1")).toArray(String[]::new);
-    return locate(given, isa, Optional.of(plain.withExtraFlags(flags)));
+    return locate(given, isa, Optional.of(plain.withExtraFlags(flags)), limits);
   }
 
   public static boolean isSource(String given) {
@@ -91,8 +95,7 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
     source.flatMap(TestProgram::file).ifPresent(file -> OutputFile.requireOtherThan(output, file));
   }
 
-  private static Program of(String given, Path binary, Optional<TestProgram> source) {
-    return new Program(given, binary, ElfImage.read(binary), source);
+  private static Program of(String given, Path binary, Optional<TestProgram> source, Limits limits) { return new Program(given, binary, ElfImage.read(binary, limits), source);
   }
 
   public static TestProgram readSource(String given) {

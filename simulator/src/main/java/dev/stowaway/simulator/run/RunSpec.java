@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.run;
 
-import dev.stowaway.emulator.Limits;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
 import java.nio.file.Path;
@@ -83,7 +83,6 @@ public record RunSpec(
 
   public RunSpec withTimeout(Duration timeout) {
     return withLimits(
-        new Limits(
-            Optional.of(timeout), limits.memoryBytes(), limits.threads(), limits.outputBytes()));
+        limits.withTimeout(timeout));
   }
 }

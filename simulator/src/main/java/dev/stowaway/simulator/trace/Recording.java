@@ -103,7 +103,7 @@ public final class Recording implements Instrument, AutoCloseable {
 
   private Header header(RunSpec spec) {
     Map<String, String> options = new TreeMap<>(spec.interrupts().options());
-    extras.build().ifPresent(build -> options.put(BUILD, build.label()));
+    options.putAll(RecordedLimits.options(spec.limits())); extras.build().ifPresent(build -> options.put(BUILD, build.label()));
     spec.scheme()
         .file()
         .ifPresent(path -> options.put(PROPOSAL, String.valueOf(path.getFileName())));

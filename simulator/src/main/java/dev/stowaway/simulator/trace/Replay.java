@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.trace;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
@@ -17,7 +19,7 @@ import java.util.function.Consumer;
 
 /**
  * Runs the program of a trace again, on the recorded input. A trace may come from a stranger, so it
- * chooses among the built-in schemes only, and opens no folder to the guest.
+ * chooses among the built-in schemes only, opens no folder to the guest and raises no limit.
  *
  * @param program where the program is, if not where it was
  */
@@ -26,10 +28,10 @@ public record Replay(
     Optional<String> program,
     Optional<Path> sysroot,
     List<Path> libraryPath,
-    Optional<Duration> timeout) {
+    Limits limits) {
 
   public static Replay of(Path trace) {
-    return new Replay(trace, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
+    return new Replay(trace, Optional.empty(), Optional.empty(), List.of(), Limits.DEFAULT);
   }
 
   /** Compares event by event, and stops at the first difference. */
@@ -39,8 +41,8 @@ public record Replay(
 
   /** The same, given the scheme of the recording, as a user's own code must be. */
   public Finding verify(Optional<SchemeChoice> given) {
-    try (Workspace workspace = new Workspace();
-        TraceReader recorded = TraceReader.open(trace)) {
+    try (Workspace workspace = new Workspace(limits);
+        TraceReader recorded = TraceReader.open(trace, limits)) {
       Rerun rerun = new Rerun(this, workspace);
       SchemeChoice scheme = rerun.recordedScheme(given);
       Verifier verifier = new Verifier(recorded);
@@ -60,11 +62,11 @@ public record Replay(
 
   /** Compares by meaning with a run under another scheme. */
   public Finding under(SchemeChoice scheme) {
-    try (Workspace workspace = new Workspace()) {
+    try (Workspace workspace = new Workspace(limits)) {
       Path other = workspace.scratch("replay.jsonl.gz");
       List<String> remarks = record(new Rerun(this, workspace), scheme, other);
-      try (TraceReader a = TraceReader.open(trace);
-          TraceReader b = TraceReader.open(other)) {
+      try (TraceReader a = TraceReader.open(trace, limits);
+          TraceReader b = TraceReader.open(other, limits)) {
         Finding finding = Diff.of(a, b).finding();
         List<String> lines = new ArrayList<>(finding.lines());
         lines.addAll(remarks);
@@ -84,7 +86,7 @@ public record Replay(
             ? rerun.isRecorded(scheme)
             : scheme.isStock() == rerun.header().scheme().equals(SchemeChoice.STOCK);
     try (Recording recording = new Recording(file, rerun.program(), Recording.Extras.NONE);
-        TraceReader recorded = TraceReader.open(trace)) {
+        TraceReader recorded = TraceReader.open(trace, limits)) {
       if (sameInstructions) {
         rerun.run(scheme, recording);
         return List.of();

@@ -4,7 +4,7 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.Limits;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.emulator.file.FileView;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.explore.Schedule;
@@ -83,7 +83,7 @@ final class Rerun {
     all.add(
         Replay.onStart(run -> Binaries.onLibrary(run, (library, bytes) -> check(run, library))));
     Outcome outcome;
-    try (TraceReader input = TraceReader.open(request.trace())) {
+    try (TraceReader input = TraceReader.open(request.trace(), request.limits())) {
       OutputStream unseen = OutputStream.nullOutputStream();
       Streams streams = new Streams(new RecordedInput(input), unseen, unseen, warning -> {});
       outcome = Run.execute(spec(scheme), program.image(), streams, all).outcome();
@@ -125,7 +125,7 @@ final class Rerun {
 
   private Program locate(String given, Optional<Build> build) {
     Optional<Isa> isa = Isa.named(header.isa()).filter(unused -> Program.isSource(given));
-    return Program.locate(given, isa, build);
+    return Program.locate(given, isa, build, request.limits());
   }
 
   private RunSpec spec(SchemeChoice scheme) {
@@ -142,18 +142,17 @@ final class Rerun {
       requireAgain(Recording.SYSROOT, sysroot.isPresent());
       requireAgain(Recording.LIBRARY_PATH, !libraryPath.isEmpty());
     }
-    RunSpec spec =
-        new RunSpec(
+    return new RunSpec(
             program.binary(),
             header.arguments(),
             scheme,
             header.seed(),
             sysroot,
             libraryPath,
-            Limits.DEFAULT,
+            RecordedLimits.forReplay(header.options(), request.limits()),
             InterruptSettings.from(header.options()),
             schedule().filter(unused -> isRecorded(scheme)));
-    return request.timeout().map(spec::withTimeout).orElse(spec);
+    
   }
 
   Optional<Schedule> schedule() {

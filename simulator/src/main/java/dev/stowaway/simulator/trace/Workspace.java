@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.trace;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.traces.Entry;
 import dev.stowaway.traces.Header;
@@ -23,15 +25,15 @@ import java.util.stream.Stream;
  * saw them, so that it serves as the guest's whole file system.
  */
 final class Workspace implements AutoCloseable {
-  /** A small gzip file can hold a great deal of Base64. */
-  private static final long MAX_EMBEDDED_MEBIBYTES = 2048;
+  /** A small gzip file can hold a great deal of Base64. Each file is written twice. */
+private static final int ROOM_IN_PROGRAMS = 4;
 
-  private final Path folder;
+  private final Path folder; private final Limits limits;
   private final Map<String, String> libraryHashes = new HashMap<>();
   private final Map<String, Path> embedded = new HashMap<>();
   private long written;
 
-  Workspace() {
+  Workspace(Limits limits) { this.limits = limits;
     try {
       folder = Files.createTempDirectory("stowaway-replay");
     } catch (IOException e) {
@@ -41,7 +43,7 @@ final class Workspace implements AutoCloseable {
 
   /** Reads a whole trace, so that any damage is found before anything runs. */
   Header unpack(Path file) {
-    try (TraceReader trace = TraceReader.open(file)) {
+    try (TraceReader trace = TraceReader.open(file, limits)) {
       for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
         if (entry instanceof Note.Library library) {
           libraryHashes.put(library.path(), library.sha256());
@@ -128,10 +130,10 @@ final class Workspace implements AutoCloseable {
   /** Even an empty file takes a block. */
   private void count(long bytes) {
     written += Math.max(bytes, 1 << 16);
-    if (written > MAX_EMBEDDED_MEBIBYTES << 20) {
+    long room = ROOM_IN_PROGRAMS * Math.max(limits.get(Limit.PROGRAM_SIZE), Limit.PROGRAM_SIZE.usual());
+if (written > room) {
       throw new StowawayException(
-          "the trace's files need more than %s MiB to unpack; record it without --embed"
-              .formatted(MAX_EMBEDDED_MEBIBYTES));
+          "the trace's files need more than %s to unpack; raise %s, or record it without --embed".formatted(Limit.PROGRAM_SIZE.describe(room), Limit.PROGRAM_SIZE.option()));
     }
   }
 

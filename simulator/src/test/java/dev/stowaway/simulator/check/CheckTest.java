@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.check;
 
+import dev.stowaway.abi.Limits;
 import static dev.stowaway.simulator.check.Verdict.FAIL;
 import static dev.stowaway.simulator.check.Verdict.INCONCLUSIVE;
 import static dev.stowaway.simulator.check.Verdict.NOT_APPLICABLE;
@@ -83,7 +84,7 @@ class CheckTest {
 
   @Test
   void withNoCompilerTheLessonsStandInForTheCorpus() {
-    Selection selection = new Selection(List.of(), List.of(Isa.ARM64), List.of(), target -> false);
+    Selection selection = new Selection(List.of(), List.of(Isa.ARM64), List.of(), Limits.DEFAULT, target -> false);
 
     assertThat(selection.subjects())
         .hasSameSizeAs(

@@ -1,5 +1,7 @@
 package dev.stowaway.traces.page;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.traces.Diff;
 import dev.stowaway.traces.Finding;
 import dev.stowaway.traces.Text;
@@ -25,9 +27,9 @@ final class Comparer {
   private final int start;
   private final int end;
 
-  Comparer(Path first, Path second, EventRange range) {
-    positions = read(first, second, Alignment::of);
-    Diff diff = read(first, second, Diff::of);
+  Comparer(Path first, Path second, EventRange range, Limits limits) {
+    positions = read(first, second, limits, Alignment::of);
+    Diff diff = read(first, second, limits, Diff::of);
     verdict = diff.finding().verdict();
     parting =
         withCause(
@@ -134,9 +136,9 @@ final class Comparer {
         .orElse(positions.size());
   }
 
-  private static <T> T read(Path first, Path second, BiFunction<TraceReader, TraceReader, T> how) {
-    try (TraceReader a = TraceReader.open(first);
-        TraceReader b = TraceReader.open(second)) {
+  private static <T> T read(Path first, Path second, Limits limits, BiFunction<TraceReader, TraceReader, T> how) {
+    try (TraceReader a = TraceReader.open(first, limits);
+        TraceReader b = TraceReader.open(second, limits)) {
       return how.apply(a, b);
     }
   }

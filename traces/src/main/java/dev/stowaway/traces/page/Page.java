@@ -1,5 +1,7 @@
 package dev.stowaway.traces.page;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.traces.OutputFile;
@@ -28,8 +30,7 @@ public final class Page {
     this.data = data;
   }
 
-  public static Page of(Path trace, EventRange range) {
-    Reel reel = read(trace, range);
+  public static Page of(Path trace, EventRange range, Limits limits) { Reel reel = read(trace, range, limits);
     return new Page(new Data(List.of(reel), null, reel.notices(), null, 0));
   }
 
@@ -37,10 +38,10 @@ public final class Page {
    * Two runs in step. The range counts the first run's events; if it is {@link EventRange#ALL} and
    * they are too many, the page keeps those around the point where the runs part.
    */
-  public static Page comparing(Path first, Path second, EventRange range) {
-    Comparer comparer = new Comparer(first, second, range);
-    Reel a = read(first, comparer.rangeOfA());
-    Reel b = read(second, comparer.rangeOfB());
+  public static Page comparing(Path first, Path second, EventRange range, Limits limits) {
+    Comparer comparer = new Comparer(first, second, range, limits);
+    Reel a = read(first, comparer.rangeOfA(), limits);
+    Reel b = read(second, comparer.rangeOfB(), limits);
     List<String> notices = new ArrayList<>();
     a.notices().forEach(notice -> notices.add("A: " + notice));
     b.notices().forEach(notice -> notices.add("B: " + notice));
@@ -76,8 +77,8 @@ public final class Page {
     OutputFile.replace(file, out -> out.write(Template.fill("page.html", data).getBytes(UTF_8)));
   }
 
-  private static Reel read(Path file, EventRange range) {
-    try (TraceReader trace = TraceReader.open(file)) {
+  private static Reel read(Path file, EventRange range, Limits limits) {
+    try (TraceReader trace = TraceReader.open(file, limits)) {
       return new ReelMaker(trace, range).make();
     }
   }

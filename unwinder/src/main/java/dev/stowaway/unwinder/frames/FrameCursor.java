@@ -1,5 +1,8 @@
 package dev.stowaway.unwinder.frames;
 
+import dev.stowaway.abi.LimitException;
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.FrameDescription;
@@ -16,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  * it: what the slot's value means is for the scheme to say.
  */
 public final class FrameCursor {
-  /** Four times what an 8 MB stack can hold. A longer walk is going round in a circle. */
-  private static final int MAX_FRAMES = 1 << 21;
+  
 
   private static final int CELL = Long.BYTES;
 
@@ -32,6 +34,9 @@ public final class FrameCursor {
   private long cfa;
   private int depth;
   private long inexactPc;
+
+// The frame at the last depth that was a power of two, to find a cycle by Brent's method.
+private long markedCfa; private long markedResume;
 
   private FrameCursor(Tables tables, Registers live, Cost cost) {
     this.tables = tables;
@@ -220,11 +225,7 @@ public final class FrameCursor {
   /** Moves to the caller, and says whether the tables cover it. */
   public boolean step(long returnAddress) {
     FramePlan callee = plan();
-    if (++depth > MAX_FRAMES) {
-      throw new StowawayException(
-          "a walk up the stack did not end after %d frames; the stack is damaged"
-              .formatted(MAX_FRAMES));
-    }
+    countFrame();
     cost.framesWalked++;
     if (returnAddress == 0 && hasLostReturnAddress()) {
       plan = null; // The position stays, so that the frame can be named.
@@ -250,7 +251,13 @@ public final class FrameCursor {
     live.jump(landingPad | (resume & tables.isa.modeBits()));
   }
 
-  /** A function that never returns may let its calls overwrite the link register. */
+  private void countFrame() {
+if (++depth > tables.maxFrames) { throw new LimitException("a walk up the stack passed its limit of %d frames; raise %s, unless the stack is damaged".formatted(tables.maxFrames, Limit.WALK_DEPTH.option())); }
+if (cfa == markedCfa && resume == markedResume) { throw new StowawayException("the frames of the stack form a cycle; look for a write that damages the stack, or for a wrong unwind entry"); }
+if (Integer.bitCount(depth) == 1) { markedCfa = cfa; markedResume = resume; }
+}
+
+/** A function that never returns may let its calls overwrite the link register. */
   private boolean hasLostReturnAddress() {
     return isPopped() && registers.isLost(plan().returnAddressIndex);
   }

@@ -1,5 +1,8 @@
 package dev.stowaway.unwinder.runtime;
 
+import dev.stowaway.abi.LimitException;
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.Guest;
@@ -95,8 +98,7 @@ public record Arena(long base, int wordSize) {
         return record;
       }
     }
-    throw new StowawayException(
-        "more than %d exceptions are active or abandoned; leave handlers by other means than longjmp, or use --scheme stock"
+    throw new LimitException("more than %d exceptions are active or abandoned; leave handlers by other means than longjmp, or use --scheme stock"
             .formatted(CAPACITY));
   }
 

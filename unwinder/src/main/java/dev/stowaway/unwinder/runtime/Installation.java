@@ -1,5 +1,7 @@
 package dev.stowaway.unwinder.runtime;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.guest.Guest;
@@ -11,12 +13,13 @@ import java.util.stream.Stream;
 public final class Installation {
   private final Guest guest;
   private final Arena arena;
-  private final RuntimeCode code;
+  private final RuntimeCode code; private final long maxFrames;
 
-  /** Maps the runtime's memory. Nothing is intercepted until {@link #connect}. */
-  public Installation(Guest guest) {
-    requireSymbols(guest.code().objects().get(0));
-    this.guest = guest;
+  public Installation(Guest guest) { this(guest, Limit.WALK_DEPTH.usual()); }
+
+/** Maps the runtime's memory. Nothing is intercepted until {@link #connect}. */
+  public Installation(Guest guest, long maxFrames) { requireSymbols(guest.code().objects().get(0));
+    this.guest = guest; this.maxFrames = maxFrames;
     arena = Arena.map(guest);
     code = RuntimeCode.map(guest);
   }
@@ -70,7 +73,9 @@ public final class Installation {
     return code.addressOf(probe.entry());
   }
 
-  Guest guest() {
+  long maxFrames() { return maxFrames; }
+
+Guest guest() {
     return guest;
   }
 

@@ -48,7 +48,7 @@ final class Linkage {
     CodeMap code =
         new CodeMap(
             Stream.concat(guestCode.objects().stream(), Stream.of(installation.code())).toList());
-    tables = new Tables(guest.isa(), guest.memory(), code);
+    tables = new Tables(guest.isa(), guest.memory(), code, installation.maxFrames());
     library = CxxLibrary.of(guestCode);
   }
 

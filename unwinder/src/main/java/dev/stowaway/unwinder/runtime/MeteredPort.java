@@ -1,5 +1,7 @@
 package dev.stowaway.unwinder.runtime;
 
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.UnwindEvent.SlotTest;
@@ -18,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The port for one call into the runtime, through which the runtime's own state goes as well. */
 final class MeteredPort implements Port {
-  /** Far more than the deepest stack needs, and a fraction of a second. */
-  private static final int MAX_ACCESSES = 1 << 24;
+  /** For each frame of the deepest walk: more than any needs, and by default under a second. */
+private static final int ACCESSES_PER_FRAME = 8;
 
   private final Guest guest;
   private final Memory memory;
@@ -29,7 +31,7 @@ final class MeteredPort implements Port {
   private final AccessListener listener;
   private final Cost cost;
   private final Supplier<FrameCursor> walks;
-  private int accesses;
+  private final long maxAccesses; private long accesses;
   private long lastStore;
   private @Nullable FrameCursor lastWalk;
   private @Nullable PortFrame lastFrame;
@@ -47,7 +49,7 @@ final class MeteredPort implements Port {
     this.events = observers.events();
     this.listener = observers.accesses();
     this.cost = cost;
-    this.walks = walks;
+    this.walks = walks; maxAccesses = ACCESSES_PER_FRAME * Math.max(installation.maxFrames(), Limit.WALK_DEPTH.usual());
   }
 
   @Override
@@ -133,10 +135,10 @@ final class MeteredPort implements Port {
 
   /** Marks an access, at which another thread or a signal handler may get to run. */
   void step(Access access, long address) {
-    if (++accesses > MAX_ACCESSES) {
+    if (++accesses > maxAccesses) {
       throw new StowawayException(
           "one call into the exception runtime did not end after %d memory accesses; its records form a cycle, or the scheme loops"
-              .formatted(MAX_ACCESSES));
+              .formatted(maxAccesses));
     }
     listener.before(access, address);
     if (access != Access.LOAD) {
