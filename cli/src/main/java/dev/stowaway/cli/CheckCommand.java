@@ -1,6 +1,5 @@
 package dev.stowaway.cli;
 
-import picocli.CommandLine.Mixin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.StowawayException;
@@ -37,6 +36,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -145,7 +145,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Mixin LimitOptions.OfRun limits = new LimitOptions.OfRun();
 
-@Parameters(
+  @Parameters(
       paramLabel = "PATH",
       description =
           "A .cpp file, an ELF file, a folder of them, lesson:NAME or corpus:NAME. Default: the corpus.")
@@ -155,7 +155,8 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() {
     Console console = parent.console;
     Shard part = shard.map(Shard::parse).orElse(Shard.WHOLE);
-    Conditions conditions = new Conditions(budget, timeout, seed, sysroot, libraryPath, limits.get());
+    Conditions conditions =
+        new Conditions(budget, timeout, seed, sysroot, libraryPath, limits.get());
     Check check =
         new Check(
             Proposals.chooseAll(schemes, settings),
@@ -163,9 +164,9 @@ final class CheckCommand implements Callable<Integer> {
             (int) Math.min(jobs, Integer.MAX_VALUE));
     Selection selection = Selection.of(paths, isas, builds, limits.get());
     List<Subject> subjects = part.of(selection.subjects());
-    Stream.of(json, markdown, junit, html)
-        .flatMap(Optional::stream)
-        .forEach(file -> requireFitForReport(file, selection, check));
+    List<Path> reports = Stream.of(json, markdown, junit, html).flatMap(Optional::stream).toList();
+    reports.forEach(file -> requireFitForReport(file, selection, check));
+    OutputFile.requireDistinct(reports);
     List<String> notes = new ArrayList<>(selection.notes().stream().map(Text::safe).toList());
     if (subjects.isEmpty()) {
       notes.add("this shard is empty, since there are fewer rows than shards");
@@ -207,6 +208,7 @@ final class CheckCommand implements Callable<Integer> {
             check.schemes().stream().flatMap(each -> each.file().stream()))
         .filter(Files::exists)
         .forEach(input -> OutputFile.requireOtherThan(file, input));
+    OutputFile.requireNoBinary(file);
     OutputFile.requireWritable(file);
   }
 

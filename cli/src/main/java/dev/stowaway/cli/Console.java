@@ -1,8 +1,8 @@
 package dev.stowaway.cli;
 
-import dev.stowaway.abi.ClosedPipe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stowaway.abi.ClosedPipe;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.traces.Finding;
@@ -61,7 +61,19 @@ record Console(
   /** Stowaway's own words, which never mix with a guest's standard output. */
   void say(String message) {
     out.flush();
-    err.println("stowaway: " + message);
+    if (!isExiting()) {
+      err.println("stowaway: " + message);
+    }
+  }
+
+  /** After Ctrl-C, clearing up makes the command fail, which is not worth a word. */
+  private static boolean isExiting() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException shutdownInProgress) {
+      return true;
+    }
   }
 
   /** Prints a report of any length, and abandons it as soon as its reader has gone. */
@@ -88,7 +100,6 @@ record Console(
     }
   }
 
-  
   private static void requireClosedPipe(Exception failure) {
     if (!ClosedPipe.isCauseOf(failure)) {
       throw new StowawayException(

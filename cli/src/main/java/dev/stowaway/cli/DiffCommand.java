@@ -1,11 +1,11 @@
 package dev.stowaway.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.stowaway.traces.Diff;
 import dev.stowaway.traces.TraceReader;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
@@ -22,7 +22,7 @@ final class DiffCommand implements Callable<Integer> {
 
   @Mixin LimitOptions.OfTrace limits = new LimitOptions.OfTrace();
 
-@Parameters(index = "0", paramLabel = "A", description = "A file written by run --trace.")
+  @Parameters(index = "0", paramLabel = "A", description = "A file written by run --trace.")
   Path first = Path.of("");
 
   @Parameters(index = "1", paramLabel = "B", description = "Another.")

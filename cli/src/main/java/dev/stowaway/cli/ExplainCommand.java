@@ -1,6 +1,5 @@
 package dev.stowaway.cli;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
@@ -44,7 +43,8 @@ import picocli.CommandLine.Spec;
       "  stowaway explain t.jsonl --from 5000 --to 6000 -o page.html"
     })
 final class ExplainCommand implements Callable<Integer> {
-  private static final Set<String> OPTIONS_FOR_TRACES = Set.of("--output", "--from", "--to", Limit.TRACE_LINE.option());
+  private static final Set<String> OPTIONS_FOR_TRACES =
+      Set.of("--output", "--from", "--to", Limit.TRACE_LINE.option());
 
   @ParentCommand StowawayCommand parent;
 
@@ -78,7 +78,7 @@ final class ExplainCommand implements Callable<Integer> {
 
   @Mixin MachineOptions machine = new MachineOptions();
 
-@Mixin LimitOptions.OfTrace traceLimits = new LimitOptions.OfTrace();
+  @Mixin LimitOptions.OfTrace traceLimits = new LimitOptions.OfTrace();
 
   @Parameters(
       index = "0",
@@ -113,7 +113,8 @@ final class ExplainCommand implements Callable<Integer> {
             schemes.isEmpty() ? SchemeChoice.DEFAULT : schemes.get(schemes.size() - 1), settings);
     Program program = machine.locateWithLines(given);
     program.protectFrom(output);
-    RunSpec spec = machine.spec(program).withArguments(arguments); spec = spec.withLimits(traceLimits.addTo(spec.limits()));
+    RunSpec spec = machine.spec(program).withArguments(arguments);
+    spec = spec.withLimits(traceLimits.addTo(spec.limits()));
 
     // The page shows the program's output, so the terminal does not.
     Streams guest = parent.console.forGuest();

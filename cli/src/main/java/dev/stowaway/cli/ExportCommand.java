@@ -1,6 +1,5 @@
 package dev.stowaway.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.PerfettoExport;
 import dev.stowaway.traces.Text;
@@ -8,6 +7,7 @@ import dev.stowaway.traces.TraceReader;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -25,7 +25,7 @@ final class ExportCommand implements Callable<Integer> {
 
   @Mixin LimitOptions.OfTrace limits = new LimitOptions.OfTrace();
 
-@Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
+  @Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
   Path file = Path.of("");
 
   @Override

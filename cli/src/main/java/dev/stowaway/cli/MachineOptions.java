@@ -1,6 +1,5 @@
 package dev.stowaway.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
@@ -11,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that builds and runs one program. */
@@ -65,12 +65,20 @@ final class MachineOptions {
 
   @Mixin LimitOptions.OfRun limits = new LimitOptions.OfRun();
 
-Program locate(String program) { return Program.locate(program, isa, build, limits.get()); }
+  Program locate(String program) {
+    return Program.locate(program, isa, build, limits.get());
+  }
 
-Program locateWithLines(String program) { return Program.locateWithLines(program, isa, build, limits.get()); }
+  Program locateWithLines(String program) {
+    return Program.locateWithLines(program, isa, build, limits.get());
+  }
 
   RunSpec spec(Program program) {
-    RunSpec spec = RunSpec.of(program.binary()).withLimits(limits.get()).withSeed(seed).withLibraryPath(libraryPath);
+    RunSpec spec =
+        RunSpec.of(program.binary())
+            .withLimits(limits.get())
+            .withSeed(seed)
+            .withLibraryPath(libraryPath);
     spec = spec.withInterrupts(new InterruptSettings(breaker, raiseInCleanup));
     spec = sysroot.map(spec::withSysroot).orElse(spec);
     return timeout.map(spec::withTimeout).orElse(spec);

@@ -1,8 +1,6 @@
 package dev.stowaway.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.proposal.Proposals;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -23,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -105,9 +104,9 @@ final class ReplayCommand implements Callable<Integer> {
 
   @Mixin LimitOptions.OfRun runLimits = new LimitOptions.OfRun();
 
-@Mixin LimitOptions.OfTrace traceLimits = new LimitOptions.OfTrace();
+  @Mixin LimitOptions.OfTrace traceLimits = new LimitOptions.OfTrace();
 
-@Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
+  @Parameters(paramLabel = "TRACE", description = "A file written by run --trace.")
   Path file = Path.of("");
 
   @Override
@@ -115,7 +114,10 @@ final class ReplayCommand implements Callable<Integer> {
     Filter filter = new Filter(from, to, threads, exceptions, kinds);
     checkUsage(filter);
     Console console = parent.console;
-    Limits limits = traceLimits.addTo(runLimits.get()); Replay replay = new Replay(file, program, sysroot, libraryPath, timeout.map(limits::withTimeout).orElse(limits));
+    Limits limits = traceLimits.addTo(runLimits.get());
+    Replay replay =
+        new Replay(
+            file, program, sysroot, libraryPath, timeout.map(limits::withTimeout).orElse(limits));
     Optional<SchemeChoice> choice = scheme.map(name -> Proposals.choose(name, settings));
     if (verify) {
       return console.report(replay.verify(choice));

@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.monitor.Monitor;
@@ -12,11 +13,14 @@ import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.StatisticsReport;
 import dev.stowaway.simulator.trace.Recording;
 import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.Text;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,6 +45,8 @@ import picocli.CommandLine.ParentCommand;
       "  stowaway run --isa x86-64 --scheme tls main.cpp"
     })
 final class RunCommand implements Callable<Integer> {
+  private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
+
   @ParentCommand StowawayCommand parent;
 
   @Mixin SchemeOptions scheme = new SchemeOptions();
@@ -74,10 +80,12 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() {
     Console console = parent.console;
     SchemeChoice choice = scheme.choice();
-    statsJson.ifPresent(OutputFile::requireWritable);
+    List<Path> outputs = Stream.of(trace.file, statsJson).flatMap(Optional::stream).toList();
+    outputs.forEach(file -> requireFitForOutput(file, choice));
+    OutputFile.requireDistinct(outputs);
     Optional<Schedule> schedule = token.map(Schedule::parse);
     Program program = machine.locate(given);
-    statsJson.ifPresent(program::protectFrom);
+    outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     spec = schedule.map(spec::withSchedule).orElse(spec);
 
@@ -89,16 +97,33 @@ final class RunCommand implements Callable<Integer> {
       instruments.add(monitor);
     }
     RunResult result;
+    String remark;
     try (Recording recording = trace.recording(program, machine.build).orElse(null)) {
       Optional.ofNullable(recording).ifPresent(instruments::add);
       result = Run.execute(spec, program.image(), console.forGuest(), instruments);
+      remark =
+          recording != null && recording.keepsOldFile()
+              ? " (%s is left as it was; remove it to record this run)"
+                  .formatted(Text.safe(trace.file.orElseThrow().toString()))
+              : "";
     }
 
-    Messages.ending(result.outcome()).ifPresent(console::say);
+    Messages.ending(result.outcome()).map(ending -> ending + remark).ifPresent(console::say);
     if (stats) {
       console.say(StatisticsReport.text(choice, result.statistics()));
     }
-    statsJson.ifPresent(file -> StatisticsReport.writeJson(file, result.statistics()));
+    boolean ran = !(result.outcome() instanceof Outcome.Unsupported);
+    statsJson
+        .filter(file -> ran || !Files.isRegularFile(file))
+        .ifPresent(file -> StatisticsReport.writeJson(file, result.statistics()));
     return monitor.violations().isEmpty() ? result.status() : Status.BROKEN_INVARIANT;
+  }
+
+  private static void requireFitForOutput(Path file, SchemeChoice choice) {
+    OutputFile.requireWritable(file);
+    choice.file().ifPresent(proposal -> OutputFile.requireOtherThan(file, proposal));
+    if (Files.isRegularFile(STANDARD_INPUT)) {
+      OutputFile.requireOtherThan(file, STANDARD_INPUT);
+    }
   }
 }

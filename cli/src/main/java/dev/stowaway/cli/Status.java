@@ -21,5 +21,8 @@ final class Status {
   /** Takes the place of {@link #BAD_INPUT} for {@code run}, where a guest may exit with 2. */
   static final int COULD_NOT_RUN = 125;
 
+  /** An output file is a pipe whose reader has gone: what a shell shows for SIGPIPE. */
+  static final int CLOSED_PIPE = 141;
+
   private Status() {}
 }

@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.abi.ClosedPipe;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
@@ -136,7 +137,9 @@ final class StowawayCommand implements Callable<Integer> {
   }
 
   private static int failed(Console console, Throwable problem, CommandLine command) {
-    if (problem instanceof StowawayException
+    if (ClosedPipe.isCauseOf(problem)) {
+      return Status.CLOSED_PIPE;
+    } else if (problem instanceof StowawayException
         || problem instanceof ProgramException
         || problem instanceof InvalidPathException) {
       // Only a compiler's messages have several lines.

@@ -1,6 +1,5 @@
 package dev.stowaway.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.run.Program;
@@ -8,6 +7,7 @@ import dev.stowaway.simulator.tables.FunctionTables;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -32,7 +32,7 @@ final class TablesCommand implements Callable<Integer> {
 
   @Mixin LimitOptions.OfProgram limits = new LimitOptions.OfProgram();
 
-@Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
+  @Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
   String given = "";
 
   @Parameters(

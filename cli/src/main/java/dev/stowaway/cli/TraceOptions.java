@@ -4,8 +4,6 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.trace.Recording;
-import dev.stowaway.traces.OutputFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +12,6 @@ import picocli.CommandLine.Option;
 
 /** The options that record a run. */
 final class TraceOptions {
-  private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
 
   @Option(
       names = "--trace",
@@ -33,9 +30,7 @@ final class TraceOptions {
     if (file.isEmpty() && embed) {
       throw new StowawayException("--embed needs a trace to embed in; add --trace FILE");
     }
-    if (Files.isRegularFile(STANDARD_INPUT)) {
-      file.ifPresent(trace -> OutputFile.requireOtherThan(trace, STANDARD_INPUT));
-    }
+
     List<Path> roots = sources.roots(program);
     return file.map(
         trace -> new Recording(trace, program, new Recording.Extras(embed, roots, build)));

@@ -1,7 +1,7 @@
 package dev.stowaway.emulator;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;

@@ -1,11 +1,10 @@
 package dev.stowaway.emulator;
 
-import dev.stowaway.abi.StowawayException;
-import dev.stowaway.abi.ClosedPipe;
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.stowaway.abi.ClosedPipe;
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import java.io.IOException;
@@ -36,21 +35,30 @@ public final class HostStreams {
     return bytes;
   }
 
-  /** Writes the bytes from an offset on, or as many as the limit allows, and returns how many.
- *
- * @throws IOException only for a closed pipe: any other failure is not the guest's to handle
- */
+  /**
+   * Writes the bytes from an offset on, or as many as the limit allows, and returns how many.
+   *
+   * @throws IOException only for a closed pipe: any other failure is not the guest's to handle
+   */
   public int write(int stream, byte[] bytes, int offset) throws IOException {
     long limit = config.limits().get(Limit.OUTPUT);
     if (written == limit) {
       throw RunEnded.atLimit(
-          "the guest wrote more than its limit of %s; raise %s, or make it print less".formatted(Limit.OUTPUT.describe(limit), Limit.OUTPUT.option()));
+          "the guest wrote more than its limit of %s; raise %s, or make it print less"
+              .formatted(Limit.OUTPUT.describe(limit), Limit.OUTPUT.option()));
     }
     int count = (int) Math.min(bytes.length - offset, limit - written);
     OutputStream host = stream == STDOUT ? config.stdout() : config.stderr();
-    try { host.write(bytes, offset, count); host.flush(); } catch (IOException e) {
-if (ClosedPipe.isCauseOf(e)) { throw e; }
-throw new StowawayException("cannot write the program's output (%s); send it elsewhere".formatted(e.getMessage()), e); }
+    try {
+      host.write(bytes, offset, count);
+      host.flush();
+    } catch (IOException e) {
+      if (ClosedPipe.isCauseOf(e)) {
+        throw e;
+      }
+      throw new StowawayException(
+          "cannot write the program's output (%s); send it elsewhere".formatted(e.getMessage()), e);
+    }
     written += count;
     if (events.listening()) {
       events.accept(new MachineEvent.Output(stream, new String(bytes, offset, count, ISO_8859_1)));

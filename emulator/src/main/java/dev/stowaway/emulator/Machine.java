@@ -1,8 +1,6 @@
 package dev.stowaway.emulator;
 
 import dev.stowaway.abi.LimitException;
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.EventSink;
@@ -98,7 +96,9 @@ public final class Machine implements AutoCloseable {
       throw relay.run();
     } catch (RunEnded end) {
       return end.outcome();
-    } catch (LimitException e) { return new Outcome.LimitReached(String.valueOf(e.getMessage())); } catch (StowawayException e) {
+    } catch (LimitException e) {
+      return new Outcome.LimitReached(String.valueOf(e.getMessage()));
+    } catch (StowawayException e) {
       return new Outcome.Unsupported(String.valueOf(e.getMessage()));
     } finally {
       watchdog.finish();

@@ -1,7 +1,6 @@
 package dev.stowaway.emulator;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;

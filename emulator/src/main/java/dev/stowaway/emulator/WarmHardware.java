@@ -1,7 +1,6 @@
 package dev.stowaway.emulator;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.memory.PageChanges;

@@ -1,10 +1,10 @@
 package dev.stowaway.emulator;
 
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;

@@ -3,20 +3,29 @@ package dev.stowaway.programs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Folders of build products, named by a hash of all that went into them. */
 record Cache(Path root) {
   private static final int KEY_BYTES = 12;
+  private static final Duration KEPT_UNUSED = Duration.ofDays(30);
+
+  /** An entry, or what a command that was killed outright has left of one. */
+  private static final Pattern OWN_NAME =
+      Pattern.compile("\\p{XDigit}{%d}|%s.*".formatted(2 * KEY_BYTES, Scratch.PREFIX));
 
   /** Writes an entry's files into an empty folder. */
   interface Filler {
@@ -37,8 +46,11 @@ record Cache(Path root) {
     Path programs = root.toAbsolutePath().resolve("programs");
     Path entry = programs.resolve(key(inputs));
     if (Files.isDirectory(entry)) {
+      // This marks it as used. It fails, and no harm is done, in a cache that is read-only.
+      entry.toFile().setLastModified(System.currentTimeMillis());
       return entry;
     }
+    evictUnused(programs);
     try (Scratch scratch = Scratch.in(programs)) {
       filler.fill(scratch.folder());
       Files.move(scratch.folder(), entry, StandardCopyOption.ATOMIC_MOVE);
@@ -51,6 +63,20 @@ record Cache(Path root) {
       }
     }
     return entry;
+  }
+
+  private static void evictUnused(Path programs) {
+    long oldest = System.currentTimeMillis() - KEPT_UNUSED.toMillis();
+    try (DirectoryStream<Path> folders = Files.newDirectoryStream(programs)) {
+      for (Path folder : folders) {
+        if (OWN_NAME.matcher(String.valueOf(folder.getFileName())).matches()
+            && Files.getLastModifiedTime(folder).toMillis() < oldest) {
+          Scratch.delete(folder);
+        }
+      }
+    } catch (IOException | DirectoryIteratorException e) {
+      // The cache is new or read-only, or another command is evicting. The next one tries again.
+    }
   }
 
   private static String key(List<String> inputs) {

@@ -79,7 +79,16 @@ public final class CompilerDriver {
   }
 
   private static String output(Step step, ProcessBuilder compiler) {
-    Execution result = Subprocess.run(step.compiler(), compiler, "", TIMEOUT);
+    Execution result;
+    // A compiler that is killed leaves its own temporary files behind.
+    try (Scratch temporary = Scratch.create()) {
+      compiler.environment().put("TMPDIR", temporary.folder().toAbsolutePath().toString());
+      result = Subprocess.run(step.compiler(), compiler, "", TIMEOUT);
+    } catch (IOException e) {
+      throw new ProgramException(
+          "cannot use the temporary folder (%s); check its free space".formatted(e.getMessage()),
+          e);
+    }
     if (result.status() != 0) {
       throw new ProgramException(step.failure(result.stderr().stripTrailing()));
     }

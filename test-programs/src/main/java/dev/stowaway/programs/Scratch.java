@@ -1,25 +1,48 @@
 package dev.stowaway.programs;
 
+import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** A temporary folder. Closing deletes it, unless it has been moved away. */
-record Scratch(Path folder) implements AutoCloseable {
+/** A temporary folder. Closing it or Ctrl-C deletes it, unless it has been moved away. */
+public record Scratch(Path folder) implements Closeable {
+  static final String PREFIX = "stowaway-";
+
+  /** In the system's temporary folder. */
+  public static Scratch create() throws IOException {
+    return in(Path.of(System.getProperty("java.io.tmpdir")));
+  }
+
   static Scratch in(Path parent) throws IOException {
-    return new Scratch(Files.createTempDirectory(Files.createDirectories(parent), "stowaway-"));
+    return Leftovers.track(
+        () -> new Scratch(Files.createTempDirectory(Files.createDirectories(parent), PREFIX)));
   }
 
   @Override
   public void close() throws IOException {
-    if (Files.exists(folder)) {
-      try (Stream<Path> files = Files.walk(folder)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
+    Leftovers.close(this, () -> delete(folder));
+  }
+
+  /** It is renamed first, so that nobody finds it half deleted, or adds to it meanwhile. */
+  static void delete(Path folder) throws IOException {
+    Path doomed = folder.resolveSibling(PREFIX + "deleted-" + folder.getFileName());
+    try {
+      Files.move(folder, doomed, StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException gone) {
+      return;
+    }
+    try (Stream<Path> files = Files.walk(doomed)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.deleteIfExists(file);
       }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     }
   }
 }

@@ -2,10 +2,12 @@ package dev.stowaway.programs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a host process to its end. Its streams are files, so no pipe can fill up and block it. */
@@ -13,27 +15,20 @@ final class Subprocess {
   private Subprocess() {}
 
   static Execution run(String what, ProcessBuilder builder, String stdin, Duration timeout) {
-    try (Scratch scratch = Scratch.in(Path.of(System.getProperty("java.io.tmpdir")))) {
+    try (Scratch scratch = Scratch.create()) {
       Path out = scratch.folder().resolve("stdout");
       Path err = scratch.folder().resolve("stderr");
-      Process process =
-          builder
-              .redirectInput(Files.writeString(scratch.folder().resolve("stdin"), stdin).toFile())
-              .redirectOutput(out.toFile())
-              .redirectError(err.toFile())
-              .start();
-      try {
-        if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+      builder
+          .redirectInput(Files.writeString(scratch.folder().resolve("stdin"), stdin).toFile())
+          .redirectOutput(out.toFile())
+          .redirectError(err.toFile());
+      try (Child child = Leftovers.track(() -> new Child(builder.start()))) {
+        if (!child.process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
           throw new ProgramException(
               "%s did not finish in %d s and was stopped".formatted(what, timeout.toSeconds()));
         }
-      } finally {
-        if (process.isAlive()) {
-          process.descendants().forEach(ProcessHandle::destroyForcibly);
-          process.destroyForcibly();
-        }
+        return new Execution(text(out), text(err), child.process.exitValue());
       }
-      return new Execution(text(out), text(err), process.exitValue());
     } catch (IOException e) {
       throw new ProgramException("cannot run %s: %s".formatted(what, e.getMessage()), e);
     } catch (InterruptedException e) {
@@ -44,5 +39,22 @@ final class Subprocess {
 
   private static String text(Path file) throws IOException {
     return new String(Files.readAllBytes(file), UTF_8);
+  }
+
+  /** Closing kills it, with all that it has started. */
+  private record Child(Process process) implements Closeable {
+    @Override
+    public void close() throws IOException {
+      Leftovers.close(this, this::kill);
+    }
+
+    private void kill() {
+      if (process.isAlive()) {
+        // The parent goes first, or it could start its next step.
+        List<ProcessHandle> descendants = process.descendants().toList();
+        process.destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+      }
+    }
   }
 }

@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits a plain or gzip stream into lines of limited length. A cut gzip stream just ends. */
 final class LineSource implements Closeable {
-  
+
   private static final int BUFFER_SIZE = 1 << 16;
 
-  private final InputStream in; private final long maxLength;
+  private final InputStream in;
+  private final long maxLength;
   private byte[] buffer = new byte[BUFFER_SIZE];
   private int start;
   private int end;
@@ -38,7 +39,8 @@ final class LineSource implements Closeable {
     }
   }
 
-  LineSource(InputStream file, long maxLength) throws IOException { this.maxLength = maxLength;
+  LineSource(InputStream file, long maxLength) throws IOException {
+    this.maxLength = maxLength;
     InputStream buffered = new BufferedInputStream(new Unseeking(file));
     buffered.mark(2);
     boolean gzip = (buffered.read() | buffered.read() << 8) == GZIPInputStream.GZIP_MAGIC;
@@ -65,11 +67,18 @@ final class LineSource implements Closeable {
           return take(length + 1);
         }
       }
-      if (length > maxLength) { throw new TooLong(); } fill(); }
+      if (length > maxLength) {
+        throw new TooLong();
+      }
+      fill();
+    }
     return length == 0 ? null : take(length);
   }
 
-  private byte[] take(int length) throws TooLong { if (length > maxLength) { throw new TooLong(); }
+  private byte[] take(int length) throws TooLong {
+    if (length > maxLength) {
+      throw new TooLong();
+    }
     start += length;
     return Arrays.copyOfRange(buffer, start - length, start);
   }
@@ -79,7 +88,7 @@ final class LineSource implements Closeable {
       System.arraycopy(buffer, start, buffer, 0, end - start);
       end -= start;
       start = 0;
-    
+
     } else if (end == buffer.length) {
       buffer = Arrays.copyOf(buffer, (int) Math.min(2L * end, maxLength + 1));
     }

@@ -1,6 +1,7 @@
 package dev.stowaway.traces;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,6 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Writes a file all or nothing, so that a command that fails leaves the old one as it was. */
 public final class OutputFile {
@@ -29,6 +33,28 @@ public final class OutputFile {
       }
     } catch (IOException e) {
       throw FileErrors.cannotWrite(file.toString(), e);
+    }
+  }
+
+  /** Refuses outputs that would overwrite each other. Several may go to one pipe or device. */
+  public static void requireDistinct(List<Path> files) {
+    Set<Path> seen = new HashSet<>();
+    for (Path file : files) {
+      try {
+        if ((Files.isRegularFile(file) || !Files.exists(file)) && !seen.add(destination(file))) {
+          throw new StowawayException(
+              file + " is named for two outputs; give each a file of its own");
+        }
+      } catch (IOException e) {
+        throw FileErrors.cannotWrite(file.toString(), e);
+      }
+    }
+  }
+
+  /** Which libraries a guest will load is not known beforehand, so no output replaces any. */
+  public static void requireNoBinary(Path file) {
+    if (ElfImage.isElf(file)) {
+      throw new StowawayException(file + " is a program or a library; write to another file");
     }
   }
 
@@ -74,10 +100,25 @@ public final class OutputFile {
     }
   }
 
-  private static void writeAndRename(Path file, Content content) throws IOException {
-    Path draft =
+  /** A name in the same folder, whose file does not outlive Ctrl-C. */
+  static Path temporaryBeside(Path file) {
+    Path temporary =
         file.resolveSibling(
             ".stowaway-" + ProcessHandle.current().pid() + "-" + file.getFileName());
+    temporary.toFile().deleteOnExit();
+    return temporary;
+  }
+
+  /** Where writing to a name would leave a file. */
+  private static Path destination(Path file) throws IOException {
+    Path absolute = file.toAbsolutePath();
+    return Files.exists(file)
+        ? file.toRealPath()
+        : absolute.resolveSibling("").toRealPath().resolve(absolute.getFileName());
+  }
+
+  private static void writeAndRename(Path file, Content content) throws IOException {
+    Path draft = temporaryBeside(file);
     try {
       write(draft, content);
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);

@@ -1,11 +1,11 @@
 package dev.stowaway.traces;
 
-import dev.stowaway.abi.LimitException;
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.LimitException;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
 import java.io.CharConversionException;
@@ -24,20 +24,25 @@ import org.jspecify.annotations.Nullable;
 /** Reads a trace once from start to end, a line at a time. */
 public final class TraceReader implements AutoCloseable {
   private final String name;
-  private final LineSource lines; private final Limits limits;
+  private final LineSource lines;
+  private final Limits limits;
   private final Header header;
   private @Nullable Outcome outcome;
   private long lastEvent;
   private long firstMissing;
 
-  private TraceReader(String name, LineSource lines, Limits limits) { this.name = name; this.limits = limits;
+  private TraceReader(String name, LineSource lines, Limits limits) {
+    this.name = name;
+    this.limits = limits;
     this.lines = lines;
     this.header = readHeader();
   }
 
-  public static TraceReader open(Path file) { return open(file, Limits.DEFAULT); }
+  public static TraceReader open(Path file) {
+    return open(file, Limits.DEFAULT);
+  }
 
-public static TraceReader open(Path file, Limits limits) {
+  public static TraceReader open(Path file, Limits limits) {
     try {
       return open(file.toString(), Files.newInputStream(file), limits);
     } catch (IOException e) {
@@ -46,9 +51,11 @@ public static TraceReader open(Path file, Limits limits) {
   }
 
   /** Reads from a stream, and takes over closing it. Messages call it by {@code name}. */
-  public static TraceReader open(String name, InputStream in) { return open(name, in, Limits.DEFAULT); }
+  public static TraceReader open(String name, InputStream in) {
+    return open(name, in, Limits.DEFAULT);
+  }
 
-private static TraceReader open(String name, InputStream in, Limits limits) {
+  private static TraceReader open(String name, InputStream in, Limits limits) {
     try {
       try {
         return new TraceReader(name, new LineSource(in, limits.get(Limit.TRACE_LINE)), limits);
@@ -149,7 +156,9 @@ private static TraceReader open(String name, InputStream in, Limits limits) {
     JsonNode line;
     try {
       line = nextLine();
-    } catch (LimitException tooLong) { throw tooLong; } catch (StowawayException notJson) {
+    } catch (LimitException tooLong) {
+      throw tooLong;
+    } catch (StowawayException notJson) {
       line = null;
     }
     if (line == null || !line.path("format").asText().equals(Header.FORMAT)) {
@@ -185,7 +194,13 @@ private static TraceReader open(String name, InputStream in, Limits limits) {
       }
       throw damaged("it is not valid JSON");
     } catch (LineSource.TooLong e) {
-      throw new LimitException("%s: line %s is longer than the limit of %s; if the file is a trace, raise %s".formatted(name, lines.number(), limits.describe(Limit.TRACE_LINE), Limit.TRACE_LINE.option()));
+      throw new LimitException(
+          "%s: line %s is longer than the limit of %s; if the file is a trace, raise %s"
+              .formatted(
+                  name,
+                  lines.number(),
+                  limits.describe(Limit.TRACE_LINE),
+                  Limit.TRACE_LINE.option()));
     } catch (ZipException e) {
       throw damaged("the gzip data is corrupt");
     } catch (IOException e) {

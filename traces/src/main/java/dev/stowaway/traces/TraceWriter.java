@@ -8,7 +8,9 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 
@@ -26,10 +28,13 @@ public final class TraceWriter implements AutoCloseable {
   /** The first events are flushed one by one, so that a short run that hangs loses none. */
   private static final int EAGER_EVENTS = 1000;
 
+  /** How long Ctrl-C waits for a trace that goes to a pipe which nobody reads. */
+  private static final long CLOSING_MILLIS = 400;
+
   private static final Set<TraceWriter> OPEN = ConcurrentHashMap.newKeySet();
 
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(TraceWriter::close)));
+    Runtime.getRuntime().addShutdownHook(new Thread(TraceWriter::closeAll));
   }
 
   private final String name;
@@ -96,6 +101,15 @@ public final class TraceWriter implements AutoCloseable {
       flush();
     } catch (IOException e) {
       throw failed(e);
+    }
+  }
+
+  private static void closeAll() {
+    if (!OPEN.isEmpty()) {
+      CompletableFuture.runAsync(() -> OPEN.forEach(TraceWriter::close))
+          .exceptionally(unwritable -> null)
+          .completeOnTimeout(null, CLOSING_MILLIS, TimeUnit.MILLISECONDS)
+          .join();
     }
   }
 

@@ -1,11 +1,11 @@
 package dev.stowaway.abi.elf;
 
-import dev.stowaway.abi.LimitException;
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import static dev.stowaway.abi.bytes.MalformedException.hex;
 
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.LimitException;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.bytes.Lazy;
@@ -68,9 +68,11 @@ public final class ElfImage {
         .isPresent();
   }
 
-  public static ElfImage read(Path path) { return read(path, Limits.DEFAULT); }
+  public static ElfImage read(Path path) {
+    return read(path, Limits.DEFAULT);
+  }
 
-public static ElfImage read(Path path, Limits limits) {
+  public static ElfImage read(Path path, Limits limits) {
     if (!Files.exists(path)) {
       throw new StowawayException(path + " does not exist; check the path");
     }
@@ -87,11 +89,15 @@ public static ElfImage read(Path path, Limits limits) {
   }
 
   /** Refuses a program or a library that is too large to be read. */
-public static void requireWithin(Limits limits, String name, long size) {
- if (size > limits.get(Limit.PROGRAM_SIZE)) { throw new LimitException("%s is over the limit of %s; raise %s, or shrink it with strip --strip-debug".formatted(name, limits.describe(Limit.PROGRAM_SIZE), Limit.PROGRAM_SIZE.option())); }
-}
+  public static void requireWithin(Limits limits, String name, long size) {
+    if (size > limits.get(Limit.PROGRAM_SIZE)) {
+      throw new LimitException(
+          "%s is over the limit of %s; raise %s, or shrink it with strip --strip-debug"
+              .formatted(name, limits.describe(Limit.PROGRAM_SIZE), Limit.PROGRAM_SIZE.option()));
+    }
+  }
 
-/** Whether a path names a file that can be read and that starts as an ELF file does. */
+  /** Whether a path names a file that can be read and that starts as an ELF file does. */
   public static boolean isElf(Path path) {
     if (!Files.isRegularFile(path)) {
       return false; // Looking into a pipe would use up its bytes.

@@ -1,13 +1,12 @@
 package dev.stowaway.abi.elf;
 
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.Asm;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.bytes.StringTable;

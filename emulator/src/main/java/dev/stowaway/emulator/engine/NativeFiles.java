@@ -69,6 +69,7 @@ public final class NativeFiles {
       }
       // Another process may be doing the same, so the file appears whole or not at all.
       Path partial = Files.createTempFile(Files.createDirectories(target.getParent()), "", ".part");
+      partial.toFile().deleteOnExit();
       Files.copy(in, partial, StandardCopyOption.REPLACE_EXISTING);
       return Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
     }

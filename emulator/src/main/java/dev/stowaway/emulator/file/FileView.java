@@ -2,7 +2,6 @@ package dev.stowaway.emulator.file;
 
 import dev.stowaway.abi.LimitException;
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
@@ -34,13 +33,17 @@ public final class FileView {
   private static final int MAX_RESOLVED = 1000;
 
   private final Isa isa;
-  private final Sysroot sysroot; private final Limits limits;
+  private final Sysroot sysroot;
+  private final Limits limits;
   private final Map<String, Path> mounts = new LinkedHashMap<>();
   private final List<Path> granted;
   private final Map<Path, Long> inodes = new HashMap<>();
   private final Map<String, List<Path>> resolved = new HashMap<>();
 
-  public FileView(Isa isa, Sysroot sysroot, Path programFolder, List<Path> libraryPath, Limits limits) { this.isa = isa; this.limits = limits;
+  public FileView(
+      Isa isa, Sysroot sysroot, Path programFolder, List<Path> libraryPath, Limits limits) {
+    this.isa = isa;
+    this.limits = limits;
     this.sysroot = sysroot;
     mounts.put(PROGRAM_FOLDER, programFolder);
     libraryPath.forEach(folder -> mounts.put(LIBRARY_FOLDER + mounts.size(), folder));
@@ -64,7 +67,9 @@ public final class FileView {
           long inode = inodes.computeIfAbsent(file, unused -> inodes.size() + 1L);
           return Optional.of(new SharedObject(absolute.toString(), inode, image));
         }
-      } catch (LimitException tooLarge) { throw tooLarge; } catch (IOException | StowawayException notALibrary) {
+      } catch (LimitException tooLarge) {
+        throw tooLarge;
+      } catch (IOException | StowawayException notALibrary) {
         // To the guest it does not exist, and a later candidate may do.
       }
     }

@@ -1,7 +1,6 @@
 package dev.stowaway.emulator.file;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.elf.ElfImage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,10 +26,12 @@ public record SharedObject(String guestPath, long inode, ElfImage image) {
   /** Reads a file, under the name by which the guest knows it. */
   static synchronized ElfImage read(Path file, String name, Limits limits) throws IOException {
     var attributes = Files.readAttributes(file, BasicFileAttributes.class);
-    
-    if (!ElfImage.isElf(file)) { throw new IOException(file + " cannot be a library"); }
-ElfImage.requireWithin(limits, name, attributes.size());
-Version version = new Version(file, name, attributes.lastModifiedTime(), attributes.size());
+
+    if (!ElfImage.isElf(file)) {
+      throw new IOException(file + " cannot be a library");
+    }
+    ElfImage.requireWithin(limits, name, attributes.size());
+    Version version = new Version(file, name, attributes.lastModifiedTime(), attributes.size());
     ElfImage image = CACHE.get(version);
     if (image == null) {
       image = ElfImage.parse(name, Files.readAllBytes(file));

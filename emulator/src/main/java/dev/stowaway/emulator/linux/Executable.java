@@ -75,7 +75,8 @@ record Executable(String guestPath, long end, Optional<FileView> files, AddressR
             .map(root -> new Sysroot(root.toAbsolutePath(), triplet))
             .or(() -> Sysroot.find(triplet, loaderName(image), image.needed()))
             .orElseThrow(() -> noLoader(process, image));
-    return new FileView(image.isa(), sysroot, folderOf(path), config.libraryPath(), config.limits());
+    return new FileView(
+        image.isa(), sysroot, folderOf(path), config.libraryPath(), config.limits());
   }
 
   /** As with {@code $ORIGIN}, a link to a program stands for the program. */

@@ -1,7 +1,5 @@
 package dev.stowaway.emulator.linux;
 
-import dev.stowaway.abi.ClosedPipe;
-import dev.stowaway.abi.StowawayException;
 import dev.stowaway.emulator.HostStreams;
 import dev.stowaway.emulator.RunEnded;
 import java.io.IOException;
@@ -51,7 +49,8 @@ final class StandardStreams {
       }
       try {
         return host.write(stream, bytes, offset);
-      } catch (IOException closed) { throw Errno.EPIPE.failure();
+      } catch (IOException closed) {
+        throw Errno.EPIPE.failure();
       }
     }
   }

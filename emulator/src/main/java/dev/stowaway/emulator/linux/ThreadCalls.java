@@ -1,6 +1,5 @@
 package dev.stowaway.emulator.linux;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
@@ -62,7 +61,8 @@ final class ThreadCalls implements SystemCall.Group {
     long limit = process.config.limits().get(Limit.THREADS);
     if (scheduler.threads().size() >= limit) {
       throw RunEnded.atLimit(
-          "the guest needs more than its limit of %s threads at once; raise %s, or start fewer".formatted(limit, Limit.THREADS.option()));
+          "the guest needs more than its limit of %s threads at once; raise %s, or start fewer"
+              .formatted(limit, Limit.THREADS.option()));
     }
     long stack = a.get(1) != 0 ? a.get(1) : process.cpu.stackPointer();
     long childTid = a.get(process.abi.calls().cloneChildTid());

@@ -1,8 +1,7 @@
 package dev.stowaway.emulator.memory;
 
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.Limit;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.Mapping.Origin;
@@ -33,8 +32,8 @@ public final class AddressSpace implements AutoCloseable {
   private long runtimeEnd;
   private long charged;
 
-/** The part of that which a Java runtime has mapped, and the limit leaves out. */
-private long runtimeBytes;
+  /** The part of that which a Java runtime has mapped, and the limit leaves out. */
+  private long runtimeBytes;
 
   private boolean exhausted;
   private boolean rewound;
@@ -101,7 +100,8 @@ private long runtimeBytes;
   public long mapForRuntime(long size, int protection) {
     long start = runtimeEnd;
     long end = start + Pages.ceil(Math.max(size, 1));
-    runtimeBytes += end - start; map(start, end, protection, Origin.anonymous(RUNTIME_NAME));
+    runtimeBytes += end - start;
+    map(start, end, protection, Origin.anonymous(RUNTIME_NAME));
     runtimeEnd = end + Pages.SIZE;
     return start;
   }
@@ -112,7 +112,8 @@ private long runtimeBytes;
   }
 
   public String limitMessage() {
-    return "the guest needs more than its limit of %s of memory; raise %s, allocate less, or join finished threads to free their stacks".formatted(Limit.MEMORY.describe(limit), Limit.MEMORY.option());
+    return "the guest needs more than its limit of %s of memory; raise %s, allocate less, or join finished threads to free their stacks"
+        .formatted(Limit.MEMORY.describe(limit), Limit.MEMORY.option());
   }
 
   public void unmap(long start, long end) {
@@ -215,7 +216,8 @@ private long runtimeBytes;
       }
     }
     ownLimit = Long.MAX_VALUE;
-    exhausted = false; runtimeBytes = 0;
+    exhausted = false;
+    runtimeBytes = 0;
     runtimeEnd = layout.runtime();
     searchFrom = layout.mmapTop();
   }

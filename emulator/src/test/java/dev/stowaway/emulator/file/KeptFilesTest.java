@@ -1,9 +1,8 @@
 package dev.stowaway.emulator.file;
 
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.isa.Isa;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +16,8 @@ class KeptFilesTest {
   @Test
   void aLaterRunDoesNotAskTheHostAgain(@TempDir Path folder) throws IOException {
     Sysroot sysroot = new Sysroot(folder.resolve("root"), "aarch64-linux-gnu");
-    Supplier<FileView> maker = () -> new FileView(Isa.ARM64, sysroot, folder, List.of(), Limits.DEFAULT);
+    Supplier<FileView> maker =
+        () -> new FileView(Isa.ARM64, sysroot, folder, List.of(), Limits.DEFAULT);
     KeptFiles files = new KeptFiles();
     assertThat(files.forNewRun(maker).isFolder("/app/plugins")).isFalse();
 

@@ -16,7 +16,12 @@ import java.util.Optional;
  * @param timeout on the host's clock, for work that the budget does not see
  */
 public record Conditions(
-    long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath, Limits limits) {
+    long budget,
+    Duration timeout,
+    long seed,
+    Optional<Path> sysroot,
+    List<Path> libraryPath,
+    Limits limits) {
   public static final Conditions DEFAULT =
       new Conditions(500_000_000, Duration.ofMinutes(2), 0, Optional.empty(), List.of());
 
@@ -24,16 +29,18 @@ public record Conditions(
   public static final long MAX_OUTPUT = 64 << 20;
 
   /** With the default limits. */
-public Conditions(long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath) { this(budget, timeout, seed, sysroot, libraryPath, Limits.DEFAULT); }
+  public Conditions(
+      long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath) {
+    this(budget, timeout, seed, sysroot, libraryPath, Limits.DEFAULT);
+  }
 
-RunSpec spec(Path binary) {
-    
+  RunSpec spec(Path binary) {
+
     RunSpec spec =
         RunSpec.of(binary)
             .withSeed(seed)
             .withLibraryPath(libraryPath)
-            .withLimits(
-                limits.withTimeout(timeout).withDefault(Limit.OUTPUT, MAX_OUTPUT));
+            .withLimits(limits.withTimeout(timeout).withDefault(Limit.OUTPUT, MAX_OUTPUT));
     return sysroot.map(spec::withSysroot).orElse(spec);
   }
 
@@ -42,13 +49,15 @@ RunSpec spec(Path binary) {
     return arguments(seed, sysroot, libraryPath, limits);
   }
 
-  public static List<String> arguments(long seed, Optional<Path> sysroot, List<Path> libraryPath, Limits limits) {
+  public static List<String> arguments(
+      long seed, Optional<Path> sysroot, List<Path> libraryPath, Limits limits) {
     List<String> words = new ArrayList<>();
     if (seed != 0) {
       words.add("--seed=" + seed);
     }
     sysroot.ifPresent(folder -> words.add("--sysroot=" + folder));
     libraryPath.forEach(folder -> words.add("--library-path=" + folder));
-    words.addAll(limits.arguments()); return words;
+    words.addAll(limits.arguments());
+    return words;
   }
 }

@@ -96,7 +96,8 @@ public final class FailurePages {
   private String write(Result result, Path file) {
     Subject subject = result.subject();
     Program program =
-        Program.locateWithLines(subject.given(), Optional.of(subject.isa()), subject.build(), conditions.limits());
+        Program.locateWithLines(
+            subject.given(), Optional.of(subject.isa()), subject.build(), conditions.limits());
     RunSpec spec = conditions.spec(program.binary());
 
     FirstViolation violation = new FirstViolation();

@@ -1,10 +1,9 @@
 package dev.stowaway.simulator.check;
 
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
@@ -34,12 +33,19 @@ public final class Selection {
   private static final byte[] ELF_MAGIC = {0x7f, 'E', 'L', 'F'};
 
   private final List<Isa> isas;
-  private final List<Build> builds; private final Limits limits;
+  private final List<Build> builds;
+  private final Limits limits;
   private final Predicate<Target> hasCompiler;
   private final Set<Subject> subjects = new LinkedHashSet<>();
   private final Set<String> notes = new LinkedHashSet<>();
 
-  Selection(List<String> paths, List<Isa> isas, List<Build> builds, Limits limits, Predicate<Target> compilers) { this.limits = limits;
+  Selection(
+      List<String> paths,
+      List<Isa> isas,
+      List<Build> builds,
+      Limits limits,
+      Predicate<Target> compilers) {
+    this.limits = limits;
     this.isas = isas;
     this.builds = builds;
     this.hasCompiler = compilers;
@@ -64,9 +70,14 @@ public final class Selection {
    * @param isas none for all that can be built and run here
    * @param builds none for each program's default build
    */
-  public static Selection of(List<String> paths, List<Isa> isas, List<Build> builds, Limits limits) { return new Selection(paths, isas, builds, limits, Selection::hasCompiler); }
+  public static Selection of(
+      List<String> paths, List<Isa> isas, List<Build> builds, Limits limits) {
+    return new Selection(paths, isas, builds, limits, Selection::hasCompiler);
+  }
 
-public static Selection of(List<String> paths, List<Isa> isas, List<Build> builds) { return of(paths, isas, builds, Limits.DEFAULT); }
+  public static Selection of(List<String> paths, List<Isa> isas, List<Build> builds) {
+    return of(paths, isas, builds, Limits.DEFAULT);
+  }
 
   static boolean hasCompiler(Target target) {
     return target.gcc().find().isPresent();

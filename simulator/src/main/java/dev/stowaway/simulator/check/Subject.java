@@ -1,7 +1,6 @@
 package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.Expectation;
@@ -71,7 +70,8 @@ public record Subject(
     return source.map(TestProgram::stdin).orElseGet(() -> TestProgram.stdinBeside(Path.of(given)));
   }
 
-  Program locate(Limits limits) { return Program.locate(given, Optional.of(isa), build, limits);
+  Program locate(Limits limits) {
+    return Program.locate(given, Optional.of(isa), build, limits);
   }
 
   private boolean isDefault(Build other) {

@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.explain;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.programs.Scratch;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
@@ -12,7 +13,6 @@ import dev.stowaway.traces.page.Page;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,9 +39,10 @@ public record Explainer(
 
   /** One run, which the instruments may watch or steer. */
   public Page page(RunSpec spec, Instrument... instruments) {
-    try (Scratch trace = Scratch.create()) {
-      boolean whole = record(trace.file(), spec, streams, List.of(instruments));
-      return noted(Page.of(trace.file(), range, spec.limits()), whole);
+    try (Scratch scratch = Scratch.create()) {
+      Path trace = scratch.folder().resolve("trace.jsonl");
+      boolean whole = record(trace, spec, streams, List.of(instruments));
+      return noted(Page.of(trace, range, spec.limits()), whole);
     } catch (IOException e) {
       throw noRoom(e);
     }
@@ -59,14 +60,15 @@ public record Explainer(
 
   /** Two runs side by side, on the same input. The instruments are given to the second. */
   public Page comparison(RunSpec first, RunSpec second, Instrument... instruments) {
-    try (Scratch a = Scratch.create();
-        Scratch b = Scratch.create()) {
+    try (Scratch scratch = Scratch.create()) {
+      Path a = scratch.folder().resolve("a.jsonl");
+      Path b = scratch.folder().resolve("b.jsonl");
       InputStream input = new BufferedInputStream(streams.stdin());
       input.mark(Integer.MAX_VALUE);
-      boolean whole = record(a.file(), first, streams.withInput(input), List.of());
+      boolean whole = record(a, first, streams.withInput(input), List.of());
       input.reset();
-      whole &= record(b.file(), second, streams.withInput(input), List.of(instruments));
-      return noted(Page.comparing(a.file(), b.file(), range, second.limits()), whole);
+      whole &= record(b, second, streams.withInput(input), List.of(instruments));
+      return noted(Page.comparing(a, b, range, second.limits()), whole);
     } catch (IOException e) {
       throw noRoom(e);
     }
@@ -95,18 +97,5 @@ public record Explainer(
         "cannot keep a trace in the temporary folder (%s); make room there"
             .formatted(cause.getMessage()),
         cause);
-  }
-
-  private record Scratch(Path file) implements AutoCloseable {
-    static Scratch create() throws IOException {
-      Path file = Files.createTempFile("stowaway-", ".jsonl");
-      file.toFile().deleteOnExit(); // Ctrl-C skips close().
-      return new Scratch(file);
-    }
-
-    @Override
-    public void close() throws IOException {
-      Files.deleteIfExists(file);
-    }
   }
 }

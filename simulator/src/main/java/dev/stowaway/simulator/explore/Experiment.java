@@ -1,12 +1,11 @@
 package dev.stowaway.simulator.explore;
 
-import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.abi.Limits;
 import dev.stowaway.emulator.Machine;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.WarmStart;
@@ -48,10 +47,8 @@ final class Experiment implements AutoCloseable {
   private @Nullable Attempt first;
 
   Experiment(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
-    
-    this.spec =
-        spec.withLimits(
-            spec.limits().withDefault(Limit.OUTPUT, Conditions.MAX_OUTPUT));
+
+    this.spec = spec.withLimits(spec.limits().withDefault(Limit.OUTPUT, Conditions.MAX_OUTPUT));
     this.image = image;
     this.injections = injections;
     stdin = subject.stdin().getBytes(UTF_8);

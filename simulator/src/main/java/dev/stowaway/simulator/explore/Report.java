@@ -123,7 +123,8 @@ public record Report(
   private String command(Schedule schedule) {
     RunSpec spec = exploration.spec();
     List<String> options = new ArrayList<>(List.of("--schedule", schedule.token()));
-    options.addAll(Conditions.arguments(spec.seed(), spec.sysroot(), spec.libraryPath(), spec.limits()));
+    options.addAll(
+        Conditions.arguments(spec.seed(), spec.sysroot(), spec.libraryPath(), spec.limits()));
     spec.interrupts().options().forEach((name, value) -> options.add("--" + name + "=" + value));
     List<String> arguments = spec.argv().subList(1, spec.argv().size());
     return Reproduction.command(exploration.subject(), spec.scheme(), options, arguments);

@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.run;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;

@@ -1,7 +1,6 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
@@ -32,15 +31,18 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
 
   private static final Pattern SOURCE_FILE = Pattern.compile(".*\\.(cpp|CPP|cc|cxx|c\\+\\+|C)");
 
-  public static Program locate(String given, Optional<Isa> isa, Optional<Build> build) { return locate(given, isa, build, Limits.DEFAULT); }
+  public static Program locate(String given, Optional<Isa> isa, Optional<Build> build) {
+    return locate(given, isa, build, Limits.DEFAULT);
+  }
 
-/**
- * Finds a program, and compiles it if need be.
+  /**
+   * Finds a program, and compiles it if need be.
    *
    * @param isa the ISA that is wanted; by default ARM64, unless only another can be built here
    * @param build how to compile a source file; by default as {@code g++ -O2 -static}
    */
-  public static Program locate(String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
+  public static Program locate(
+      String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
     Optional<Target> target = isa.map(each -> Target.named(each.toString()));
     Program program;
     if (given.startsWith(LESSON) && build.isEmpty()) {
@@ -49,7 +51,8 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
           of(
               given,
               lesson.binary(target.orElse(lesson.targets().get(0))),
-              Optional.of(lesson.program()), limits);
+              Optional.of(lesson.program()),
+              limits);
     } else if (isSource(given)) {
       TestProgram source = readSource(given);
       Path binary =
@@ -71,7 +74,8 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
   /**
    * As {@link #locate}, but a bundled source is built with the line table that it otherwise lacks.
    */
-  public static Program locateWithLines(String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
+  public static Program locateWithLines(
+      String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
     if (!given.startsWith(CORPUS) && !(given.startsWith(LESSON) && build.isPresent())) {
       return locate(given, isa, build, limits);
     }
@@ -89,13 +93,16 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
         || SOURCE_FILE.matcher(given).matches();
   }
 
-  /** Refuses an output file that would replace the binary or its source. */
+  /** Refuses an output file that would replace the binary, its source or a library. */
   public void protectFrom(Path output) {
     OutputFile.requireOtherThan(output, binary);
     source.flatMap(TestProgram::file).ifPresent(file -> OutputFile.requireOtherThan(output, file));
+    OutputFile.requireNoBinary(output);
   }
 
-  private static Program of(String given, Path binary, Optional<TestProgram> source, Limits limits) { return new Program(given, binary, ElfImage.read(binary, limits), source);
+  private static Program of(
+      String given, Path binary, Optional<TestProgram> source, Limits limits) {
+    return new Program(given, binary, ElfImage.read(binary, limits), source);
   }
 
   public static TestProgram readSource(String given) {

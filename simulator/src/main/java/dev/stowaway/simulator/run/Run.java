@@ -26,7 +26,8 @@ public record Run(
   private static final int BACKTRACE_DEPTH = 64;
 
   public static RunResult execute(RunSpec spec, Streams streams, Instrument... instruments) {
-    return execute(spec, ElfImage.read(spec.program(), spec.limits()), streams, List.of(instruments));
+    return execute(
+        spec, ElfImage.read(spec.program(), spec.limits()), streams, List.of(instruments));
   }
 
   /** Runs a program that has been read already, so that many runs can share its tables. */
@@ -75,7 +76,8 @@ public record Run(
       GuestRuntime runtime =
           spec.scheme()
               .factory()
-              .<GuestRuntime>map(schemes -> new JavaRuntime(machine.guest(), spec.limits(), schemes, observers))
+              .<GuestRuntime>map(
+                  schemes -> new JavaRuntime(machine.guest(), spec.limits(), schemes, observers))
               .orElseGet(() -> new StockRuntime(machine.guest(), machine::markProgress));
       machine.backtraceWith(registers -> runtime.inspector().backtrace(registers, BACKTRACE_DEPTH));
 

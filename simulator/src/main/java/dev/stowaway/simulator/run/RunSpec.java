@@ -82,7 +82,6 @@ public record RunSpec(
   }
 
   public RunSpec withTimeout(Duration timeout) {
-    return withLimits(
-        limits.withTimeout(timeout));
+    return withLimits(limits.withTimeout(timeout));
   }
 }

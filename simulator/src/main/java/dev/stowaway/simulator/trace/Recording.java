@@ -8,9 +8,9 @@ import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Backup;
 import dev.stowaway.traces.Entry;
 import dev.stowaway.traces.Header;
-import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.TraceWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +21,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one run to a trace file, which it does not touch until the run has started. */
+/**
+ * Writes one run to a trace file. An old file of that name comes back if the program could not be
+ * run.
+ */
 public final class Recording implements Instrument, AutoCloseable {
   // The keys of a header's options.
   static final String BUILD = "build";
@@ -46,6 +49,8 @@ public final class Recording implements Instrument, AutoCloseable {
   private final Extras extras;
   private final Annotator annotator;
   private @Nullable TraceWriter writer;
+  private Optional<Backup> old = Optional.empty();
+  private boolean ran;
 
   public Recording(Path file, Program program, Extras extras) {
     program.protectFrom(file);
@@ -74,7 +79,8 @@ public final class Recording implements Instrument, AutoCloseable {
 
   @Override
   public void started(Run run) {
-    run.spec().scheme().file().ifPresent(proposal -> OutputFile.requireOtherThan(file, proposal));
+
+    old = Backup.of(file);
     writer = TraceWriter.create(file, header(run.spec()));
     Binaries.note(run, extras.embed(), this::write);
     annotator.started(run);
@@ -83,13 +89,23 @@ public final class Recording implements Instrument, AutoCloseable {
   @Override
   public void ended(Run run, Outcome outcome) {
     writer().finish(outcome);
+    ran = !(outcome instanceof Outcome.Unsupported);
+  }
+
+  /** Whether the trace gives way to the file that was there. Ask when the run has ended. */
+  public boolean keepsOldFile() {
+    return old.isPresent() && !ran;
   }
 
   @Override
   public void close() {
-    annotator.close();
-    if (writer != null) {
-      writer.close();
+    try {
+      annotator.close();
+      if (writer != null) {
+        writer.close();
+      }
+    } finally {
+      old.ifPresent(ran ? Backup::discard : Backup::restore);
     }
   }
 
@@ -103,7 +119,8 @@ public final class Recording implements Instrument, AutoCloseable {
 
   private Header header(RunSpec spec) {
     Map<String, String> options = new TreeMap<>(spec.interrupts().options());
-    options.putAll(RecordedLimits.options(spec.limits())); extras.build().ifPresent(build -> options.put(BUILD, build.label()));
+    options.putAll(RecordedLimits.options(spec.limits()));
+    extras.build().ifPresent(build -> options.put(BUILD, build.label()));
     spec.scheme()
         .file()
         .ifPresent(path -> options.put(PROPOSAL, String.valueOf(path.getFileName())));

@@ -1,7 +1,6 @@
 package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
@@ -11,7 +10,6 @@ import dev.stowaway.traces.Finding;
 import dev.stowaway.traces.TraceReader;
 import dev.stowaway.traces.Verifier;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

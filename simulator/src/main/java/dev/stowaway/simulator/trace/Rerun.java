@@ -4,7 +4,6 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.abi.Limits;
 import dev.stowaway.emulator.file.FileView;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.explore.Schedule;
@@ -143,16 +142,15 @@ final class Rerun {
       requireAgain(Recording.LIBRARY_PATH, !libraryPath.isEmpty());
     }
     return new RunSpec(
-            program.binary(),
-            header.arguments(),
-            scheme,
-            header.seed(),
-            sysroot,
-            libraryPath,
-            RecordedLimits.forReplay(header.options(), request.limits()),
-            InterruptSettings.from(header.options()),
-            schedule().filter(unused -> isRecorded(scheme)));
-    
+        program.binary(),
+        header.arguments(),
+        scheme,
+        header.seed(),
+        sysroot,
+        libraryPath,
+        RecordedLimits.forReplay(header.options(), request.limits()),
+        InterruptSettings.from(header.options()),
+        schedule().filter(unused -> isRecorded(scheme)));
   }
 
   Optional<Schedule> schedule() {

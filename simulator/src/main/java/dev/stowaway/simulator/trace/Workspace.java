@@ -1,8 +1,9 @@
 package dev.stowaway.simulator.trace;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.programs.Scratch;
 import dev.stowaway.traces.Entry;
 import dev.stowaway.traces.Header;
 import dev.stowaway.traces.Note;
@@ -14,11 +15,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Base64;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A temporary folder for one replay. The files that a trace embeds are laid out in it as the guest
@@ -26,16 +25,18 @@ import java.util.stream.Stream;
  */
 final class Workspace implements AutoCloseable {
   /** A small gzip file can hold a great deal of Base64. Each file is written twice. */
-private static final int ROOM_IN_PROGRAMS = 4;
+  private static final int ROOM_IN_PROGRAMS = 4;
 
-  private final Path folder; private final Limits limits;
+  private final Scratch scratch;
+  private final Limits limits;
   private final Map<String, String> libraryHashes = new HashMap<>();
   private final Map<String, Path> embedded = new HashMap<>();
   private long written;
 
-  Workspace(Limits limits) { this.limits = limits;
+  Workspace(Limits limits) {
+    this.limits = limits;
     try {
-      folder = Files.createTempDirectory("stowaway-replay");
+      scratch = Scratch.create();
     } catch (IOException e) {
       throw unwritable(e);
     }
@@ -91,22 +92,20 @@ private static final int ROOM_IN_PROGRAMS = 4;
 
   /** A file of the replay's own, which the guest cannot see. */
   Path scratch(String name) {
-    return folder.resolve(name);
+    return scratch.folder().resolve(name);
   }
 
   @Override
   public void close() {
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
+    try {
+      scratch.close();
     } catch (IOException e) {
       throw unwritable(e);
     }
   }
 
   private Path inRoot(String guestPath) {
-    Path root = folder.resolve("root");
+    Path root = scratch.folder().resolve("root");
     Path path = root.resolve("./" + guestPath).normalize();
     if (!path.startsWith(root)) {
       throw new StowawayException(
@@ -130,10 +129,12 @@ private static final int ROOM_IN_PROGRAMS = 4;
   /** Even an empty file takes a block. */
   private void count(long bytes) {
     written += Math.max(bytes, 1 << 16);
-    long room = ROOM_IN_PROGRAMS * Math.max(limits.get(Limit.PROGRAM_SIZE), Limit.PROGRAM_SIZE.usual());
-if (written > room) {
+    long room =
+        ROOM_IN_PROGRAMS * Math.max(limits.get(Limit.PROGRAM_SIZE), Limit.PROGRAM_SIZE.usual());
+    if (written > room) {
       throw new StowawayException(
-          "the trace's files need more than %s to unpack; raise %s, or record it without --embed".formatted(Limit.PROGRAM_SIZE.describe(room), Limit.PROGRAM_SIZE.option()));
+          "the trace's files need more than %s to unpack; raise %s, or record it without --embed"
+              .formatted(Limit.PROGRAM_SIZE.describe(room), Limit.PROGRAM_SIZE.option()));
     }
   }
 

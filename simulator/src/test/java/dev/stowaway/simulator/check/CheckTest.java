@@ -1,6 +1,5 @@
 package dev.stowaway.simulator.check;
 
-import dev.stowaway.abi.Limits;
 import static dev.stowaway.simulator.check.Verdict.FAIL;
 import static dev.stowaway.simulator.check.Verdict.INCONCLUSIVE;
 import static dev.stowaway.simulator.check.Verdict.NOT_APPLICABLE;
@@ -8,6 +7,7 @@ import static dev.stowaway.simulator.check.Verdict.PASS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.CompilerDriver;
@@ -84,7 +84,8 @@ class CheckTest {
 
   @Test
   void withNoCompilerTheLessonsStandInForTheCorpus() {
-    Selection selection = new Selection(List.of(), List.of(Isa.ARM64), List.of(), Limits.DEFAULT, target -> false);
+    Selection selection =
+        new Selection(List.of(), List.of(Isa.ARM64), List.of(), Limits.DEFAULT, target -> false);
 
     assertThat(selection.subjects())
         .hasSameSizeAs(

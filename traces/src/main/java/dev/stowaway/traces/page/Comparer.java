@@ -1,7 +1,6 @@
 package dev.stowaway.traces.page;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.traces.Diff;
 import dev.stowaway.traces.Finding;
 import dev.stowaway.traces.Text;
@@ -136,7 +135,8 @@ final class Comparer {
         .orElse(positions.size());
   }
 
-  private static <T> T read(Path first, Path second, Limits limits, BiFunction<TraceReader, TraceReader, T> how) {
+  private static <T> T read(
+      Path first, Path second, Limits limits, BiFunction<TraceReader, TraceReader, T> how) {
     try (TraceReader a = TraceReader.open(first, limits);
         TraceReader b = TraceReader.open(second, limits)) {
       return how.apply(a, b);

@@ -1,9 +1,8 @@
 package dev.stowaway.traces.page;
 
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stowaway.abi.Limits;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.TraceReader;
 import java.nio.file.Path;
@@ -30,7 +29,8 @@ public final class Page {
     this.data = data;
   }
 
-  public static Page of(Path trace, EventRange range, Limits limits) { Reel reel = read(trace, range, limits);
+  public static Page of(Path trace, EventRange range, Limits limits) {
+    Reel reel = read(trace, range, limits);
     return new Page(new Data(List.of(reel), null, reel.notices(), null, 0));
   }
 

@@ -1,8 +1,7 @@
 package dev.stowaway.unwinder.frames;
 
-import dev.stowaway.abi.LimitException;
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.LimitException;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.FrameDescription;
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * it: what the slot's value means is for the scheme to say.
  */
 public final class FrameCursor {
-  
 
   private static final int CELL = Long.BYTES;
 
@@ -35,8 +33,9 @@ public final class FrameCursor {
   private int depth;
   private long inexactPc;
 
-// The frame at the last depth that was a power of two, to find a cycle by Brent's method.
-private long markedCfa; private long markedResume;
+  // The frame at the last depth that was a power of two, to find a cycle by Brent's method.
+  private long markedCfa;
+  private long markedResume;
 
   private FrameCursor(Tables tables, Registers live, Cost cost) {
     this.tables = tables;
@@ -252,12 +251,22 @@ private long markedCfa; private long markedResume;
   }
 
   private void countFrame() {
-if (++depth > tables.maxFrames) { throw new LimitException("a walk up the stack passed its limit of %d frames; raise %s, unless the stack is damaged".formatted(tables.maxFrames, Limit.WALK_DEPTH.option())); }
-if (cfa == markedCfa && resume == markedResume) { throw new StowawayException("the frames of the stack form a cycle; look for a write that damages the stack, or for a wrong unwind entry"); }
-if (Integer.bitCount(depth) == 1) { markedCfa = cfa; markedResume = resume; }
-}
+    if (++depth > tables.maxFrames) {
+      throw new LimitException(
+          "a walk up the stack passed its limit of %d frames; raise %s, unless the stack is damaged"
+              .formatted(tables.maxFrames, Limit.WALK_DEPTH.option()));
+    }
+    if (cfa == markedCfa && resume == markedResume) {
+      throw new StowawayException(
+          "the frames of the stack form a cycle; look for a write that damages the stack, or for a wrong unwind entry");
+    }
+    if (Integer.bitCount(depth) == 1) {
+      markedCfa = cfa;
+      markedResume = resume;
+    }
+  }
 
-/** A function that never returns may let its calls overwrite the link register. */
+  /** A function that never returns may let its calls overwrite the link register. */
   private boolean hasLostReturnAddress() {
     return isPopped() && registers.isLost(plan().returnAddressIndex);
   }

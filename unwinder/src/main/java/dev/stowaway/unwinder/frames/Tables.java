@@ -1,6 +1,5 @@
 package dev.stowaway.unwinder.frames;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.frame.FrameDescription;
@@ -18,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Tables {
   final Isa isa;
   final MemoryReader memory;
-  final RegisterIndex registers; final long maxFrames;
+  final RegisterIndex registers;
+  final long maxFrames;
 
   /** Any function at its first instruction. */
   final FramePlan entryPlan;
@@ -27,9 +27,12 @@ public final class Tables {
   private final Personality personality;
   private final AddressTable<FramePlan> plans = new AddressTable<>();
 
-  public Tables(Isa isa, MemoryReader memory, CodeMap code) { this(isa, memory, code, Limit.WALK_DEPTH.usual()); }
+  public Tables(Isa isa, MemoryReader memory, CodeMap code) {
+    this(isa, memory, code, Limit.WALK_DEPTH.usual());
+  }
 
-public Tables(Isa isa, MemoryReader memory, CodeMap code, long maxFrames) { this.maxFrames = maxFrames;
+  public Tables(Isa isa, MemoryReader memory, CodeMap code, long maxFrames) {
+    this.maxFrames = maxFrames;
     this.isa = isa;
     this.memory = memory;
     this.code = code;

@@ -1,10 +1,7 @@
 package dev.stowaway.unwinder.runtime;
 
-import dev.stowaway.abi.LimitException;
-import dev.stowaway.abi.Limits;
-import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.AddressRange;
-import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.LimitException;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.unwinder.scheme.Port;
@@ -98,7 +95,8 @@ public record Arena(long base, int wordSize) {
         return record;
       }
     }
-    throw new LimitException("more than %d exceptions are active or abandoned; leave handlers by other means than longjmp, or use --scheme stock"
+    throw new LimitException(
+        "more than %d exceptions are active or abandoned; leave handlers by other means than longjmp, or use --scheme stock"
             .formatted(CAPACITY));
   }
 

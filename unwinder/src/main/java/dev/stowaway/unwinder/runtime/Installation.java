@@ -1,6 +1,5 @@
 package dev.stowaway.unwinder.runtime;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.cxx.CxxLibrary;
@@ -13,13 +12,18 @@ import java.util.stream.Stream;
 public final class Installation {
   private final Guest guest;
   private final Arena arena;
-  private final RuntimeCode code; private final long maxFrames;
+  private final RuntimeCode code;
+  private final long maxFrames;
 
-  public Installation(Guest guest) { this(guest, Limit.WALK_DEPTH.usual()); }
+  public Installation(Guest guest) {
+    this(guest, Limit.WALK_DEPTH.usual());
+  }
 
-/** Maps the runtime's memory. Nothing is intercepted until {@link #connect}. */
-  public Installation(Guest guest, long maxFrames) { requireSymbols(guest.code().objects().get(0));
-    this.guest = guest; this.maxFrames = maxFrames;
+  /** Maps the runtime's memory. Nothing is intercepted until {@link #connect}. */
+  public Installation(Guest guest, long maxFrames) {
+    requireSymbols(guest.code().objects().get(0));
+    this.guest = guest;
+    this.maxFrames = maxFrames;
     arena = Arena.map(guest);
     code = RuntimeCode.map(guest);
   }
@@ -73,9 +77,11 @@ public final class Installation {
     return code.addressOf(probe.entry());
   }
 
-  long maxFrames() { return maxFrames; }
+  long maxFrames() {
+    return maxFrames;
+  }
 
-Guest guest() {
+  Guest guest() {
     return guest;
   }
 

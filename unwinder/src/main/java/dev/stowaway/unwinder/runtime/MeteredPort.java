@@ -1,6 +1,5 @@
 package dev.stowaway.unwinder.runtime;
 
-import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.EventSink;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The port for one call into the runtime, through which the runtime's own state goes as well. */
 final class MeteredPort implements Port {
   /** For each frame of the deepest walk: more than any needs, and by default under a second. */
-private static final int ACCESSES_PER_FRAME = 8;
+  private static final int ACCESSES_PER_FRAME = 8;
 
   private final Guest guest;
   private final Memory memory;
@@ -31,7 +30,8 @@ private static final int ACCESSES_PER_FRAME = 8;
   private final AccessListener listener;
   private final Cost cost;
   private final Supplier<FrameCursor> walks;
-  private final long maxAccesses; private long accesses;
+  private final long maxAccesses;
+  private long accesses;
   private long lastStore;
   private @Nullable FrameCursor lastWalk;
   private @Nullable PortFrame lastFrame;
@@ -49,7 +49,8 @@ private static final int ACCESSES_PER_FRAME = 8;
     this.events = observers.events();
     this.listener = observers.accesses();
     this.cost = cost;
-    this.walks = walks; maxAccesses = ACCESSES_PER_FRAME * Math.max(installation.maxFrames(), Limit.WALK_DEPTH.usual());
+    this.walks = walks;
+    maxAccesses = ACCESSES_PER_FRAME * Math.max(installation.maxFrames(), Limit.WALK_DEPTH.usual());
   }
 
   @Override
