@@ -27,7 +27,8 @@ final class Unruly {
 
   private static Path compile(Build build) {
     try {
-      return new CompilerDriver().compile(TestProgram.of("unruly", Files.readString(SOURCE)), build);
+      return new CompilerDriver()
+          .compile(TestProgram.of("unruly", Files.readString(SOURCE)), build);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -27,30 +27,24 @@ FUNCTION void smash(bool then_throw) {
   if (then_throw) fail();
   sink = 1;
 }
+// On ARM a frame's own return address lies below its buffers, so it takes a second frame to hit.
+FUNCTION void call_smash(bool then_throw) { smash(then_throw); sink = 1; }
 static void* wait_for_ever(void*) { for (;;) pause(); }
 
-// In a handler, the return-address slot holds a record, whose second word is the displaced value.
-FUNCTION void tamper(bool cycle) {
-  try {
-    fail();
-  } catch (int) {
-    auto* record = static_cast<volatile Word*>(__builtin_return_address(0));
-    if (cycle) record[1] = Word(record);
-    else record[0] = 0x4140;
-    if (cycle) sink = std::uncaught_exceptions();
-    else throw;
-  }
-}
-
-// Puts an imitation of a record into the slot, which the real record's third word names.
-FUNCTION void forge() {
+// In a handler the return-address slot holds a record: the exception, then the displaced value.
+enum Harm { CYCLE, WILD, FORGE };
+FUNCTION void tamper(Harm harm) {
   static Word imitation[8];
+  auto* slot = static_cast<volatile Word*>(__builtin_dwarf_cfa());
+  while (*--slot != Word(__builtin_return_address(0))) {}
   try {
     fail();
   } catch (int) {
-    auto* record = static_cast<Word*>(__builtin_return_address(0));
+    auto* record = reinterpret_cast<Word*>(*slot);
     std::memcpy(imitation, record, sizeof imitation);
-    *reinterpret_cast<volatile Word*>(record[2]) = Word(imitation);
+    if (harm == CYCLE) record[1] = Word(record);
+    if (harm == WILD) record[0] = 0x4140;
+    if (harm == FORGE) *slot = Word(imitation);
     throw;
   }
 }
@@ -93,13 +87,13 @@ FUNCTION void call_wildly() {
       case SYS_exit: case SYS_exit_group: case SYS_rt_sigreturn: case SYS_clone: case SYS_kill:
       case SYS_ppoll: case SYS_pselect6: case SYS_munmap: case SYS_close: case SYS_dup3:
 #ifdef SYS_pause
-      case SYS_pause: case SYS_poll: case SYS_select: case SYS_dup2:
+      case SYS_pause: case SYS_poll: case SYS_dup2:
 #endif
 #ifdef __arm__
       case SYS_sigreturn: case SYS__newselect: case SYS_ppoll_time64: case SYS_pselect6_time64:
 #endif
 #ifdef __x86_64__
-      case SYS_alarm:
+      case SYS_select: case SYS_alarm:
 #endif
         continue;
     }
@@ -140,11 +134,11 @@ int main(int argc, char** argv) {
   }
   try {
     WHEN("deep") descend(count);
-    WHEN("smash") smash(false);
-    WHEN("smash-and-throw") smash(true);
-    WHEN("cyclic-records") tamper(true);
-    WHEN("wild-record") tamper(false);
-    WHEN("forged-record") forge();
+    WHEN("smash") call_smash(false);
+    WHEN("smash-and-throw") call_smash(true);
+    WHEN("cyclic-records") tamper(CYCLE);
+    WHEN("wild-record") tamper(WILD);
+    WHEN("forged-record") tamper(FORGE);
     WHEN("cyclic-frames") circle(argc * 16);
     WHEN("cyclic-type") throw_own_base();
   } catch (Base&) {

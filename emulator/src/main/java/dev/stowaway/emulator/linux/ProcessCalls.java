@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.emulator.linux.SystemCall.Arguments;
 import dev.stowaway.emulator.memory.GuestMemory;
@@ -80,7 +81,7 @@ final class ProcessCalls implements SystemCall.Group {
   }
 
   private long systemInfo(Arguments a) {
-    long total = process.config.limits().memoryBytes();
+    long total = process.config.limits().get(Limit.MEMORY);
     memory.writeBytes(a.get(0), new byte[SYSINFO_WORDS * process.wordSize]);
     process.setWord(a.get(0), 0, process.clock.now() / Clock.SECOND);
     process.setWord(a.get(0), TOTAL_RAM, total / Pages.SIZE);

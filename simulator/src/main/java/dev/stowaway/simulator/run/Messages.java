@@ -51,6 +51,10 @@ public final class Messages {
 
   private static String crash(Outcome.Killed killed) {
     String signal = signalName(killed.signal());
+    if (BAD_ACCESSES.contains(signal) && killed.function().equals(Text.hex(killed.address()))) {
+      return "the program was killed by %s (signal %d) on a jump to %s, where there is no code; a return address or a function pointer is bad"
+          .formatted(signal, killed.signal(), Text.hex(killed.pc()));
+    }
     String access =
         BAD_ACCESSES.contains(signal) ? ", accessing " + Text.hex(killed.address()) : "";
     return "the program was killed by %s (signal %d) at %s in %s%s"
