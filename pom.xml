@@ -5,7 +5,7 @@
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.stowaway</groupId>
-  <artifactId>stowaway</artifactId>
+  <artifactId>stowaway-parent</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Stowaway</name>
@@ -31,32 +31,32 @@
     <dependencies>
       <dependency>
         <groupId>dev.stowaway</groupId>
-        <artifactId>abi-model</artifactId>
+        <artifactId>stowaway-abi-model</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.stowaway</groupId>
-        <artifactId>emulator</artifactId>
+        <artifactId>stowaway-emulator</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.stowaway</groupId>
-        <artifactId>unwinder</artifactId>
+        <artifactId>stowaway-unwinder</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.stowaway</groupId>
-        <artifactId>traces</artifactId>
+        <artifactId>stowaway-traces</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.stowaway</groupId>
-        <artifactId>test-programs</artifactId>
+        <artifactId>stowaway-test-programs</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.stowaway</groupId>
-        <artifactId>simulator</artifactId>
+        <artifactId>stowaway-simulator</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -147,6 +147,11 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apiguardian</groupId>
+      <artifactId>apiguardian-api</artifactId>
+      <version>1.1.2</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

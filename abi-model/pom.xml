@@ -6,9 +6,9 @@
 
   <parent>
     <groupId>dev.stowaway</groupId>
-    <artifactId>stowaway</artifactId>
+    <artifactId>stowaway-parent</artifactId>
     <version>0.1.0</version>
   </parent>
-  <artifactId>abi-model</artifactId>
+  <artifactId>stowaway-abi-model</artifactId>
   <description>What the ABIs say, as immutable values, and the vocabulary that the other modules share.</description>
 </project>

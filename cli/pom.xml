@@ -6,16 +6,16 @@
 
   <parent>
     <groupId>dev.stowaway</groupId>
-    <artifactId>stowaway</artifactId>
+    <artifactId>stowaway-parent</artifactId>
     <version>0.1.0</version>
   </parent>
-  <artifactId>cli</artifactId>
+  <artifactId>stowaway-cli</artifactId>
   <description>The stowaway command: arguments in, text out.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>simulator</artifactId>
+      <artifactId>stowaway-simulator</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

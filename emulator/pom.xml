@@ -6,16 +6,16 @@
 
   <parent>
     <groupId>dev.stowaway</groupId>
-    <artifactId>stowaway</artifactId>
+    <artifactId>stowaway-parent</artifactId>
     <version>0.1.0</version>
   </parent>
-  <artifactId>emulator</artifactId>
+  <artifactId>stowaway-emulator</artifactId>
   <description>A user-mode Linux machine on Unicorn. It knows nothing of C++ exceptions.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>abi-model</artifactId>
+      <artifactId>stowaway-abi-model</artifactId>
     </dependency>
     <dependency>
       <groupId>com.github.zhkl0228</groupId>

@@ -6,32 +6,32 @@
 
   <parent>
     <groupId>dev.stowaway</groupId>
-    <artifactId>stowaway</artifactId>
+    <artifactId>stowaway-parent</artifactId>
     <version>0.1.0</version>
   </parent>
-  <artifactId>simulator</artifactId>
+  <artifactId>stowaway-simulator</artifactId>
   <description>Joins machine and runtime behind the public Java API.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>abi-model</artifactId>
+      <artifactId>stowaway-abi-model</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>emulator</artifactId>
+      <artifactId>stowaway-emulator</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>unwinder</artifactId>
+      <artifactId>stowaway-unwinder</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>traces</artifactId>
+      <artifactId>stowaway-traces</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>test-programs</artifactId>
+      <artifactId>stowaway-test-programs</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -6,10 +6,10 @@
 
   <parent>
     <groupId>dev.stowaway</groupId>
-    <artifactId>stowaway</artifactId>
+    <artifactId>stowaway-parent</artifactId>
     <version>0.1.0</version>
   </parent>
-  <artifactId>test-programs</artifactId>
+  <artifactId>stowaway-test-programs</artifactId>
   <description>The C++ corpus, the lessons, the compiler driver and the program generator.</description>
 
   <build>

@@ -6,10 +6,10 @@
 
   <parent>
     <groupId>dev.stowaway</groupId>
-    <artifactId>stowaway</artifactId>
+    <artifactId>stowaway-parent</artifactId>
     <version>0.1.0</version>
   </parent>
-  <artifactId>traces</artifactId>
+  <artifactId>stowaway-traces</artifactId>
   <description>Events on disk: write, read, compare and export.</description>
 
   <properties>
@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>abi-model</artifactId>
+      <artifactId>stowaway-abi-model</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -6,16 +6,16 @@
 
   <parent>
     <groupId>dev.stowaway</groupId>
-    <artifactId>stowaway</artifactId>
+    <artifactId>stowaway-parent</artifactId>
     <version>0.1.0</version>
   </parent>
-  <artifactId>unwinder</artifactId>
+  <artifactId>stowaway-unwinder</artifactId>
   <description>The exception runtime: frame walk, personality, the two phases and the schemes.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.stowaway</groupId>
-      <artifactId>abi-model</artifactId>
+      <artifactId>stowaway-abi-model</artifactId>
     </dependency>
   </dependencies>
 </project>

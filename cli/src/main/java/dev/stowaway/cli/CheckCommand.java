@@ -62,6 +62,7 @@ final class CheckCommand implements Callable<Integer> {
   @Option(
       names = "--scheme",
       paramLabel = "SCHEME",
+      completionCandidates = SchemeOptions.Builtin.class,
       description = "A built-in scheme, or a .toml or .java file. Repeatable. Default: all.")
   List<String> schemes = new ArrayList<>();
 

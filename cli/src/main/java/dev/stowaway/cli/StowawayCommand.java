@@ -67,7 +67,8 @@ final class StowawayCommand implements Callable<Integer> {
     this.console = console;
   }
 
-  static int execute(Console console, String... arguments) {
+  /** The parser for these arguments. With none, it knows every command. */
+  static CommandLine parser(Console console, String... arguments) {
     CommandLine line = new CommandLine(new StowawayCommand(console));
     commandsFor(arguments).forEach(line::addSubcommand);
     line.registerConverter(Isa.class, Converters::isa)
@@ -85,6 +86,11 @@ final class StowawayCommand implements Callable<Integer> {
     line.getSubcommands()
         .values()
         .forEach(each -> each.setStopAtPositional(each.getCommand() instanceof RunCommand));
+    return line;
+  }
+
+  static int execute(Console console, String... arguments) {
+    CommandLine line = parser(console, arguments);
     int status;
     try {
       status = line.execute(arguments);
@@ -111,15 +117,16 @@ final class StowawayCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     if (version) {
-      console
-          .out()
-          .println(
-              "stowaway "
-                  + ResourceBundle.getBundle("dev.stowaway.cli.build").getString("version"));
+      console.out().println(release());
       return Status.OK;
     }
     spec.commandLine().usage(console.err());
     return Status.BAD_INPUT;
+  }
+
+  /** The name and version. */
+  static String release() {
+    return "stowaway " + ResourceBundle.getBundle("dev.stowaway.cli.build").getString("version");
   }
 
   private static int badUsage(Console console, ParameterException problem) {

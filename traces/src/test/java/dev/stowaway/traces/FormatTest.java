@@ -7,6 +7,7 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.SlotVerdict;
 import dev.stowaway.abi.event.UnwindEvent;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FormatTest {
   private static final List<Event> THREE =
       List.of(
-          new UnwindEvent.SlotTest(0x10, 0x20, -1, UnwindEvent.Verdict.IN_TEXT),
+          new UnwindEvent.SlotTest(0x10, 0x20, -1, SlotVerdict.IN_TEXT),
           new UnwindEvent.Landing(1, 2, 3, 4, 5, -1),
           new MachineEvent.Output(1, "hi\n"));
 

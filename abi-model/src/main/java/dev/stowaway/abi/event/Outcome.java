@@ -1,16 +1,29 @@
 package dev.stowaway.abi.event;
 
 import java.util.List;
+import org.apiguardian.api.API;
 
 /** How a run ended. Function names are mangled. */
+@API(status = API.Status.STABLE)
 public sealed interface Outcome {
   /** The status that {@code stowaway run} exits with. */
   int status();
 
-  /** The guest called {@code exit}. */
+  /**
+   * The guest called {@code exit}.
+   *
+   * @param status from 0 to 255
+   */
   record Exited(int status) implements Outcome {}
 
-  /** A signal ended the guest at {@code pc}. For a bad access, {@code address} is its target. */
+  /**
+   * A signal ended the guest.
+   *
+   * @param signal Linux's number for it
+   * @param pc where the thread was
+   * @param address the target of a bad access
+   * @param function the one at {@code pc}
+   */
   record Killed(int signal, long pc, long address, String function) implements Outcome {
     @Override
     public int status() {
@@ -18,7 +31,11 @@ public sealed interface Outcome {
     }
   }
 
-  /** Every thread waits, and nothing can wake one. */
+  /**
+   * Every thread waits, and nothing can wake one.
+   *
+   * @param threads all that are alive
+   */
   record Deadlocked(List<WaitingThread> threads) implements Outcome {
     @Override
     public int status() {
@@ -26,7 +43,11 @@ public sealed interface Outcome {
     }
   }
 
-  /** A limit, such as the timeout, stopped the guest. */
+  /**
+   * A limit, such as the timeout, stopped the guest.
+   *
+   * @param message names the limit
+   */
   record LimitReached(String message) implements Outcome {
     @Override
     public int status() {
@@ -34,7 +55,11 @@ public sealed interface Outcome {
     }
   }
 
-  /** The guest did something that the simulator cannot carry out. */
+  /**
+   * The guest did something that the simulator cannot carry out.
+   *
+   * @param message names the cause and the remedy
+   */
   record Unsupported(String message) implements Outcome {
     @Override
     public int status() {
@@ -42,6 +67,12 @@ public sealed interface Outcome {
     }
   }
 
-  /** A thread in a deadlock, with its functions from the innermost outwards. */
+  /**
+   * A thread in a deadlock.
+   *
+   * @param thread 1 for the first thread, then rising
+   * @param waitsFor in words
+   * @param backtrace its functions, from the innermost outwards
+   */
   record WaitingThread(int thread, String waitsFor, List<String> backtrace) {}
 }

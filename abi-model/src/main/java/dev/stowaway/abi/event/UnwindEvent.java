@@ -44,7 +44,7 @@ public sealed interface UnwindEvent extends Event {
       implements UnwindEvent {}
 
   /** A walk looked at a frame's slot, which is 0 if the value was in a register. */
-  record SlotTest(long pc, long slot, long value, Verdict verdict) implements UnwindEvent {}
+  record SlotTest(long pc, long slot, long value, SlotVerdict verdict) implements UnwindEvent {}
 
   /** A record was unlinked from {@code slot}, and the displaced {@code value} was put back. */
   record Restore(long exception, long record, long pc, long slot, long value, Destination to)
@@ -97,17 +97,6 @@ public sealed interface UnwindEvent extends Event {
     UNEXPECTED,
     /** The table does not list the call, which is how g++ says {@code noexcept}. */
     TERMINATE
-  }
-
-  /** What a value in a slot turned out to be. */
-  enum Verdict {
-    /** A return address: it lies in text. */
-    IN_TEXT,
-    RECORD,
-    /** Outside text but not a record, such as an address in generated code. */
-    OUTSIDE_ARENA,
-    /** In the arena, but not a record that names this slot. */
-    OTHER_SLOT
   }
 
   /** Where a displaced value was put back. */

@@ -2,6 +2,7 @@ package dev.stowaway.abi.isa;
 
 import java.util.List;
 import java.util.OptionalInt;
+import org.apiguardian.api.API;
 
 /**
  * How functions call each other. Registers are DWARF numbers.
@@ -14,6 +15,7 @@ import java.util.OptionalInt;
  * @param linkRegister where a call leaves the return address; empty if it is pushed
  * @param redZone bytes under the stack pointer that a function may use without moving it
  */
+@API(status = API.Status.STABLE)
 public record CallingConvention(
     List<Integer> arguments,
     int result,

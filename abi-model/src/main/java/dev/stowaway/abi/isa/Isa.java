@@ -2,12 +2,15 @@ package dev.stowaway.abi.isa;
 
 import java.util.Arrays;
 import java.util.Optional;
+import org.apiguardian.api.API;
 
 /** An instruction set, described as far as shared algorithms need it. All are little-endian. */
 @SuppressWarnings("ImmutableEnumChecker") // The descriptions hold unmodifiable collections.
+@API(status = API.Status.STABLE)
 public enum Isa {
-  /** User addresses have 48 bits; a pointer's signature takes the bits above. */
+  /** AArch64. User addresses have 48 bits; a pointer's signature takes the bits above. */
   ARM64("arm64", 8, (1L << 48) - 1, Arm64.REGISTERS, Arm64.CALLS, ExceptionAbi.ITANIUM, 0),
+  /** x86-64 with the System V ABI. */
   X86_64("x86-64", 8, -1L, X64.REGISTERS, X64.CALLS, ExceptionAbi.ITANIUM, 0),
   /** ARM and Thumb-2 code on Linux. */
   ARM("arm", 4, 0xffff_ffffL, Arm.REGISTERS, Arm.CALLS, ExceptionAbi.EHABI, Arm.THUMB_BIT),
@@ -45,6 +48,7 @@ public enum Isa {
     return Arrays.stream(values()).filter(isa -> isa.id.equals(id)).findFirst();
   }
 
+  /** The size of a pointer, in bytes. */
   public int wordSize() {
     return wordSize;
   }
@@ -74,18 +78,22 @@ public enum Isa {
     return register >= registers.firstDouble() ? Double.BYTES : wordSize;
   }
 
+  /** The standard for its unwind tables. */
   public ExceptionAbi exceptionAbi() {
     return exceptionAbi;
   }
 
+  /** Its registers, by DWARF number. */
   public RegisterFile registers() {
     return registers;
   }
 
+  /** What its registers do in a call. */
   public CallingConvention calls() {
     return calls;
   }
 
+  /** Its spelling on the command line and in files, such as {@code x86-64}. */
   @Override
   public String toString() {
     return id;

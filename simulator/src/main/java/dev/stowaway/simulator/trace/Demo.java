@@ -5,6 +5,7 @@ import static dev.stowaway.traces.Text.hex;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.SlotVerdict;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.RunResult;
@@ -89,8 +90,7 @@ public final class Demo {
           "%s runs its %s.",
           narrator.function(e.pc()),
           e.selector() == 0 ? "destructors" : "handler");
-    } else if (event instanceof UnwindEvent.SlotTest e
-        && e.verdict() == UnwindEvent.Verdict.RECORD) {
+    } else if (event instanceof UnwindEvent.SlotTest e && e.verdict() == SlotVerdict.RECORD) {
       found = e;
     } else if (event instanceof UnwindEvent.Restore e) {
       tellRestore(e);

@@ -1,6 +1,6 @@
 package dev.stowaway.unwinder.builtin;
 
-import dev.stowaway.abi.event.UnwindEvent.Verdict;
+import dev.stowaway.abi.event.SlotVerdict;
 import dev.stowaway.unwinder.scheme.Field;
 import dev.stowaway.unwinder.scheme.Frame;
 import dev.stowaway.unwinder.scheme.Port;
@@ -107,24 +107,24 @@ public final class RaSlot implements Scheme {
     if (value == 0) {
       return false;
     }
-    Verdict verdict = classify(port, frame, address(port, value));
-    port.tested(frame, frame.slot(), value, verdict);
-    return verdict == Verdict.RECORD;
+    SlotVerdict verdict = classify(port, frame, address(port, value));
+    port.reportSlotTest(frame, value, verdict);
+    return verdict == SlotVerdict.RECORD;
   }
 
-  private Verdict classify(Port port, Frame frame, long address) {
+  private SlotVerdict classify(Port port, Frame frame, long address) {
     if (!uses(Repair.ARENA_CHECK)) {
-      return port.isInSection(".text", address) ? Verdict.IN_TEXT : Verdict.RECORD;
+      return port.isInSection(".text", address) ? SlotVerdict.IN_TEXT : SlotVerdict.RECORD;
     }
     if (port.isText(address)) {
-      return Verdict.IN_TEXT;
+      return SlotVerdict.IN_TEXT;
     }
     if (!port.isInArena(address)) {
-      return Verdict.OUTSIDE_ARENA;
+      return SlotVerdict.OUTSIDE_ARENA;
     }
     // A popped value has left the slot that its record names, so the arena alone decides.
     boolean belongs = frame.isPopped() || port.load(address, Field.SLOT) == frame.slot();
-    return belongs ? Verdict.RECORD : Verdict.OTHER_SLOT;
+    return belongs ? SlotVerdict.RECORD : SlotVerdict.OTHER_SLOT;
   }
 
   private long address(Port port, long value) {

@@ -3,8 +3,8 @@ package dev.stowaway.unwinder.runtime;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.SlotVerdict;
 import dev.stowaway.abi.event.UnwindEvent.SlotTest;
-import dev.stowaway.abi.event.UnwindEvent.Verdict;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Memory;
 import dev.stowaway.abi.isa.Isa;
@@ -223,9 +223,9 @@ final class MeteredPort implements Port {
   }
 
   @Override
-  public void tested(Frame frame, long slot, long value, Verdict verdict) {
+  public void reportSlotTest(Frame frame, long value, SlotVerdict verdict) {
     if (events.listening()) {
-      events.accept(new SlotTest(frame.pc(), slot, value, verdict));
+      events.accept(new SlotTest(frame.pc(), frame.slot(), value, verdict));
     }
   }
 }

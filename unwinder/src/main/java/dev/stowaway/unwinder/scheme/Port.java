@@ -1,6 +1,6 @@
 package dev.stowaway.unwinder.scheme;
 
-import dev.stowaway.abi.event.UnwindEvent.Verdict;
+import dev.stowaway.abi.event.SlotVerdict;
 import dev.stowaway.abi.isa.Isa;
 
 /**
@@ -11,21 +11,27 @@ public interface Port {
   /** The size of {@link #globals}, in bytes. */
   int GLOBALS_SIZE = 65536;
 
+  /** The guest's instruction set. */
   Isa isa();
 
+  /** The size of a pointer, and so of each load and store, in bytes. */
   int wordSize();
 
+  /** Reads a word. At an address that is not mapped, the guest gets a segmentation fault. */
   long load(long address);
 
+  /** Writes a word. */
   void store(long address, long value);
 
   /** Atomically stores a word if the expected one is there, and says whether it was. */
   boolean compareAndSwap(long address, long expected, long value);
 
+  /** Reads a field of a record. */
   default long load(long record, Field field) {
     return load(record + (long) field.ordinal() * wordSize());
   }
 
+  /** Writes a field of a record. */
   default void store(long record, Field field, long value) {
     store(record + (long) field.ordinal() * wordSize(), value);
   }
@@ -36,6 +42,7 @@ public interface Port {
    */
   long loadRegister(int register);
 
+  /** Writes a register, which counts as for {@link #loadRegister}. */
   void storeRegister(int register, long value);
 
   /** The address of the scheme's process-wide memory, zeroed at the start. */
@@ -68,6 +75,6 @@ public interface Port {
   /** A pointer without its signature. */
   long strip(long pointer);
 
-  /** Tells whoever traces the run what the scheme made of a value that it found in a slot. */
-  void tested(Frame frame, long slot, long value, Verdict verdict);
+  /** Tells whoever traces the run what the scheme made of the value in a frame's slot. */
+  void reportSlotTest(Frame frame, long value, SlotVerdict verdict);
 }

@@ -2,19 +2,34 @@ package dev.stowaway.unwinder.scheme;
 
 import java.util.Locale;
 
-/** A change that the return-address-slot proposal needs in order to run real programs. */
+/**
+ * A change that the return-address-slot proposal needs in order to run real programs. The manual's
+ * page on {@code ra-slot} gives the rule behind each.
+ */
 public enum Repair {
+  /** The setting {@code record-per-throw}. */
   RECORD_PER_THROW("keep a displaced address per throw or rethrow, not per exception object"),
+  /** The setting {@code arena-check}. */
   ARENA_CHECK("take a value for a record only if it is in the arena and names its slot"),
+  /** The setting {@code own-return-address}. */
   OWN_RETURN_ADDRESS("begin a walk at the entry point's own return address"),
+  /** The setting {@code end-newest-caught}. */
   END_NEWEST_CAUGHT("end the newest caught record, which need not be the newest one"),
+  /** The setting {@code late-restore}. */
   LATE_RESTORE("restore the slot when a rethrow leaves its handler, not when it starts"),
+  /** The setting {@code terminate-record}. */
   TERMINATE_RECORD("make the exception current for the terminate handler"),
+  /** The setting {@code signed-addresses}. */
   SIGNED_ADDRESSES("sign the stashed value as the frame would, and strip signatures"),
+  /** The setting {@code backtraces}. */
   BACKTRACES("show displaced addresses, not records, to _Unwind_Backtrace"),
+  /** The setting {@code return-into-record}. */
   RETURN_INTO_RECORD("go on to the displaced address when a function returns into a record"),
+  /** The setting {@code report-blocked-walk}. */
   REPORT_BLOCKED_WALK("say so when a frame with no unwind entry may hide a record"),
+  /** The setting {@code scan-stack}. */
   SCAN_STACK("scan the stack past a frame with no unwind entry, which needs the stack's end"),
+  /** The setting {@code idle-shortcut}. */
   IDLE_SHORTCUT("answer queries without a walk while no record exists in the process");
 
   private final String description;
@@ -28,6 +43,7 @@ public enum Repair {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
+  /** What it does, in a few words. */
   public String description() {
     return description;
   }

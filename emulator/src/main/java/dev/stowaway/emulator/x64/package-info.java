@@ -1,0 +1,5 @@
+/** The x86-64 target. */
+@API(status = API.Status.INTERNAL)
+package dev.stowaway.emulator.x64;
+
+import org.apiguardian.api.API;
