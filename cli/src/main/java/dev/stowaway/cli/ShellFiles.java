@@ -1,0 +1,19 @@
+package dev.stowaway.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+
+/** A step of the build: writes the archive's man page and shell completion to a folder. */
+public final class ShellFiles {
+  private ShellFiles() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Path folder = Files.createDirectories(Path.of(arguments[0]));
+    CommandLine parser = StowawayCommand.parser(Console.system());
+    Files.writeString(folder.resolve("stowaway.1"), ManPage.of(parser.getCommandSpec()));
+    Files.writeString(folder.resolve("stowaway.bash"), AutoComplete.bash("stowaway", parser));
+  }
+}
