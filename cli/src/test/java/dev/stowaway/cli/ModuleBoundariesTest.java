@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the boundaries that docs/architecture.md draws. */
 class ModuleBoundariesTest {
-  private static final JavaClasses CLASSES =
+  static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("dev.stowaway");
