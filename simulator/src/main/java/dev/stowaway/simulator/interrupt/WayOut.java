@@ -4,6 +4,7 @@ import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.event.BreakerEvent.Obstacle;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.abi.lsda.Action;
 import dev.stowaway.abi.lsda.CallSite;
 import dev.stowaway.abi.lsda.Lsda;
@@ -102,9 +103,11 @@ final class WayOut {
   }
 
   private boolean callsTerminateFirst(long landingPad) {
+    long modeBits =
+        guest.code().symbolAt(landingPad).map(Symbol::pointer).orElse(0L) & guest.isa().modeBits();
     try (Disassembler disassembler = Disassembler.of(guest.isa())) {
       return disassembler
-          .disassemble(guest.memory().readBytes(landingPad, PAD_BYTES), landingPad)
+          .disassemble(guest.memory().readBytes(landingPad, PAD_BYTES), landingPad | modeBits)
           .stream()
           .flatMapToLong(instruction -> instruction.target().stream())
           .limit(1)

@@ -197,7 +197,7 @@ public final class Monitor implements Instrument {
 
     /** After a tail call that is the call of the catching function, which is all that is left. */
     private long site(Call call) {
-      return call.fromGuest ? call.returnAddress - 1 : call.entry;
+      return call.fromGuest ? run.guest().isa().withinCall(call.returnAddress) : call.entry;
     }
 
     private String moment(boolean inCall) {

@@ -48,6 +48,7 @@ class InterruptsTest {
           threads         | arm64,gcc,O2,static
           noexcept_caller | x86-64,gcc,O2,static
           noexcept_caller | arm64,clang,O2,static
+          noexcept_caller | arm,clang,O2,static,-mthumb
           """)
   void followsTheRulesInBothModesAndOnEachKindOfRuntime(String name, String build) {
     TestProgram program = program(name);

@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each invariant fires, for a scheme with one deliberate fault. */
 class MonitorTest {
@@ -172,8 +174,9 @@ class MonitorTest {
     assertThat(detail(found, NOTHING_LEFT)).contains("that no handler");
   }
 
-  @Test
-  void aFurtherRuleReportsThroughTheMonitor() {
+  @ParameterizedTest
+  @EnumSource(names = {"ARM64", "ARM"})
+  void aFurtherRuleReportsThroughTheMonitor(Target target) {
     Invariant quiet = new Invariant("no-throw", "nothing is thrown");
     Rule.Factory rule =
         (run, reporter) ->
@@ -188,7 +191,7 @@ class MonitorTest {
     List<Violation> heard = new ArrayList<>();
     Monitor monitor = new Monitor(List.of(rule), heard::add);
 
-    Captured.run(spec("two-exceptions"), "", monitor);
+    Captured.run(RunSpec.of(Lessons.named("two-exceptions").binary(target)), "", monitor);
 
     assertOnly(monitor.violations(), quiet, "something was");
     assertThat(heard).isEqualTo(monitor.violations());
