@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.report;
 
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.cost.Sample;
@@ -79,7 +80,7 @@ public final class CostTables {
     return new Table(
         List.of("scheme", "ISA", "bytes per thread", "bytes per active exception"),
         java(costs).stream()
-            .map(e -> row(e, Stream.of(bytes(e.bytesPerThread()), bytes(e.bytesPerException()))))
+            .map(e -> row(e, Stream.of(perThread(e), bytes(e.bytesPerException()))))
             .toList());
   }
 
@@ -121,6 +122,10 @@ public final class CostTables {
             counts.wordsWritten(),
             counts.threadLocalAccesses())
         .map(String::valueOf);
+  }
+
+  private static String perThread(Costs costs) {
+    return costs.isa() == Isa.CORTEX_M ? "no threads" : bytes(costs.bytesPerThread());
   }
 
   private static String bytes(OptionalLong count) {
