@@ -105,8 +105,9 @@ final class MachineGuest implements Guest {
   public void intercept(long pointer, Runnable handler) {
     long address = cpu.isa().instructionAddress(pointer);
     byte[] trap = cpu.trapInstruction(pointer);
-    space.memory().require(address, trap.length, Pages.READ);
-    space.memory().load(address, ByteBuffer.wrap(trap));
+    long stored = kernel.loadAddress(address);
+    space.memory().require(stored, trap.length, Pages.READ);
+    space.memory().load(stored, ByteBuffer.wrap(trap));
     intercepts.put(address, handler);
   }
 

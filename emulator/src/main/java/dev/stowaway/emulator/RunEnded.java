@@ -2,6 +2,8 @@ package dev.stowaway.emulator;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.guest.CodeMap;
+import dev.stowaway.emulator.cpu.Cpu;
 
 /** Carries a run's outcome from where it is decided to {@link Machine#run}. Internal. */
 public final class RunEnded extends StowawayException {
@@ -22,6 +24,13 @@ public final class RunEnded extends StowawayException {
 
   public static RunEnded unsupported(String message) {
     return new RunEnded(message, new Outcome.Unsupported(message));
+  }
+
+  public static RunEnded lacksInstruction(Cpu cpu, CodeMap code) {
+    long pc = cpu.registers().pc();
+    return unsupported(
+        "the emulated CPU lacks the instruction at 0x%x in %s: compile with %s"
+            .formatted(pc, code.nameAt(pc), cpu.supportedOptions()));
   }
 
   Outcome outcome() {

@@ -40,6 +40,11 @@ public interface Supervisor {
   /** Loads a program and leaves the CPU at its first instruction. */
   void execute(Path path, ElfImage image);
 
+  /** Where code is stored at the start. Firmware may copy it to where it runs. */
+  default long loadAddress(long address) {
+    return address;
+  }
+
   /** Puts a thread on the CPU, ready to run. Returns false if only time has passed. */
   boolean dispatch();
 

@@ -41,6 +41,7 @@ class FirmwareTest {
             if (!std::strcmp(argv[1], "svc")) asm("svc 0");
             while (!std::strcmp(argv[1], "wfi")) asm("wfi");
             while (!std::strcmp(argv[1], "wfe")) asm("wfe");
+            asm("yield");
             auto word = reinterpret_cast<volatile int*>(std::strtoul(argv[1], nullptr, 16));
             *word = 5;
             return *word;
@@ -58,16 +59,32 @@ class FirmwareTest {
       })
   void anImageWithNewlibsOwnStartUpRunsAndOpensNoHostFile(String options) throws Exception {
     Path source = Files.writeString(folder.resolve("throws.cpp"), THROWS);
-    Path image = folder.resolve("throws.elf");
-    List<String> command = new ArrayList<>(List.of(Target.CORTEX_M.gcc().require().toString()));
-    command.addAll(List.of((options + " -O2 --specs=rdimon.specs").split(" ")));
-    command.addAll(List.of(source.toString(), "-o", image.toString()));
-    assertThat(new ProcessBuilder(command).inheritIO().start().waitFor()).isZero();
+    Path image = build(source, options);
 
     Captured run =
         Captured.run(RunSpec.of(image).withArguments(List.of("hello", source.toString())), "");
 
     assertThat(run.seen()).isEqualTo(new Expectation("hello, file 0\ncleanup\n", 7));
+    // Nano's own runtime would have terminated.
+    assertThat(run.warnings())
+        .hasSize(options.contains("nano") ? 1 : 0)
+        .allMatch(warning -> warning.contains("nano.specs"));
+  }
+
+  @Test
+  void anImageWithAVendorsLinkerScriptRuns() throws Exception {
+    Path source = Path.of("src/test/resources/firmware/vendor.cpp");
+    Path image =
+        build(
+            source,
+            "-mcpu=cortex-m3 -funwind-tables -nostartfiles -Wl,--gc-sections,--no-warn-rwx-segments -T"
+                + source.resolveSibling("vendor.ld"));
+
+    Captured run = Captured.run(RunSpec.of(image), "");
+
+    assertThat(run.seen())
+        .isEqualTo(new Expectation("stack in RAM 1\ndestroyed, current 1\nmain, current 0\n", 7));
+    assertThat(run.warnings()).isEmpty();
   }
 
   @ParameterizedTest
@@ -75,6 +92,7 @@ class FirmwareTest {
     "40004000, main touched a peripheral at 0x40004000",
     "e000e010, main touched SysTick at 0xe000e010",
     "e000ed04, main touched the system control block at 0xe000ed04",
+    "22000000, main touched the bit-band alias at 0x22000000",
     "svc, main executed svc",
     "wfi, main waits for an interrupt",
     "wfe, main waits for an interrupt"
@@ -95,6 +113,15 @@ class FirmwareTest {
     assertThat(misbehave("30000000"))
         .extracting("signal", "address", "function")
         .containsExactly(11, 0x3000_0000L, "main");
+  }
+
+  private Path build(Path source, String options) throws Exception {
+    Path image = folder.resolve("image.elf");
+    List<String> command = new ArrayList<>(List.of(Target.CORTEX_M.gcc().require().toString()));
+    command.addAll(List.of((options + " -O2 --specs=rdimon.specs").split(" ")));
+    command.addAll(List.of(source.toString(), "-o", image.toString()));
+    assertThat(new ProcessBuilder(command).inheritIO().start().waitFor()).isZero();
+    return image;
   }
 
   private static Outcome misbehave(String argument) {

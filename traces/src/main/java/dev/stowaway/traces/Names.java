@@ -21,6 +21,7 @@ public final class Names {
   private static final int MAX_CACHED = 4096;
 
   private static final Pattern MANGLED = Pattern.compile("_Z[\\w.$]+");
+  private static final Pattern SYMBOL_IN_TEXT = Pattern.compile("(?<!\\S)" + MANGLED);
 
   /** A substitution or template parameter (Itanium C++ ABI, 5.1), or text that looks like one. */
   private static final Pattern BACK_REFERENCE = Pattern.compile("(?=([ST][0-9A-Z]*_))");
@@ -42,6 +43,13 @@ public final class Names {
     return symbol.length() > MAX_MANGLED_LENGTH
         ? display(symbol)
         : CACHE.computeIfAbsent(symbol, each -> display(demangle(each)));
+  }
+
+  /** A message with each symbol in it demangled. */
+  public static String within(String message) {
+    return SYMBOL_IN_TEXT
+        .matcher(Text.safe(message))
+        .replaceAll(symbol -> Matcher.quoteReplacement(function(symbol.group())));
   }
 
   /** A type as {@code type_info::name()} spells it, such as {@code int} for {@code i}. */

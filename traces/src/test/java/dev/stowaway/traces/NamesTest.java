@@ -16,6 +16,7 @@ class NamesTest {
     assertThat(Names.function("_Z5parsei")).isEqualTo("parse(int)");
     assertThat(Names.function("_Z5parsei.cold")).startsWith("parse(int)").contains("cold");
     assertThat(Names.function(REALLOC_INSERT)).contains("::_M_realloc_insert<int const&>(");
+    assertThat(Names.within("in _Z5parsei: a_Z1fv")).isEqualTo("in parse(int): a_Z1fv");
     assertThat(Names.type("PKc")).isEqualTo("char const*");
     assertThat(Names.type("St13runtime_error")).isEqualTo("std::runtime_error");
     assertThat(Names.type("*N12_GLOBAL__N_11AE")).isEqualTo("(anonymous namespace)::A");

@@ -8,6 +8,7 @@ import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
@@ -36,6 +37,16 @@ public abstract class ArmCore extends Cpu {
 
   /** A Thumb instruction has two halfwords if the first is at least this. */
   private static final int FIRST_WIDE_THUMB = 0xe800;
+
+  // The numbers of the hints at which the engine stops.
+  protected static final int YIELD = 1;
+  protected static final int WFE = 2;
+  protected static final int WFI = 3;
+
+  private static final long NOWHERE = -1;
+
+  /** The instruction that is being run alone, to see whether the engine lacks it. */
+  private long onTrial = NOWHERE;
 
   protected ArmCore(Isa isa, Engine engine, AddressSpace space) {
     super(isa, engine, space, registerIds());
@@ -137,12 +148,38 @@ public abstract class ArmCore extends Cpu {
 
   @Override
   protected Stop explainInvalidInstruction() {
+    if (codePointer() != onTrial && (follows(YIELD) || follows(WFE))) {
+      return afterHint();
+    }
     int instruction = instruction();
     boolean udf =
         isThumb(codePointer())
             ? instruction >> Byte.SIZE == 0xde || instruction >> 4 == 0xf7f
             : (instruction & 0xfff0_00f0) == 0xe7f0_00f0;
     return udf ? Stop.ILLEGAL_INSTRUCTION : Stop.UNKNOWN_INSTRUCTION;
+  }
+
+  /**
+   * Unicorn stops after a yield or a wfe just as it does before an instruction that it lacks. Only
+   * running the next instruction tells the two apart.
+   */
+  protected Stop afterHint() {
+    onTrial = codePointer();
+    Stop stop = run(1);
+    onTrial = NOWHERE;
+    return stop == Stop.PAUSED ? Stop.EMULATED : stop;
+  }
+
+  /** Whether the bytes before the PC are a hint (ARMv7-A/R ARM, A5.2.11, A6.2.5 and A6.3.4). */
+  protected final boolean follows(int hint) {
+    long start = registers().pc() - Integer.BYTES;
+    if (!memory.allows(start, Pages.READ)) {
+      return false;
+    }
+    long word = memory.read(start, Integer.BYTES);
+    return isThumb(codePointer())
+        ? word >>> Short.SIZE == (0xbf00 | hint << 4) || word == (0x8000_f3afL | hint << Short.SIZE)
+        : (word & 0x0fff_ffff) == (0x0320_f000 | hint);
   }
 
   @Override

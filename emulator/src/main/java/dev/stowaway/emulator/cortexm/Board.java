@@ -41,12 +41,11 @@ final class Board implements Supervisor {
   private static final int SIGSEGV = 11;
 
   private static final int BKPT_SEMIHOSTING = 0xbeab;
-  private static final int WFI = 0xbf30;
-  private static final int WFE = 0xbf20;
   static final int THREAD = 1;
 
   private final Parts machine;
-  private final Cpu cpu;
+  private final CortexMCpu cpu;
+  private final MemoryMap memory;
   private final AddressSpace space;
   private final long threadStorage;
   private @Nullable Semihosting semihosting;
@@ -59,14 +58,14 @@ final class Board implements Supervisor {
 
   Board(Parts machine) {
     this.machine = machine;
-    cpu = machine.cpu();
+    cpu = (CortexMCpu) machine.cpu();
     space = machine.space();
+    memory = new MemoryMap(space);
     threadStorage = space.mapForRuntime(Guest.THREAD_STORAGE_SIZE, Pages.DATA);
   }
 
   @Override
   public void execute(Path path, ElfImage image) {
-    MemoryMap memory = new MemoryMap(space);
     memory.load(image);
     VectorTable vectors = VectorTable.of(image);
     memory.provide(image, vectors.stackPointer() - 1, 1);
@@ -92,7 +91,8 @@ final class Board implements Supervisor {
       case BAD_JUMP -> throw fault(SIGSEGV, pc);
       case MISALIGNED_ACCESS -> throw fault(SIGBUS, pc);
       case SYSTEM_CALL -> throw notModelled("executed svc", "exception handlers");
-      case PAUSED, UNKNOWN_INSTRUCTION -> pausedOrUnknown(stop, pc);
+      case PAUSED, EMULATED -> refuseToWait();
+      case UNKNOWN_INSTRUCTION -> throw RunEnded.lacksInstruction(cpu, machine.objects().code());
       default -> throw fault(SIGILL, pc);
     }
   }
@@ -124,20 +124,16 @@ final class Board implements Supervisor {
     }
   }
 
-  /** The engine stops just after an instruction that waits. */
-  private void pausedOrUnknown(Stop stop, long pc) {
+  private void refuseToWait() {
     machine.checkStop().run();
-    long before = pc - Short.BYTES;
-    long previous =
-        space.memory().allows(before, Pages.READ) ? space.memory().read(before, Short.BYTES) : 0;
-    if (previous == WFI || previous == WFE) {
+    if (cpu.isWaiting()) {
       throw notModelled("waits for an interrupt", "interrupts");
     }
-    if (stop == Stop.UNKNOWN_INSTRUCTION) {
-      throw RunEnded.unsupported(
-          "the emulated CPU lacks the instruction at 0x%x in %s: compile with %s"
-              .formatted(pc, machine.objects().code().nameAt(pc), cpu.supportedOptions()));
-    }
+  }
+
+  @Override
+  public long loadAddress(long address) {
+    return memory.loadAddress(address);
   }
 
   @Override

@@ -17,6 +17,16 @@ final class CortexMCpu extends ArmCore {
     return "-mcpu=cortex-m4 or -mcpu=cortex-m33 (no double-precision FPU, no MVE)";
   }
 
+  /** The engine stops just after an instruction that waits. */
+  boolean isWaiting() {
+    return follows(WFI) || follows(WFE);
+  }
+
+  @Override
+  protected Stop afterHint() {
+    return isWaiting() ? Stop.PAUSED : super.afterHint();
+  }
+
   /** There is no ARM state, so a jump to an even address faults: a return into a record is one. */
   @Override
   protected Stop explainInterrupt(int number) {

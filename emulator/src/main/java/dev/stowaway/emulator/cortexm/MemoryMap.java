@@ -36,6 +36,8 @@ final class MemoryMap {
 
   private static final AddressRange PERIPHERALS = new AddressRange(0x4000_0000L, 0x6000_0000L);
   private static final AddressRange DEVICES = new AddressRange(0xa000_0000L, 1L << Integer.SIZE);
+  private static final AddressRange OWN = new AddressRange(RESERVED, DEVICES.start());
+  private static final long SYSTEM = 0xe000_0000L;
 
   /** VTOR, CCR, CPACR and FPCCR, which start-up code sets, and which change nothing here. */
   private static final Set<Long> INERT_REGISTERS =
@@ -43,6 +45,7 @@ final class MemoryMap {
 
   private static final Map<String, AddressRange> CORE_PERIPHERALS =
       Map.of(
+          "the bit-band alias", new AddressRange(0x2200_0000L, 0x2400_0000L),
           "the ITM", new AddressRange(0xe000_0000L, 0xe000_1000L),
           "the DWT", new AddressRange(0xe000_1000L, 0xe000_2000L),
           "SysTick", new AddressRange(0xe000_e010L, 0xe000_e100L),
@@ -51,6 +54,7 @@ final class MemoryMap {
           "the MPU", new AddressRange(0xe000_ed90L, 0xe000_edf0L));
 
   private final AddressSpace space;
+  private List<Segment> segments = List.of();
 
   MemoryMap(AddressSpace space) {
     this.space = space;
@@ -63,26 +67,44 @@ final class MemoryMap {
    * Stores each segment where a flash programmer would. Start-up code copies the data from there.
    */
   void load(ElfImage image) {
-    for (Segment segment : image.segments()) {
-      if (segment.loadable() && segment.memSize() != 0) {
-        provide(image, segment.vaddr(), segment.memSize());
+    segments = image.segments().stream().filter(MemoryMap::needsMemory).toList();
+    for (Segment segment : segments) {
+      provide(image, segment.vaddr(), segment.memSize());
+      if (segment.executable()) {
+        long end = Pages.ceil(segment.range().end());
+        space.protect(Pages.floor(segment.vaddr()), end, Pages.DATA | Pages.EXECUTE);
+      }
+      if (segment.fileSize() != 0) {
         provide(image, segment.paddr(), segment.fileSize());
-        if (segment.executable()) {
-          long end = Pages.ceil(segment.range().end());
-          space.protect(Pages.floor(segment.vaddr()), end, Pages.DATA | Pages.EXECUTE);
-        }
-        if (segment.fileSize() != 0) {
-          var contents = image.bytes().slice((int) segment.offset(), (int) segment.fileSize());
-          space.memory().load(segment.paddr(), contents);
-        }
+        var contents = image.bytes().slice((int) segment.offset(), (int) segment.fileSize());
+        space.memory().load(segment.paddr(), contents);
       }
     }
+  }
+
+  /** A segment with no contents may only give names to a peripheral's registers. */
+  private static boolean needsMemory(Segment segment) {
+    return segment.loadable()
+        && segment.memSize() != 0
+        && (segment.fileSize() != 0 || !isRegister(segment.vaddr()));
+  }
+
+  private static boolean isRegister(long address) {
+    return PERIPHERALS.contains(address) || address >= SYSTEM;
+  }
+
+  long loadAddress(long address) {
+    return segments.stream()
+        .filter(each -> address >= each.vaddr() && address < each.vaddr() + each.fileSize())
+        .mapToLong(each -> each.paddr() + address - each.vaddr())
+        .findFirst()
+        .orElse(address);
   }
 
   /** Makes sure that there is memory in a range. */
   void provide(ElfImage image, long start, long size) {
     for (long at = start & -WINDOW; at < start + size; at += WINDOW) {
-      if (at >= RESERVED || PERIPHERALS.contains(at)) {
+      if (isRegister(at) || OWN.contains(at)) {
         throw new StowawayException(
             "%s needs memory at 0x%x, where the board has none; link it for addresses under 0x%x"
                 .formatted(image.name(), Math.max(at, start), PERIPHERALS.start()));

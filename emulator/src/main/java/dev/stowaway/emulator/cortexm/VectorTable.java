@@ -5,29 +5,34 @@ import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.Section;
 import dev.stowaway.abi.isa.Arm;
 import java.util.Comparator;
-import java.util.Optional;
 
 /** The first two words of a vector table, which a core loads at reset. */
 record VectorTable(long stackPointer, long reset) {
   private static final int SIZE = 2 * Integer.BYTES;
 
   /**
-   * Finds the table at the start of the image's lowest section or of one that is named for it. An
-   * image from the toolchain's default linker script has none, and starts as under a debugger.
+   * Looks at the start of each section that is named for the table, holds code, or lies before all
+   * code. An image from the toolchain's default linker script has none, and starts as under a
+   * debugger.
    */
   static VectorTable of(ElfImage image) {
-    Optional<Section> lowest =
+    long code =
         image.sections().stream()
-            .filter(section -> section.executable() || (section.allocated() && isNamed(section)))
-            .filter(section -> section.size() >= SIZE)
-            .min(
-                Comparator.comparing((Section section) -> !isNamed(section))
-                    .thenComparingLong(Section::address));
-    return lowest
+            .filter(Section::executable)
+            .mapToLong(Section::address)
+            .min()
+            .orElse(0);
+    return image.sections().stream()
+        .filter(Section::allocated)
+        .filter(section -> isNamed(section) || section.executable() || section.address() < code)
+        .sorted(
+            Comparator.comparing((Section section) -> !isNamed(section))
+                .thenComparingLong(Section::address))
         .map(image::contents)
         .filter(words -> words.remaining() >= SIZE)
         .map(VectorTable::read)
         .filter(table -> table.isPlausibleFor(image))
+        .findFirst()
         .orElse(new VectorTable(MemoryMap.SPARE_RAM.end(), image.entry() | Arm.THUMB_BIT));
   }
 

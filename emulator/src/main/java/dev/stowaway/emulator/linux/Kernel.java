@@ -145,10 +145,7 @@ public final class Kernel implements Supervisor {
       case ILLEGAL_INSTRUCTION, TRAP -> fault(SignalInfo.fault(SignalInfo.SIGILL, pc));
       case BREAKPOINT -> fault(SignalInfo.fault(SignalInfo.SIGTRAP, pc));
       case DIVIDE_ERROR -> fault(SignalInfo.fault(SignalInfo.SIGFPE, pc));
-      case UNKNOWN_INSTRUCTION ->
-          throw RunEnded.unsupported(
-              "the emulated CPU lacks the instruction at 0x%x in %s: compile with %s"
-                  .formatted(pc, process.objects.code().nameAt(pc), cpu.supportedOptions()));
+      case UNKNOWN_INSTRUCTION -> throw RunEnded.lacksInstruction(cpu, process.objects.code());
       case WATCHED -> throw new IllegalArgumentException("a watch is not the kernel's business");
     }
   }

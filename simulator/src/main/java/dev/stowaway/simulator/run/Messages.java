@@ -33,7 +33,7 @@ public final class Messages {
     } else if (outcome instanceof Outcome.LimitReached limit) {
       return Optional.of(Text.safe(limit.message()));
     } else if (outcome instanceof Outcome.Unsupported unsupported) {
-      return Optional.of(Text.safe(unsupported.message()));
+      return Optional.of(Names.within(unsupported.message()));
     }
     return Optional.empty();
   }
@@ -47,6 +47,15 @@ public final class Messages {
     return "%s has no unwind entry, so an exception in the frames above it cannot be found; compile it with -funwind-tables%s"
         .formatted(
             Names.function(blocked.function()), canScan ? ", or use --set scan-stack=on" : "");
+  }
+
+  /** Says so if the program can catch only here, because its own runtime is replaced. */
+  static Optional<String> runtimeWithoutTables(CodeMap code) {
+    return code.symbol("__cxa_throw")
+        .filter(symbol -> code.describe(symbol.address() + symbol.size() - 1).isEmpty())
+        .map(
+            unused ->
+                "__cxa_throw has no unwind entry, as with --specs=nano.specs, so on the program's own runtime every throw terminates; link the full libstdc++, or compare with --scheme stock");
   }
 
   private static String crash(Outcome.Killed killed) {

@@ -79,6 +79,9 @@ public record Run(
               .<GuestRuntime>map(
                   schemes -> new JavaRuntime(machine.guest(), spec.limits(), schemes, observers))
               .orElseGet(() -> new StockRuntime(machine.guest(), machine::markProgress));
+      if (runtime instanceof JavaRuntime) {
+        Messages.runtimeWithoutTables(machine.guest().code()).ifPresent(streams.warnings());
+      }
       machine.backtraceWith(registers -> runtime.inspector().backtrace(registers, BACKTRACE_DEPTH));
 
       Run run =

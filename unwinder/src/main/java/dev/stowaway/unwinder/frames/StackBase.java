@@ -1,7 +1,9 @@
 package dev.stowaway.unwinder.frames;
 
+import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.abi.isa.Arm;
 import dev.stowaway.abi.isa.Isa;
 import java.util.Map;
@@ -26,9 +28,15 @@ final class StackBase {
     long target = isa.instructionAddress(resume);
     return (isa == Isa.CORTEX_M && resume == Arm.EXC_RETURN)
         || (isFunctionStart(code, target) && !followsCall(isa, memory, code, resume))
-        || code.symbolAt(pc).filter(symbol -> FUNCTIONS.contains(symbol.name())).isPresent()
+        || code.symbolAt(pc).filter(symbol -> begins(code, symbol)).isPresent()
         || (code.isText(target)
             && Long.valueOf(memory.read(target, Integer.BYTES)).equals(FIBER_TRAMPOLINE.get(isa)));
+  }
+
+  private static boolean begins(CodeMap code, Symbol function) {
+    return FUNCTIONS.contains(function.name())
+        || (code.objectAt(function.address()).orElse(null) instanceof MappedElf elf
+            && function.pointer() == elf.image().entry() + elf.bias());
   }
 
   /** makecontext, like an RTOS, fakes a return to a function's first byte, with no call before. */

@@ -45,9 +45,10 @@ final class Linkage {
     Guest guest = installation.guest();
     isa = guest.isa();
     guestCode = guest.code();
+    // The runtime's code comes first, since firmware can have memory on both sides of it.
     CodeMap code =
         new CodeMap(
-            Stream.concat(guestCode.objects().stream(), Stream.of(installation.code())).toList());
+            Stream.concat(Stream.of(installation.code()), guestCode.objects().stream()).toList());
     tables = new Tables(guest.isa(), guest.memory(), code, installation.maxFrames());
     library = CxxLibrary.of(guestCode);
   }
