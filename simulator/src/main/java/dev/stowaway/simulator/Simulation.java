@@ -1,5 +1,7 @@
 package dev.stowaway.simulator;
 
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.ProgramException;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Runs one program on the simulated machine, as {@code stowaway run} does.
@@ -39,6 +42,7 @@ import java.util.function.UnaryOperator;
 public final class Simulation {
   private final String program;
   private final List<UnaryOperator<RunSpec>> settings = new ArrayList<>();
+  private Limits limits = Limits.DEFAULT;
   private Optional<Isa> isa = Optional.empty();
   private Optional<Path> trace = Optional.empty();
   private Optional<Consumer<String>> violations = Optional.empty();
@@ -112,7 +116,24 @@ public final class Simulation {
 
   /** Stops the guest after this much of the host's time. */
   public Simulation timeout(Duration timeout) {
-    return with(spec -> spec.withTimeout(timeout));
+    limits = limits.withTimeout(timeout);
+    return this;
+  }
+
+  /**
+   * Raises or lowers a limit, as its option does: {@code limit("max-memory", "8G")}.
+   *
+   * @throws StowawayException if there is no such limit, or it cannot have that value
+   */
+  public Simulation limit(String name, String value) {
+    List<String> names = Stream.of(Limit.values()).map(Limit::key).toList();
+    if (!names.contains(name)) {
+      throw new StowawayException(
+          "unknown limit '%s'; use one of %s".formatted(name, String.join(", ", names)));
+    }
+    Limit limit = Limit.values()[names.indexOf(name)];
+    limits = limits.with(limit, limit.parse(value));
+    return this;
   }
 
   /** The guest's standard input. */
@@ -161,7 +182,7 @@ public final class Simulation {
    */
   public RunResult run() {
     Program found = locate();
-    RunSpec spec = RunSpec.of(found.binary());
+    RunSpec spec = RunSpec.of(found.binary()).withLimits(limits);
     for (UnaryOperator<RunSpec> setting : settings) {
       spec = setting.apply(spec);
     }
@@ -181,7 +202,7 @@ public final class Simulation {
 
   private Program locate() {
     try {
-      return Program.locate(program, isa, Optional.empty());
+      return Program.locate(program, isa, Optional.empty(), limits);
     } catch (ProgramException e) {
       throw new StowawayException(String.valueOf(e.getMessage()), e);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.trace.Replay;
 import dev.stowaway.traces.Finding;
@@ -54,6 +55,16 @@ class SimulationTest {
 
     threads.scheme("global").run();
     assertThat(violations).anyMatch(each -> each.startsWith("right-exception: "));
+  }
+
+  @Test
+  void limitsHoldForTheRunAndForReadingTheProgram() {
+    Simulation threads = Simulation.of("lesson:threads");
+
+    assertThat(threads.limit("max-threads", "1").run().outcome())
+        .isInstanceOf(Outcome.LimitReached.class);
+    assertThatThrownBy(threads.limit("max-program-size", "1K")::run).hasMessageContaining("1 KiB");
+    assertThatThrownBy(() -> threads.limit("memory", "1G")).hasMessageContaining("max-memory");
   }
 
   @Test
