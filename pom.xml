@@ -25,6 +25,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jackson.version>2.22.1</jackson.version>
+    <!-- NativeFiles names this version too. -->
+    <jffi.version>1.3.13</jffi.version>
   </properties>
 
   <dependencyManagement>
@@ -101,6 +103,17 @@
         <groupId>net.java.dev.jna</groupId>
         <artifactId>jna</artifactId>
         <version>5.19.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.jnr</groupId>
+        <artifactId>jffi</artifactId>
+        <version>${jffi.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.jnr</groupId>
+        <artifactId>jffi</artifactId>
+        <version>${jffi.version}</version>
+        <classifier>native</classifier>
       </dependency>
       <dependency>
         <groupId>io.github.icedland.iced</groupId>

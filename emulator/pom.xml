@@ -34,6 +34,15 @@
       <artifactId>jna</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.jnr</groupId>
+      <artifactId>jffi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.jnr</groupId>
+      <artifactId>jffi</artifactId>
+      <classifier>native</classifier>
+    </dependency>
+    <dependency>
       <groupId>io.github.icedland.iced</groupId>
       <artifactId>iced-x86</artifactId>
     </dependency>

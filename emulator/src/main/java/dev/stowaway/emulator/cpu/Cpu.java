@@ -7,6 +7,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.HotPages;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
@@ -23,6 +24,7 @@ public abstract class Cpu {
   private final Isa isa;
   private final AddressSpace space;
   private final RegisterCache registers;
+  private final HotPages hotPages;
   private long nextRoutine;
   private boolean exact;
   private @Nullable RegisterCache registersAtFault;
@@ -36,6 +38,7 @@ public abstract class Cpu {
     this.space = space;
     this.memory = space.memory();
     this.registers = new RegisterCache(engine, registerIds, isa);
+    this.hotPages = space.hotPages();
     Origin origin = Origin.anonymous("[cpu]");
     nextRoutine = space.layout().cpuRoutines();
     space.map(nextRoutine, nextRoutine + Pages.SIZE, Pages.CODE, origin);
@@ -66,6 +69,9 @@ public abstract class Cpu {
   public final Stop run(long budget) {
     if (budget != NO_BUDGET) {
       makeExact();
+    }
+    if (hotPages.isDue()) {
+      hotPages.refresh(stackPointer());
     }
     Engine.Exit exit = start(budget);
     if (registersAtFault != null) {

@@ -6,11 +6,13 @@ import com.github.unidbg.arm.backend.unicorn.EventMemHook;
 import com.github.unidbg.arm.backend.unicorn.InterruptHook;
 import com.github.unidbg.arm.backend.unicorn.Unicorn;
 import com.sun.jna.Function;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import dev.stowaway.abi.StowawayException;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import unicorn.UnicornConst;
 import unicorn.UnicornException;
@@ -22,15 +24,22 @@ public class BindingEngine extends Engine {
   /** Where this release's native handle keeps its {@code uc_engine *}. */
   private static final long ENGINE_POINTER_OFFSET = 0x48;
 
-  private static @Nullable Function loadedMapPointer;
+  /** QEMU's ARM cores divide memory as finely as the oldest ARM does. */
+  private static final int TLB_PAGE_SIZE = 1024;
+
+  private static @Nullable NativeLibrary loaded;
+
+  private final NativeLibrary library = load();
 
   /** The binding lacks {@code uc_mem_map_ptr}, but its library exports it. */
-  private final Function mapPointer = load();
+  private final Function mapPointer = library.getFunction("uc_mem_map_ptr");
 
+  private final int architecture;
   private final Unicorn unicorn;
   private final long uc;
 
   public BindingEngine(int architecture, int mode) {
+    this.architecture = architecture;
     unicorn = new Unicorn(architecture, mode);
     uc = enginePointer(unicorn);
     InterruptHook interrupt = (u, number, user) -> interrupted(Exit.INTERRUPT, number);
@@ -41,21 +50,21 @@ public class BindingEngine extends Engine {
         UnicornConst.UC_HOOK_MEM_READ_INVALID | UnicornConst.UC_HOOK_MEM_WRITE_INVALID);
   }
 
-  private static synchronized Function load() {
-    if (loadedMapPointer == null) {
+  private static synchronized NativeLibrary load() {
+    if (loaded == null) {
       String host = (Platform.isMac() ? "osx" : "linux") + (Platform.isARM() ? "_arm64" : "_64");
       Path library =
           NativeFiles.unpack("natives/" + host, System.mapLibraryName("unicorn"), RELEASE);
       try {
         // By path: by name, the system's library of the same name would be found first.
         System.load(library.toString());
-        loadedMapPointer = NativeFiles.open(library.toString()).getFunction("uc_mem_map_ptr");
+        loaded = NativeFiles.open(library.toString());
       } catch (UnsatisfiedLinkError e) {
         throw new StowawayException(
             "cannot load " + library + ": delete it, or set XDG_CACHE_HOME to another folder", e);
       }
     }
-    return loadedMapPointer;
+    return loaded;
   }
 
   private static long enginePointer(Unicorn unicorn) {
@@ -184,6 +193,17 @@ public class BindingEngine extends Engine {
   public void onBlock(BlockListener listener) {
     BlockHook hook = (u, address, size, user) -> listener.enter(address, size);
     unicorn.hook_add_new(hook, 1, 0, null);
+  }
+
+  @Override
+  LongConsumer storeTrapRemover() {
+    String suffix = architecture == UnicornConst.UC_ARCH_ARM ? "arm" : "aarch64";
+    LongConsumer remover = StoreTrap.remover(library, suffix, uc);
+    return page -> {
+      for (int offset = 0; offset < PAGE_SIZE; offset += TLB_PAGE_SIZE) {
+        remover.accept(page + offset);
+      }
+    };
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.stowaway.emulator.engine;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +32,9 @@ public abstract class Engine implements AutoCloseable {
   /** Unicorn reads this as "no end address", and then invalidates nothing after a run. */
   static final long NO_END = 0;
 
+  static final int PAGE_SIZE = 4096;
+
   private static final long NOWHERE = -1;
-  private static final int PAGE_SIZE = 4096;
 
   private final Set<Long> contexts = new HashSet<>();
   private final Set<Long> keptContexts = new HashSet<>();
@@ -42,6 +44,7 @@ public abstract class Engine implements AutoCloseable {
 
   private final Set<Long> watched = new HashSet<>();
   private @Nullable Runnable badAccessListener;
+  private @Nullable LongConsumer removeStoreTrap;
   private Exit exit = Exit.PAUSED;
   private long detail;
   private long passOver = NOWHERE;
@@ -98,6 +101,16 @@ public abstract class Engine implements AutoCloseable {
       hookInstruction(address);
     }
     return isNew;
+  }
+
+  /** Speeds up stores to pages that are in use, and that are writable and not executable. */
+  public final void trustStores(long start, long end) {
+    if (removeStoreTrap == null) {
+      removeStoreTrap = storeTrapRemover();
+    }
+    for (long page = start & -PAGE_SIZE; page < end; page += PAGE_SIZE) {
+      removeStoreTrap.accept(page);
+    }
   }
 
   /** Drops the watches and the contexts of a run that is over. */
@@ -164,6 +177,8 @@ public abstract class Engine implements AutoCloseable {
   abstract long allocateContext();
 
   abstract void freeContext(long context);
+
+  abstract LongConsumer storeTrapRemover();
 
   abstract void destroy();
 

@@ -2,8 +2,10 @@ package dev.stowaway.emulator.engine;
 
 import com.sun.jna.Callback;
 import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import dev.stowaway.abi.StowawayException;
+import org.jspecify.annotations.Nullable;
 
 /** The system's Unicorn 2 library, as {@code unicorn.h} declares it. Pointers are longs. */
 final class LibUnicorn {
@@ -32,19 +34,20 @@ final class LibUnicorn {
     int invoke(long uc, int type, long address, int size, long value, long user);
   }
 
-  private static boolean loaded;
+  private static @Nullable NativeLibrary loaded;
 
   private LibUnicorn() {}
 
-  static synchronized void load() {
-    if (loaded) {
-      return;
+  static synchronized NativeLibrary load() {
+    if (loaded != null) {
+      return loaded;
     }
     try {
       String name = Platform.isMac() ? "libunicorn.2.dylib" : "libunicorn.so.2";
       var library = NativeFiles.open(name);
       Native.register(LibUnicorn.class, library);
-      loaded = true;
+      loaded = library;
+      return library;
     } catch (UnsatisfiedLinkError e) {
       throw new StowawayException(
           "x86-64 programs need the Unicorn 2 library: install it with"
@@ -59,17 +62,11 @@ final class LibUnicorn {
 
   static native int uc_ctl(long uc, int control, long first, long second);
 
-  static native int uc_emu_start(long uc, long begin, long until, long timeout, long count);
-
   static native int uc_emu_stop(long uc);
 
   static native int uc_reg_read(long uc, int register, long value);
 
   static native int uc_reg_write(long uc, int register, long value);
-
-  static native int uc_reg_read_batch(long uc, long registers, long values, int count);
-
-  static native int uc_reg_write_batch(long uc, long registers, long values, int count);
 
   static native int uc_mem_map_ptr(long uc, long address, long size, int protection, long host);
 

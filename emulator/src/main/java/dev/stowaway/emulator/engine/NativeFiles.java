@@ -32,10 +32,21 @@ public final class NativeFiles {
 
   /** Left alone, JNA unpacks its own library and runs ldconfig on every start. */
   private static void prepareJna() {
-    String name = System.mapLibraryName("jnidispatch").replace(".dylib", ".jnilib");
-    Path file = unpack("com/sun/jna/" + Platform.RESOURCE_PREFIX, name, "jna-" + Native.VERSION);
+    String folder = "com/sun/jna/" + Platform.RESOURCE_PREFIX;
+    Path file = unpack(folder, jniName("jnidispatch"), "jna-" + Native.VERSION);
     System.getProperties().putIfAbsent("jna.boot.library.path", String.valueOf(file.getParent()));
     System.getProperties().putIfAbsent("jna.platform.library.path", "");
+  }
+
+  /** Left alone, jffi too unpacks its library on every start. */
+  static void prepareJffi() {
+    String host = Platform.isMac() ? "Darwin" : Platform.ARCH.replace('-', '_') + "-Linux";
+    Path file = unpack("jni/" + host, jniName("jffi-1.2"), "jffi-1.3.13");
+    System.getProperties().putIfAbsent("jffi.boot.library.path", String.valueOf(file.getParent()));
+  }
+
+  private static String jniName(String library) {
+    return System.mapLibraryName(library).replace(".dylib", ".jnilib");
   }
 
   /** The path of a copy of a resource. The release names the version that it belongs to. */

@@ -3,6 +3,7 @@ package dev.stowaway.emulator.engine;
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
 import com.sun.jna.Memory;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import dev.stowaway.emulator.engine.LibUnicorn.CodeCallback;
 import dev.stowaway.emulator.engine.LibUnicorn.CpuidCallback;
@@ -13,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import unicorn.UnicornConst;
 import unicorn.X86Const;
 
@@ -28,6 +30,10 @@ public final class SystemEngine extends Engine {
   private static final int IDS = 2 * POINTERS;
   private static final int SCRATCH_SIZE = IDS + MAX_BATCH * Integer.BYTES;
 
+  private final NativeLibrary library = LibUnicorn.load();
+  private final HotFunction emuStart = HotFunction.in(library, "uc_emu_start");
+  private final HotFunction readBatch = HotFunction.in(library, "uc_reg_read_batch");
+  private final HotFunction writeBatch = HotFunction.in(library, "uc_reg_write_batch");
   private final Memory scratchMemory;
   private final ByteBuffer scratch;
   private final long scratchAddress;
@@ -39,7 +45,6 @@ public final class SystemEngine extends Engine {
   private final CodeCallback watchCallback = (u, address, size, user) -> reachedWatch(address);
 
   public SystemEngine(int cpuModel) {
-    LibUnicorn.load();
     scratchMemory = new Memory(SCRATCH_SIZE);
     scratch = scratchMemory.getByteBuffer(0, SCRATCH_SIZE);
     scratchAddress = Pointer.nativeValue(scratchMemory);
@@ -90,7 +95,7 @@ public final class SystemEngine extends Engine {
 
   @Override
   void start(long pc, long budget) {
-    if (LibUnicorn.uc_emu_start(uc, pc, NO_END, 0, budget) != UnicornConst.UC_ERR_OK) {
+    if ((int) emuStart.call(uc, pc, NO_END, 0, budget) != UnicornConst.UC_ERR_OK) {
       // Every other error has been through a hook, whose reason stands.
       exitWith(Exit.INVALID_INSTRUCTION, 0);
     }
@@ -132,8 +137,7 @@ public final class SystemEngine extends Engine {
     for (long rest = missing; rest != 0; rest &= rest - 1) {
       scratch.putInt(IDS + count++ * Integer.BYTES, ids[Long.numberOfTrailingZeros(rest)]);
     }
-    require(
-        LibUnicorn.uc_reg_read_batch(uc, scratchAddress + IDS, scratchAddress + POINTERS, count));
+    require((int) readBatch.call(uc, scratchAddress + IDS, scratchAddress + POINTERS, count, 0));
     count = 0;
     for (long rest = missing; rest != 0; rest &= rest - 1) {
       values[Long.numberOfTrailingZeros(rest)] = scratch.getLong(count++ * Long.BYTES);
@@ -149,8 +153,7 @@ public final class SystemEngine extends Engine {
       scratch.putInt(IDS + count * Integer.BYTES, ids[slot]);
       scratch.putLong(count++ * Long.BYTES, values[slot]);
     }
-    require(
-        LibUnicorn.uc_reg_write_batch(uc, scratchAddress + IDS, scratchAddress + POINTERS, count));
+    require((int) writeBatch.call(uc, scratchAddress + IDS, scratchAddress + POINTERS, count, 0));
   }
 
   @Override
@@ -208,6 +211,11 @@ public final class SystemEngine extends Engine {
   public void onBlock(BlockListener listener) {
     CodeCallback callback = (u, address, size, user) -> listener.enter(address, size);
     hook(UnicornConst.UC_HOOK_BLOCK, callback, 1, 0);
+  }
+
+  @Override
+  LongConsumer storeTrapRemover() {
+    return StoreTrap.remover(library, "x86_64", uc);
   }
 
   @Override

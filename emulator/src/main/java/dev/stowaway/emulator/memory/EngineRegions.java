@@ -122,6 +122,15 @@ final class EngineRegions {
     }
   }
 
+  /** Lets the engine store without looking for code, in as much of a range as is plain data. */
+  void trustStores(long start, long end) {
+    for (Region region : overlapping(start, end)) {
+      if (region.protection == Pages.DATA) {
+        engine.trustStores(Math.max(start, region.start), Math.min(end, region.end));
+      }
+    }
+  }
+
   private List<Region> overlapping(long start, long end) {
     var before = regions.floorEntry(start);
     long first = before != null && before.getValue().end > start ? before.getKey() : start;
