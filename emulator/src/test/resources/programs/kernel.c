@@ -21,6 +21,7 @@ static unsigned long locked, atomic;
 static volatile int rung, zero, ends[2];
 static sigjmp_buf back;
 static long *guarded;
+static long own_pages[2][4096 / sizeof(long)] __attribute__((aligned(4096)));
 
 static void *count(void *seed) {
   unsigned long x = (unsigned long)seed;
@@ -44,6 +45,10 @@ static void alarm_soon(int flags) {
   sigaction(SIGALRM, &(struct sigaction){.sa_handler = ring, .sa_flags = flags}, 0);
   setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 50000}, 0);
 }
+// Through so many stops that the machine takes the engine's checks off the page.
+static void keep_storing(volatile void *page) {
+  for (int i = 0; i < 20000; i++) *(volatile int *)page = getppid() < 0;
+}
 
 static void memory(void) {
   char *p = MAP(1 << 20, RW);
@@ -54,8 +59,10 @@ static void memory(void) {
   SHOW(MAP(1L << 36, PROT_NONE) != MAP_FAILED && MAP(1L << 60, RW) == MAP_FAILED);
   for (int i = 0; i < 3000; i++) *(char *)MAP(4096, RW) = 1;
   SHOW(write(1, (void *)8, 5) < 0 && errno == EFAULT);
-  unsigned *code = MAP(4096, RW | PROT_EXEC);
+  unsigned *code = (unsigned *)own_pages[0];
+  keep_storing(code), mprotect(code, 4096, RW | PROT_EXEC);
   for (int n = 1; n < 3; n++) {
+    keep_storing(code + 500);
 #ifdef __aarch64__
     code[0] = 0x52800000 | n << 5, code[1] = 0xd65f03c0;
 #elif defined(__arm__)
@@ -125,10 +132,10 @@ int main(void) {
   SHOW(pthread_getattr_np(pthread_self(), &attributes));
 
   sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = repair, .sa_flags = SA_SIGINFO}, 0);
-  guarded = MAP(4096, RW), *guarded = 41, mprotect(guarded, 4096, PROT_NONE);
+  guarded = own_pages[1], *guarded = 41, mprotect(guarded, 4096, PROT_NONE);
   SHOW((locked++, *(volatile long *)guarded)), SHOW(rung), SHOW(locked);
-  mprotect(guarded, 4096, PROT_READ);
-  SHOW(__atomic_add_fetch(guarded, 1, __ATOMIC_SEQ_CST));
+  keep_storing(guarded), mprotect(guarded, 4096, PROT_READ), rung = 0;
+  SHOW(__atomic_add_fetch(guarded, 1, __ATOMIC_SEQ_CST)), SHOW(rung);
   sigaltstack(&(stack_t){.ss_sp = MAP(1 << 16, RW), .ss_size = 1 << 16}, 0);
   int faults[] = {SIGSEGV, SIGFPE, SIGILL, SIGTRAP};
   for (int i = 0; i < 4; i++)

@@ -113,7 +113,7 @@ public final class TraceJson {
       int start = text.length;
       long rest = word;
       do {
-        text[--start] = Character.forDigit((int) rest & 0xf, 16);
+        text[--start] = "0123456789abcdef".charAt((int) rest & 0xf);
         rest >>>= 4;
       } while (rest != 0);
       text[--start] = 'x';

@@ -23,6 +23,7 @@ public record RegisterFile(
 
   /** The name that an assembler gives a register. */
   public String name(int register) {
-    return names.getOrDefault(register, "r" + register);
+    String name = names.get(register);
+    return name != null ? name : "r" + register;
   }
 }

@@ -2,7 +2,9 @@ package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.traces.Note;
 import dev.stowaway.unwinder.frames.StackFrame;
 import dev.stowaway.unwinder.frames.StackInspector;
@@ -43,7 +45,8 @@ final class StackNotes {
 
   private record Place(Stack stack, int index) {}
 
-  private final Guest guest;
+  private final Isa isa;
+  private final MemoryReader memory;
   private final StackInspector inspector;
   private final Consumer<Note.Stack> out;
   private final Map<Long, Stack> byBase = new HashMap<>();
@@ -52,7 +55,8 @@ final class StackNotes {
   private long allowance = INITIAL_ALLOWANCE;
 
   StackNotes(Guest guest, StackInspector inspector, Consumer<Note.Stack> out) {
-    this.guest = guest;
+    this.isa = guest.isa();
+    this.memory = guest.memory();
     this.inspector = inspector;
     this.out = out;
   }
@@ -188,18 +192,18 @@ final class StackNotes {
   private Seen see(StackFrame frame) {
     List<Note.Saved> saved = new ArrayList<>(frame.saved().size());
     for (StackFrame.SavedRegister each : frame.saved()) {
-      String name = guest.isa().registers().name(each.register());
+      String name = isa.registers().name(each.register());
       saved.add(new Note.Saved(name, each.address(), each.value()));
     }
     return new Seen(
         new Note.Frame(
             frame.pc(), frame.cfa(), frame.stackPointer(), frame.slot(), frame.slotValue(), saved),
-        guest.isa().stripSignature(frame.slotValue()) != frame.returnAddress());
+        isa.stripSignature(frame.slotValue()) != frame.returnAddress());
   }
 
   private boolean isIntact(Note.Frame frame) {
     // A saved double may be longer than a word, and then its first word has to do.
-    int spareBits = Long.SIZE - Byte.SIZE * guest.isa().wordSize();
+    int spareBits = Long.SIZE - Byte.SIZE * isa.wordSize();
     try {
       for (Note.Saved saved : frame.saved()) {
         if ((word(saved.address()) ^ saved.value()) << spareBits != 0) {
@@ -213,6 +217,6 @@ final class StackNotes {
   }
 
   private long word(long address) {
-    return guest.memory().read(address, guest.isa().wordSize());
+    return memory.read(address, isa.wordSize());
   }
 }
