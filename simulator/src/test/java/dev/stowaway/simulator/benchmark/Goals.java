@@ -50,7 +50,7 @@ final class Goals {
               "Time per frame, depth 10,000 against 1,000",
               1.5,
               TIMES,
-              worker.time('d', 10_000, 0, 1) / 10 / worker.time('d', 1000, 0, 1)),
+              Slope.ratio(worker.rounds('d', 10_000, 0), worker.rounds('d', 1000, 0)) / 10),
           Goal.atMost("Time per frame, 64 threads against 1", 1.5, TIMES, threads(worker)),
           Goal.atMost("No throws: time against bare Unicorn", 1.3, TIMES, compute(target)),
           Goal.atLeast("With `--trace`: events a second", 300_000, "%,.0f", events(target)),
@@ -64,10 +64,10 @@ final class Goals {
   }
 
   private static double threads(Worker worker) {
-    double one = worker.time('t', 35, 50, 1);
     // Enough work in each thread that they are preempted, and that starting them is lost in it.
-    double many = Slope.of(count -> worker.run('t', 35, 50, 64, count * 40)) / 40 / 64;
-    return many / one;
+    return Slope.ratio(count -> worker.run('t', 35, 50, 64, count * 40), worker.rounds('t', 35, 50))
+        / 40
+        / 64;
   }
 
   private static double compute(Target target) throws IOException {
@@ -76,8 +76,8 @@ final class Goals {
       if (!worker.ask("2").equals(Long.toUnsignedString(bare.call("compute", 2)))) {
         throw new IllegalStateException("the two engines computed different results");
       }
-      return Slope.of(rounds -> worker.ask(Long.toString(rounds)))
-          / Slope.of(rounds -> bare.call("compute", rounds));
+      return Slope.ratio(
+          rounds -> worker.ask(Long.toString(rounds)), rounds -> bare.call("compute", rounds));
     }
   }
 
@@ -101,22 +101,25 @@ final class Goals {
 
   private static double start(Target target) throws IOException, InterruptedException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    return fastest(Programs.underStowaway("hello", target))
-        / fastest(List.of(java, "-cp", "target/benchmark", Hello.class.getName()));
+    List<String> stowaway = Programs.underStowaway("hello", target);
+    List<String> hello = List.of(java, "-cp", "target/benchmark", Hello.class.getName());
+    double ours = Double.MAX_VALUE;
+    double least = Double.MAX_VALUE;
+    for (int i = 0; i < STARTS; i++) {
+      ours = Math.min(ours, nanos(stowaway));
+      least = Math.min(least, nanos(hello));
+    }
+    return ours / least;
   }
 
-  private static double fastest(List<String> command) throws IOException, InterruptedException {
-    long best = Long.MAX_VALUE;
-    for (int i = 0; i < STARTS; i++) {
-      long start = System.nanoTime();
-      Process process =
-          new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
-      if (process.waitFor() != 0) {
-        throw new IllegalStateException(command + " failed");
-      }
-      best = Math.min(best, System.nanoTime() - start);
+  private static long nanos(List<String> command) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    Process process =
+        new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+    if (process.waitFor() != 0) {
+      throw new IllegalStateException(command + " failed");
     }
-    return best;
+    return System.nanoTime() - start;
   }
 
   private static double resident(Target target) throws IOException {

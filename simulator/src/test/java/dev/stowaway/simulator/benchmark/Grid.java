@@ -24,14 +24,15 @@ record Grid(Target target, List<Cell> cells) {
         Worker stowaway = warmed(new Worker(Programs.underStowaway("throws", target)))) {
       for (int depth : DEPTHS) {
         for (int percent : PERCENTS) {
+          double[] nanos =
+              Slope.of(
+                  host.rounds('t', depth, percent),
+                  qemu.rounds('t', depth, percent),
+                  stowaway.rounds('t', depth, percent),
+                  stowaway.rounds('r', depth, percent));
           cells.add(
               new Cell(
-                  depth,
-                  percent,
-                  host.time('t', depth, percent, 1) / 1000,
-                  qemu.time('t', depth, percent, 1) / 1000,
-                  stowaway.time('t', depth, percent, 1) / 1000,
-                  stowaway.time('r', depth, percent, 1) / 1000));
+                  depth, percent, nanos[0] / 1e3, nanos[1] / 1e3, nanos[2] / 1e3, nanos[3] / 1e3));
         }
       }
     }

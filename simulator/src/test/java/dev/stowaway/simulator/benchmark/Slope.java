@@ -1,37 +1,52 @@
 package dev.stowaway.simulator.benchmark;
 
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /** The time of one repetition, as the slope between two counts, so that fixed costs cancel. */
 final class Slope {
-  private static final long LEAST_NANOS = 4_000_000;
-  private static final int TRIES = 7;
+  private static final long LEAST_NANOS = 3_000_000;
+  private static final int TRIES = 15;
   private static final int FACTOR = 3;
 
-  private Slope() {}
+  private final LongConsumer work;
+  private long count = 1;
+  private long few = Long.MAX_VALUE;
+  private long many = Long.MAX_VALUE;
 
-  /** Nanoseconds for each repetition. The best of several tries leaves out other processes. */
-  static double of(LongConsumer work) {
-    long count = 1;
-    while (best(work, count, 2) - best(work, 0, 2) < LEAST_NANOS) {
+  private Slope(LongConsumer work) {
+    this.work = work;
+    while (Math.min(time(count), time(count)) - Math.min(time(0), time(0)) < LEAST_NANOS) {
       count *= 2;
     }
-    long few = Long.MAX_VALUE;
-    long many = Long.MAX_VALUE;
-    for (int i = 0; i < TRIES; i++) {
-      few = Math.min(few, best(work, count, 1));
-      many = Math.min(many, best(work, count * FACTOR, 1));
-    }
-    return (double) (many - few) / (count * (FACTOR - 1));
   }
 
-  private static long best(LongConsumer work, long count, int tries) {
-    long best = Long.MAX_VALUE;
-    for (int i = 0; i < tries; i++) {
-      long start = System.nanoTime();
-      work.accept(count);
-      best = Math.min(best, System.nanoTime() - start);
+  /**
+   * Nanoseconds for each repetition of each piece of work. They take turns, so that a host whose
+   * speed drifts treats them alike, and the best of several tries leaves out other processes.
+   */
+  static double[] of(LongConsumer... works) {
+    Slope[] slopes = Stream.of(works).map(Slope::new).toArray(Slope[]::new);
+    for (int i = 0; i < TRIES; i++) {
+      for (Slope slope : slopes) {
+        slope.few = Math.min(slope.few, slope.time(slope.count));
+        slope.many = Math.min(slope.many, slope.time(slope.count * FACTOR));
+      }
     }
-    return best;
+    return Stream.of(slopes)
+        .mapToDouble(slope -> (double) (slope.many - slope.few) / (slope.count * (FACTOR - 1)))
+        .toArray();
+  }
+
+  /** How many times as long a repetition of the first takes as one of the second. */
+  static double ratio(LongConsumer first, LongConsumer second) {
+    double[] times = of(first, second);
+    return times[0] / times[1];
+  }
+
+  private long time(long repetitions) {
+    long start = System.nanoTime();
+    work.accept(repetitions);
+    return System.nanoTime() - start;
   }
 }

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongConsumer;
 
 /** A running benchmark program, which answers each line of input when it has done the work. */
 final class Worker implements AutoCloseable {
@@ -41,9 +42,9 @@ final class Worker implements AutoCloseable {
     }
   }
 
-  /** Nanoseconds for one round of throws.cpp in each thread. */
-  double time(char shape, int depth, int percent, int threads) {
-    return Slope.of(count -> run(shape, depth, percent, threads, count));
+  /** A number of rounds of throws.cpp in one thread. */
+  LongConsumer rounds(char shape, int depth, int percent) {
+    return count -> run(shape, depth, percent, 1, count);
   }
 
   /** The most memory that the process has had resident, in megabytes. */
