@@ -10,6 +10,7 @@ void initialise_monitor_handles();
 void ResetISR();
 void* __dso_handle;
 void _fini() {}
+void __wrap___cxa_free_exception(void*) { std::puts("freed"); }
 }
 
 [[gnu::section(".sdram")]] volatile int external;

@@ -77,13 +77,15 @@ class FirmwareTest {
     Path image =
         build(
             source,
-            "-mcpu=cortex-m3 -funwind-tables -nostartfiles -Wl,--gc-sections,--no-warn-rwx-segments -T"
+            "-mcpu=cortex-m3 -funwind-tables -nostartfiles -Wl,--gc-sections,--no-warn-rwx-segments,--wrap=__cxa_free_exception -T"
                 + source.resolveSibling("vendor.ld"));
 
     Captured run = Captured.run(RunSpec.of(image), "");
 
     assertThat(run.seen())
-        .isEqualTo(new Expectation("stack in RAM 1\ndestroyed, current 1\nmain, current 0\n", 7));
+        .isEqualTo(
+            new Expectation(
+                "stack in RAM 1\ndestroyed, current 1\nfreed\nfreed\nmain, current 0\n", 7));
     assertThat(run.warnings()).isEmpty();
   }
 

@@ -86,7 +86,9 @@ record ElfHeader(
       throw new StowawayException(name + " is a script; name the compiled program instead");
     }
     if (!startsWith(bytes, MAGIC)) {
-      throw new StowawayException(name + " is not an ELF file; name a program compiled for Linux");
+      throw new StowawayException(
+          name
+              + " is not an ELF file; name a program compiled for Linux, or a Cortex-M image's .elf");
     }
     Cursor in = Cursor.of(name, bytes, Integer.BYTES).at(EI_CLASS);
     int elfClass = in.u8();

@@ -27,7 +27,7 @@ public final class ElfLoader {
     if (!space.layout().isUser(address, segment.memSize())
         || segment.fileSize() > segment.memSize()) {
       throw new StowawayException(
-          "%s has a segment at 0x%x that a Linux process cannot map; link it as a Linux program"
+          "%s has a segment at 0x%x that a Linux process cannot map; link it as a Linux program, or as firmware with -mcpu=cortex-m4"
               .formatted(image.name(), segment.vaddr()));
     }
     int protection =

@@ -74,11 +74,19 @@ final class Linkage {
     return library.layout(isa);
   }
 
-  /** A pointer to an import, or 0 if the linker left it out. */
+  /**
+   * A pointer to an import, or 0 if the linker left it out. The library's own calls would have gone
+   * to a wrapper of {@code ld --wrap}, which is how firmware gives exceptions a pool.
+   */
   long find(Import wanted) {
     Long address = imports.get(wanted);
     if (address == null) {
-      address = guestCode.symbol(wanted.symbol).map(Symbol::pointer).orElse(0L);
+      address =
+          guestCode
+              .symbol("__wrap_" + wanted.symbol)
+              .or(() -> guestCode.symbol(wanted.symbol))
+              .map(Symbol::pointer)
+              .orElse(0L);
       imports.put(wanted, address);
     }
     return address;
