@@ -79,6 +79,15 @@
                   </excludes>
                 </filter>
                 <filter>
+                  <!-- The hosts for which there is a Unicorn. -->
+                  <artifact>com.github.jnr:jffi:jar:native</artifact>
+                  <includes>
+                    <include>jni/x86_64-Linux/**</include>
+                    <include>jni/aarch64-Linux/**</include>
+                    <include>jni/Darwin/**</include>
+                  </includes>
+                </filter>
+                <filter>
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
