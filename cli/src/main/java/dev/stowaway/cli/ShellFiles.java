@@ -14,6 +14,12 @@ public final class ShellFiles {
     Path folder = Files.createDirectories(Path.of(arguments[0]));
     CommandLine parser = StowawayCommand.parser(Console.system());
     Files.writeString(folder.resolve("stowaway.1"), ManPage.of(parser.getCommandSpec()));
-    Files.writeString(folder.resolve("stowaway.bash"), AutoComplete.bash("stowaway", parser));
+    Files.writeString(folder.resolve("stowaway.bash"), completion(parser));
+  }
+
+  /** picocli offers files only for a plain Path, and turns off the shell's own offer of them. */
+  private static String completion(CommandLine parser) {
+    return AutoComplete.bash("stowaway", parser)
+        .replace("compopt +o default", "compopt -o default");
   }
 }

@@ -37,7 +37,7 @@ class ArchiveIT {
                 "HOME",
                 home.toString(),
                 "XDG_CACHE_HOME",
-                home + "/.cache",
+                "",
                 "STOWAWAY_CACHE",
                 "",
                 "PATH",
@@ -58,13 +58,17 @@ class ArchiveIT {
     assertThat(shell.output("stowaway demo")).contains("stash");
     assertThat(shell.output("stowaway run --trace t.jsonl lesson:stash"))
         .isEqualTo(Invocation.of("run", "lesson:stash").out());
+    Path scheme =
+        installed.resolve(
+            "share/doc/stowaway/examples/java-api/src/main/java/example/InTheSlot.java");
     assertThat(
             shell.output(
-                "stowaway check --scheme ~/.local/opt/*/share/doc/*/examples/java-api/src/main/*/*/InTheSlot.java --isa arm64 lesson:fibers"))
+                "stowaway check --isa arm64 --scheme \"%s\" lesson:fibers".formatted(scheme)))
         .containsPattern("fibers +arm64 +pass");
     assertThat(shell.output("stowaway explain t.jsonl -o page.html; cat page.html"))
         .contains("try_update");
 
+    assertThat(shell.folder().resolve(".cache/stowaway/programs")).isNotEmptyDirectory();
     assertThat(shell.output(LISTING)).isEqualTo(unpacked);
   }
 
@@ -94,6 +98,10 @@ class ArchiveIT {
     assertThat(complete("run --stats-")).containsExactly("--stats-json");
     assertThat(complete("run --isa x")).containsExactly("x86-64");
     assertThat(complete("check --scheme ra")).containsExactly("ra-slot", "ra-slot-literal");
+    assertThat(installed.resolve("share/bash-completion/completions/stowaway"))
+        .content()
+        .as("the shell's own completion of file names stays on")
+        .doesNotContain("+o default");
   }
 
   @Test

@@ -32,7 +32,7 @@ class LauncherTest {
   private static final String JAVA =
       """
       #!/bin/sh
-      case $1 in -XX:Dump*) echo dumped >>"$LOG"; exit 1 ;; esac
+      case $1 in -Xshare:dump) echo dumped >>"$LOG"; exit 1 ;; esac
       until [ "$1" = -jar ]; do shift; done
       cat "$2"
       shift 2
