@@ -28,6 +28,10 @@ record ElfHeader(
   private static final int ELFCLASS32 = 1;
   private static final int ELFCLASS64 = 2;
   private static final int ELFDATA2LSB = 1;
+
+  /** Addresses are looked up segment by segment. Linux too refuses a larger table. */
+  private static final int MAX_PROGRAM_HEADER_BYTES = 64 << 10;
+
   static final byte[] MAGIC = {0x7f, 'E', 'L', 'F'};
   private static final byte[] SHEBANG = {'#', '!'};
 
@@ -124,6 +128,9 @@ record ElfHeader(
 
   List<Segment> segments(Cursor file) {
     programHeaders.checkFits(file, "the program header table");
+    if ((long) programHeaders.entrySize() * programHeaders.count() > MAX_PROGRAM_HEADER_BYTES) {
+      throw file.malformed("its program headers take over 64 KiB");
+    }
     List<Segment> segments = new ArrayList<>();
     for (int i = 0; i < programHeaders.count(); i++) {
       Segment segment = Segment.read(programHeaders.entry(file, i));

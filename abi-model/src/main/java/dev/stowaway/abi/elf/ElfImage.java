@@ -240,6 +240,11 @@ public final class ElfImage {
     long size = section.type() == Section.SHT_NOBITS ? 0 : section.size();
     String table = name + ": " + printable(section.name());
     Cursor stored = file.named(table).at(section.offset()).take(size);
+    // Compilers pack no others, and a small file could unpack to millions of symbols.
+    if (section.compressed()
+        && (section.type() != Section.SHT_PROGBITS || !section.name().startsWith(".debug_"))) {
+      throw stored.malformed("it is compressed, which only debug information may be");
+    }
     return section.compressed()
         ? CompressedSection.inflate(table, bytes, stored)
         : stored.movedTo(section.address());

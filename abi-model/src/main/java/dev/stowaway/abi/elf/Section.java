@@ -11,6 +11,7 @@ import java.util.function.LongFunction;
  */
 public record Section(
     String name, int type, long flags, long address, long offset, long size, long link) {
+  static final int SHT_PROGBITS = 1;
   static final int SHT_SYMTAB = 2;
   static final int SHT_NOBITS = 8;
   static final int SHT_DYNSYM = 11;

@@ -86,6 +86,10 @@ final class FileTable {
     }
     List<Entry> entries = new ArrayList<>();
     for (long left = table.uleb(); left != 0; left--) {
+      if (fields.isEmpty()) {
+        // Such entries would take memory here, and none of the file.
+        throw table.malformed("its files or folders have no fields");
+      }
       String path = "";
       long directory = 0;
       for (Field field : fields) {

@@ -24,7 +24,7 @@ public final class LineTable {
   private final Lazy<RangeIndex<Sequence>> sequences;
 
   /** Takes the contents of sections by name. A missing one is empty. */
-  LineTable(Function<String, Cursor> sections) {
+  public LineTable(Function<String, Cursor> sections) {
     sequences = new Lazy<>(() -> index(sections));
   }
 

@@ -13,10 +13,17 @@ import java.util.function.LongSupplier;
 final class ActionReader {
   private static final int MAX_ENTRIES = 100_000;
 
+  /** Call sites share chains, and a listing spells each out again. */
+  private static final int MAX_LISTED = 1_000_000;
+
+  /** Its size counts the actions, and the types of its specifications. */
+  private record Chain(List<Action> actions, int size) {}
+
   private final Cursor table;
   private final TypeTable types;
-  private final Map<Long, List<Action>> chains = new HashMap<>();
+  private final Map<Long, Chain> chains = new HashMap<>();
   private int entries;
+  private int listed;
 
   ActionReader(Cursor table, TypeTable types) {
     this.table = table;
@@ -25,10 +32,19 @@ final class ActionReader {
 
   /** Decodes a call site's action field: 0, or one more than the offset of the first record. */
   List<Action> chain(long action) {
-    return action == 0 ? List.of() : chains.computeIfAbsent(action - 1, this::follow);
+    if (action == 0) {
+      return List.of();
+    }
+    Chain chain = chains.computeIfAbsent(action - 1, this::follow);
+    listed += chain.size();
+    if (listed > MAX_LISTED) {
+      throw table.malformed("its call sites have more than " + MAX_LISTED + " actions in all");
+    }
+    return chain.actions();
   }
 
-  private List<Action> follow(long offset) {
+  private Chain follow(long offset) {
+    int before = entries;
     List<Action> chain = new ArrayList<>();
     Set<Long> seen = new HashSet<>();
     long next = table.position() + offset;
@@ -38,7 +54,7 @@ final class ActionReader {
       long link = in.position();
       long distance = in.sleb();
       if (distance == 0) {
-        return List.copyOf(chain);
+        return new Chain(List.copyOf(chain), entries - before);
       }
       next = link + distance;
     }

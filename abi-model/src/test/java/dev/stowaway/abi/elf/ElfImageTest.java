@@ -119,6 +119,23 @@ class ElfImageTest {
   }
 
   @Test
+  void refusesMoreProgramHeadersThanLinuxDoes() {
+    Asm file = smallest().append(new byte[56 * 1170]);
+    assertThat(ElfImage.parse("a.out", file.patch(56, 2, 1170).bytes()).segments()).hasSize(1170);
+    assertRefused(() -> ElfImage.parse("a.out", file.patch(56, 2, 1171).bytes()), "over 64 KiB");
+  }
+
+  @Test
+  void refusesCompressedSymbols() {
+    Asm file = smallest();
+    long name = file.here();
+    long section = file.string(".debug_line").here();
+    file.u32(0).u32(2).u64(0x800).u64(0).u64(name).u64(section - name).u32(0);
+    file.patch(40, 8, section).patch(58, 2, 44).patch(60, 2, 1);
+    assertRefused(ElfImage.parse("a.out", file.bytes())::symbols, "only debug information");
+  }
+
+  @Test
   void readsOnlyRegularFilesWithinTheLimit(@TempDir Path folder) throws IOException {
     Path file = folder.resolve("my program");
     assertRefused(() -> ElfImage.read(folder), "is a folder");

@@ -79,6 +79,15 @@ class LineTableTest {
         .contains(new SourceLine("/home/src/a.cpp", 1));
   }
 
+  @Test
+  void refusesEntriesThatTakeNoBytes() {
+    Asm header = new Asm().hex(PARAMETERS).u8(0).uleb(99_999).u8(0).uleb(99_999);
+    Asm unit = new Asm().u16(5).hex("04 00").sized(4, header);
+    unit.hex(START_AT_0X1000 + "01" + ADVANCE_AND_END);
+    assertThatThrownBy(() -> table(new Asm().sized(4, unit)).lineAt(0x1000))
+        .hasMessageContaining("have no fields");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "x86_64-linux-gnu-g++ -O2 -gdwarf-4, x86_64",

@@ -98,6 +98,14 @@ class LsdaTest {
   }
 
   @Test
+  void limitsTheListingOfSitesThatShareALongChain() {
+    Asm table = new Asm(TABLE).hex("ff ff 01").uleb(4 * 1001).hex("00 04 40 01".repeat(1001));
+    Lsda lsda = read(table.hex("00 01".repeat(999) + "00 00"));
+    assertThat(lsda.callSite(0x1000).orElseThrow().actions()).hasSize(1000);
+    assertThatThrownBy(lsda::callSites).hasMessageContaining("more than 1000000 actions in all");
+  }
+
+  @Test
   void decodesOnlyTheActionsOfTheSiteThatIsAskedFor() {
     Lsda lsda = read(new Asm(TABLE).hex("ff ff 01 08  00 04 40 01  04 04 40 00  01 00"));
     assertThat(lsda.callSite(0x1004)).isPresent();
