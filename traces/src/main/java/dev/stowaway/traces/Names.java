@@ -92,7 +92,6 @@ public final class Names {
   }
 
   private static String display(String name) {
-    return Text.safe(
-        name.length() > MAX_SHOWN_LENGTH ? name.substring(0, MAX_SHOWN_LENGTH) + "..." : name);
+    return Text.safe(name, MAX_SHOWN_LENGTH);
   }
 }

@@ -20,6 +20,9 @@ public final class Narrator {
   /** How a mangled class name starts (Itanium C++ ABI, 5.1.2). */
   private static final Pattern CLASS_TYPE = Pattern.compile("[\\dNSZ]");
 
+  /** One note's text is repeated for each event at its address. No recorded line is longer. */
+  private static final int MAX_REPEATED = 400;
+
   private final TraceState state;
 
   public Narrator(TraceState state) {
@@ -65,8 +68,13 @@ public final class Narrator {
     return state
         .code(pc)
         .map(Note.Code::source)
-        .map(at -> Text.safe(at.file().substring(at.file().lastIndexOf('/') + 1)) + ":" + at.line())
+        .map(at -> fileName(at.file()) + ":" + at.line())
         .orElse("");
+  }
+
+  private static String fileName(String path) {
+    String end = path.substring(Math.max(0, path.length() - MAX_REPEATED));
+    return Text.safe(end.substring(end.lastIndexOf('/') + 1));
   }
 
   /** The line of source at an address, without its indentation. */
@@ -79,7 +87,7 @@ public final class Narrator {
                 at.text().stream()
                     .skip(Math.max(0L, (long) at.line() - at.firstLine()))
                     .findFirst())
-        .map(line -> Text.safe(line.strip()));
+        .map(line -> Text.safe(line.strip(), MAX_REPEATED));
   }
 
   private String tellUnwind(UnwindEvent event) {

@@ -4,9 +4,10 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.traces.OpenSlices.Phase;
+import dev.stowaway.traces.OpenSlices.Slice;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,20 +19,13 @@ import java.util.TreeMap;
  * inside, and one for each handler.
  */
 public final class PerfettoExport {
-  private enum Phase {
-    FLIGHT,
-    SEARCH,
-    CLEANUP,
-    HANDLER
-  }
-
-  /** A slice that has begun. A flight's {@code start} also identifies its arrow. */
-  private record Slice(Phase phase, long exception, String name, long start) {}
+  /** Each split writes a slice again, so with many fibers the file would grow as their square. */
+  private static final int MAX_SPLIT = 32;
 
   private final JsonGenerator json;
   private final TraceState state = new TraceState();
   private final Narrator narrator = new Narrator(state);
-  private final Map<Integer, List<Slice>> tracks = new TreeMap<>();
+  private final OpenSlices open = new OpenSlices();
   private final Map<Long, Exceptions.Thrown> alive = new LinkedHashMap<>();
   private long now;
 
@@ -60,7 +54,7 @@ public final class PerfettoExport {
       }
     }
     now++;
-    for (int thread : tracks.keySet()) {
+    for (int thread : open.threads()) {
       endFrom(thread, 0);
     }
     for (long address : List.copyOf(alive.keySet())) {
@@ -70,7 +64,7 @@ public final class PerfettoExport {
 
   private void writeStep(Step step) throws IOException {
     int thread = step.thread();
-    if (tracks.putIfAbsent(thread, new ArrayList<>()) == null) {
+    if (open.addTrack(thread)) {
       emit("M", thread, "thread_name", Map.of("args", Map.of("name", "thread " + thread)));
     }
     Event event = step.event();
@@ -112,8 +106,8 @@ public final class PerfettoExport {
   }
 
   private void beginHandler(int thread, UnwindEvent.BeginCatch caught) throws IOException {
-    int flight = find(thread, Phase.FLIGHT, caught.exception());
-    long arrow = flight < 0 ? 0 : track(thread).get(flight).start();
+    int flight = open.find(thread, Phase.FLIGHT, caught.exception());
+    long arrow = flight < 0 ? 0 : open.track(thread).get(flight).start();
     endPhases(thread, caught.exception());
     end(thread, Phase.FLIGHT, caught.exception());
     begin(
@@ -125,17 +119,16 @@ public final class PerfettoExport {
 
   /** A fiber can take its handler to another thread. */
   private void endHandler(int thread, long exception) throws IOException {
-    boolean ended = end(thread, Phase.HANDLER, exception);
-    for (int other : tracks.keySet()) {
-      ended = ended || end(other, Phase.HANDLER, exception);
+    if (!end(thread, Phase.HANDLER, exception)) {
+      end(open.threadWith(Phase.HANDLER, exception).orElse(thread), Phase.HANDLER, exception);
     }
   }
 
   private void endPhases(int thread, long exception) throws IOException {
     // One exception can be in two flights; only what the newest has begun is over.
-    int flight = find(thread, Phase.FLIGHT, exception);
+    int flight = open.find(thread, Phase.FLIGHT, exception);
     for (Phase phase : List.of(Phase.SEARCH, Phase.CLEANUP)) {
-      if (find(thread, phase, exception) > flight) {
+      if (open.find(thread, phase, exception) > flight) {
         end(thread, phase, exception);
       }
     }
@@ -153,17 +146,19 @@ public final class PerfettoExport {
   }
 
   private void begin(int thread, Slice slice) throws IOException {
-    track(thread).add(slice);
+    open.push(thread, slice);
     emit("B", thread, slice.name(), Map.of());
   }
 
   /** Slices must nest, but a handler ends amid the flight that leaves it. That flight is split. */
   private boolean end(int thread, Phase phase, long exception) throws IOException {
-    int index = find(thread, phase, exception);
+    int index = open.find(thread, phase, exception);
     if (index < 0) {
       return false;
     }
-    List<Slice> inner = List.copyOf(track(thread).subList(index + 1, track(thread).size()));
+    int depth = open.track(thread).size();
+    List<Slice> inner =
+        List.copyOf(open.track(thread).subList(Math.max(index + 1, depth - MAX_SPLIT), depth));
     endFrom(thread, index);
     for (Slice slice : inner) {
       begin(thread, slice);
@@ -172,24 +167,9 @@ public final class PerfettoExport {
   }
 
   private void endFrom(int thread, int index) throws IOException {
-    List<Slice> track = track(thread);
-    while (track.size() > index) {
-      emit("E", thread, track.remove(track.size() - 1).name(), Map.of());
+    while (open.track(thread).size() > index) {
+      emit("E", thread, open.pop(thread).name(), Map.of());
     }
-  }
-
-  private int find(int thread, Phase phase, long exception) {
-    List<Slice> track = track(thread);
-    int index = track.size() - 1;
-    while (index >= 0
-        && (track.get(index).phase() != phase || track.get(index).exception() != exception)) {
-      index--;
-    }
-    return index;
-  }
-
-  private List<Slice> track(int thread) {
-    return tracks.getOrDefault(thread, List.of());
   }
 
   private void emit(String phase, int thread, String name, Map<String, ?> more) throws IOException {

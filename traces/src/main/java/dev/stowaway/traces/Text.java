@@ -22,6 +22,11 @@ public final class Text {
     return safe.toString();
   }
 
+  /** Safe text, whose end is left out if it has more characters than a limit. */
+  public static String safe(String text, int limit) {
+    return text.length() > limit ? safe(text.substring(0, limit)) + "..." : safe(text);
+  }
+
   /** Safe text in double quotes, shortened if it is long. */
   public static String quote(String text) {
     String shown = text.substring(0, Math.min(text.length(), QUOTE_LIMIT));

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a trace once from start to end, a line at a time. */
 public final class TraceReader implements AutoCloseable {
+  /** The pages' scripts would round a larger number. */
+  private static final long MAX_COUNT = (1L << 53) - 2;
+
   private final String name;
   private final LineSource lines;
   private final Limits limits;
@@ -92,7 +95,11 @@ public final class TraceReader implements AutoCloseable {
       }
       noteGapUpTo(number - 1);
       lastEvent = number;
-      return new Step(number, (int) count(line, "thread"), decode(line, Kinds.EVENTS));
+      long thread = count(line, "thread");
+      if (thread > Integer.MAX_VALUE) {
+        throw badField("thread");
+      }
+      return new Step(number, (int) thread, decode(line, Kinds.EVENTS));
     }
     if (line.has(Kinds.NOTES.field())) {
       return decode(line, Kinds.NOTES);
@@ -210,7 +217,10 @@ public final class TraceReader implements AutoCloseable {
 
   private long count(JsonNode line, String field) {
     JsonNode value = line.path(field);
-    if (!value.isIntegralNumber() || !value.canConvertToLong() || value.longValue() < 0) {
+    if (!value.isIntegralNumber()
+        || !value.canConvertToLong()
+        || value.longValue() < 0
+        || value.longValue() > MAX_COUNT) {
       throw badField(field);
     }
     return value.longValue();

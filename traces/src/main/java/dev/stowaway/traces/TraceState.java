@@ -104,14 +104,13 @@ public final class TraceState {
 
   /** A change that does not fit, as when lines were deleted, goes as far as it can. */
   private void change(Note.Stack change) {
-    if (change.depth() <= 0) {
-      stacks.remove(change.base());
-      stackOfThread.values().remove(change.base());
-      return;
-    }
     Stack old = stacks.get(change.base());
     if (old != null) {
       stackOfThread.remove(old.thread(), old.base());
+    }
+    if (change.depth() <= 0) {
+      stacks.remove(change.base());
+      return;
     }
     List<Note.Frame> frames = old == null ? new ArrayList<>() : old.frames();
     int index = Math.max(0, Math.min(change.first(), frames.size()));

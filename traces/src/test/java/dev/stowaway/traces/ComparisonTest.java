@@ -4,11 +4,19 @@ import static dev.stowaway.traces.Finding.Verdict.DIFFERENT;
 import static dev.stowaway.traces.Finding.Verdict.INCOMPLETE;
 import static dev.stowaway.traces.Finding.Verdict.SAME;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.traces.page.EventRange;
+import dev.stowaway.traces.page.Page;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ComparisonTest {
   private static Story plain() {
@@ -105,6 +113,16 @@ class ComparisonTest {
 
     assertThat(finding.lines()).anyMatch(line -> line.contains("lacks events"));
     assertThat(finding.verdict()).isEqualTo(INCOMPLETE);
+  }
+
+  @Test
+  void aTraceThatLacksAnEventIsNotShownOutOfStep(@TempDir Path folder) throws IOException {
+    String text = Samples.text(plain().lines);
+    Path whole = Files.writeString(folder.resolve("whole"), text);
+    Path gap = Files.writeString(folder.resolve("gap"), text.replaceFirst("\\{\"n\":2,.*\n", ""));
+
+    assertThatThrownBy(() -> Page.comparing(whole, gap, EventRange.ALL, Limits.DEFAULT))
+        .hasMessageContaining("gap lacks event 2");
   }
 
   @Test

@@ -158,6 +158,8 @@ class FormatTest {
           ["demo"]      | [null]         | line 1 is damaged: the field "arguments"
           "n":2         | "n":1          | line 3 is damaged: event 1 follows event 1
           "n":2         | "n":"2"        | line 3 is damaged: the field "n"
+          "n":3         | "n":9007199254740991 | line 4 is damaged: the field "n"
+          "n":2,"thread":1 | "n":2,"thread":4294967297 | line 3 is damaged: the field "thread"
           "event":"out  | "evil":"out    | line 4 is damaged: it is not an event
           "status":0}   | "status":0} {} | line 5 is damaged: it is not valid JSON
           "version":1   | "version":2    | stowaway-trace version 2, and this Stowaway reads up to version 1

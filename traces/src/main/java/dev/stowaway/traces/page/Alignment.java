@@ -1,5 +1,6 @@
 package dev.stowaway.traces.page;
 
+import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.UnwindEvent;
@@ -81,6 +82,11 @@ final class Alignment {
     Map<Integer, Integer> throwsOfThread = new HashMap<>();
     Map<Long, Integer> subjects = new HashMap<>();
     for (Step step = trace.nextStep(); step != null; step = trace.nextStep()) {
+      if (step.number() != marks.size() + 1) {
+        throw new StowawayException(
+            "%s lacks event %s, so it cannot be put in step with another run; explain it alone, or record it again"
+                .formatted(trace.name(), marks.size() + 1));
+      }
       Event event = step.event();
       if (event instanceof UnwindEvent.Throw e) {
         int count = throwsOfThread.merge(step.thread(), 1, Integer::sum);

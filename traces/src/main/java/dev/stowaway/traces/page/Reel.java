@@ -19,7 +19,7 @@ record Reel(
     Header header,
     int wordSize,
     long addressMask,
-    int events,
+    long events,
     String earlierOutput,
     List<Moment> steps,
     List<String> sentences,

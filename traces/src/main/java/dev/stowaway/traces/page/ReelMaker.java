@@ -25,8 +25,11 @@ import java.util.Optional;
 
 /** Plays a trace, and keeps the state at each step of a range. */
 final class ReelMaker {
-  /** With this many frames and records kept, a page ends early instead of growing on. */
+  /** With this many frames, records and text ranges kept, a page ends early instead of growing. */
   private static final int MAX_LINKS = 400_000;
+
+  /** Each step looks at every stack and live record. After this many looks, a page ends too. */
+  private static final long MAX_LOOKS = 200_000_000;
 
   /** The page shows only the end of the output, so it needs only the end of a long write. */
   private static final int MAX_OUTPUT = 4000;
@@ -47,6 +50,10 @@ final class ReelMaker {
   private final Pool<Object> details = new Pool<>();
   private final List<Reel.Moment> steps = new ArrayList<>();
   private String earlierOutput = "";
+  private int wordsNow = Pool.NONE;
+  private int textNow = Pool.NONE;
+  private long textRanges;
+  private long looks;
 
   ReelMaker(TraceReader trace, EventRange range) {
     this.trace = trace;
@@ -77,7 +84,7 @@ final class ReelMaker {
         trace.header(),
         isa.wordSize(),
         isa.stripSignature(-1),
-        (int) trace.lastEvent(),
+        trace.lastEvent(),
         earlierOutput,
         steps,
         sentences.values(),
@@ -109,6 +116,9 @@ final class ReelMaker {
       if (wanted) {
         state.apply(entry);
         stacks.apply(entry);
+        if (entry instanceof Note.Borrowed) {
+          wordsNow = Pool.NONE;
+        }
         if (entry instanceof Step step) {
           take(step);
         }
@@ -120,11 +130,15 @@ final class ReelMaker {
   private boolean isPastTheEnd(Step step) {
     return step.number() > range.to()
         || steps.size() == EventRange.MAX_STEPS
-        || stacks.frames().size() + records.size() > MAX_LINKS;
+        || stacks.frames().size() + records.size() + textRanges > MAX_LINKS
+        || looks > MAX_LOOKS;
   }
 
   private void take(Step step) {
     Event event = step.event();
+    if (event instanceof MachineEvent.Load || event instanceof MachineEvent.Unload) {
+      textNow = Pool.NONE;
+    }
     long stack = state.stackOf(step.thread()).map(TraceState.Stack::base).orElse(0L);
     Phases.Phase phase = phases.apply(stack, event);
     if (step.number() >= range.from()) {
@@ -170,8 +184,25 @@ final class ReelMaker {
             stacks.version(),
             stacks.leftOut(),
             liveRecords.version(List.copyOf(state.records()), 0),
-            words.add(state.borrowed()),
-            text.add(new LinkedHashMap<>(state.text()))));
+            wordsVersion(),
+            textVersion()));
+    looks += state.records().size() + stacks.leftOut();
+  }
+
+  private int wordsVersion() {
+    if (wordsNow == Pool.NONE) {
+      wordsNow = words.add(state.borrowed());
+    }
+    return wordsNow;
+  }
+
+  /** Each version is a whole copy, so a run that loads much would fill the page with them. */
+  private int textVersion() {
+    if (textNow == Pool.NONE) {
+      textNow = text.add(new LinkedHashMap<>(state.text()));
+      state.text().values().forEach(ranges -> textRanges += Math.max(1, ranges.size()));
+    }
+    return textNow;
   }
 
   /** The narrator's sentence, with names that leave room for the rest of it. */
