@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Text;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,9 @@ final class TomlProposal {
   private static final String SETTINGS = "settings";
   private static final List<String> KEYS = List.of(NAME, BASE, SETTINGS);
   private static final Pattern SCHEME_NAME = Pattern.compile("[\\p{L}\\p{N}_.+-]{1,64}");
+
+  /** Longer than any key or value that means something. */
+  private static final int MAX_SHOWN = 100;
 
   private final Path file;
   private final List<String> lines;
@@ -36,7 +40,10 @@ final class TomlProposal {
       JsonLocation at = e.getLocation();
       throw new StowawayException(
           "%s:%d: %s; write it as in docs/proposals.md"
-              .formatted(file, at == null ? 1 : at.getLineNr(), e.getOriginalMessage()),
+              .formatted(
+                  file,
+                  at == null ? 1 : at.getLineNr(),
+                  Text.safe(e.getOriginalMessage(), 2 * MAX_SHOWN)),
           e);
     }
   }
@@ -46,7 +53,8 @@ final class TomlProposal {
       if (!KEYS.contains(each.getKey())) {
         throw problem(
             each.getKey(),
-            "unknown key '%s'; use name, base, and a table [settings]".formatted(each.getKey()));
+            "unknown key '%s'; use name, base, and a table [settings]"
+                .formatted(shown(each.getKey())));
       }
     }
     if (!root.path(BASE).isTextual()) {
@@ -55,15 +63,27 @@ final class TomlProposal {
     if (root.has(SETTINGS) && !root.get(SETTINGS).isObject()) {
       throw problem(SETTINGS, "settings must be a table; start it with a line [settings]");
     }
-    SchemeChoice choice = at(BASE, () -> SchemeChoice.builtin(root.get(BASE).asText(), Map.of()));
+    SchemeChoice choice =
+        at(BASE, () -> SchemeChoice.builtin(shown(root.get(BASE).asText()), Map.of()));
     for (Map.Entry<String, JsonNode> each : root.path(SETTINGS).properties()) {
-      JsonNode value = each.getValue();
-      Map<String, String> setting =
-          Map.of(each.getKey(), value.isValueNode() ? value.asText() : value.toString());
+      Map<String, String> setting = Map.of(shown(each.getKey()), shown(each.getValue()));
       SchemeChoice before = choice;
       choice = at(each.getKey(), () -> before.with(setting));
     }
     return choice.from(root.has(NAME) ? name(root.get(NAME)) : Proposals.nameOf(file), file);
+  }
+
+  /** Dotted keys nest tables without a limit, so their contents are not spelled out. */
+  private static String shown(JsonNode value) {
+    if (value.isContainerNode()) {
+      return value.isArray() ? "[...]" : "{...}";
+    }
+    return shown(value.asText());
+  }
+
+  /** What a message may repeat of the file. A key or value that is right stays as it is. */
+  private static String shown(String text) {
+    return Text.safe(text, MAX_SHOWN);
   }
 
   private String name(JsonNode node) {
