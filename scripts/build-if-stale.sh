@@ -13,7 +13,7 @@ build() {
   command -v mvn >/dev/null || fail "Maven is needed to build Stowaway; install it (Debian: maven)"
   echo "stowaway: building, which takes a minute the first time" >&2
   cd "$here" || exit
-  # The last build was cut off. Maven would take a half-written class or jar for a fresh one.
+  # The last build did not end well. Maven would take a half-written class or jar for a fresh one.
   if [ -f "$built/stamp.new" ]; then rm -rf ./*/target/classes ./*/target/*.jar; fi
   touch "$built/stamp.new"
   mvn --batch-mode --quiet -Dquick -Dmaven.test.skip package >"$built/log" 2>&1 </dev/null || {

@@ -170,7 +170,9 @@ class ManualTest {
 
     Invocation result = Invocation.of(arguments.toArray());
 
-    assertThat(result.status()).as("%s%n%s", command.line(), result).isEqualTo(command.status());
+    assertThat(result.status())
+        .as("%s%nshould give 0, or the \"status N\" in its comment: %s", command.line(), result)
+        .isEqualTo(command.status());
     if (!command.shown().isEmpty()) {
       String shown =
           command.shown().stream()
