@@ -220,6 +220,40 @@ class TraceCommandsTest {
   }
 
   @Test
+  void soDoesOneThatStartsAndCannotGoOn() throws IOException {
+    String before = Files.readString(trace);
+    Path counts = Files.writeString(folder.resolve("counts.json"), "old");
+    Path program = copyWithLibrariesApart(Target.ARM64);
+
+    Invocation.of("run", "--trace", trace, "--stats-json", counts, program)
+        .assertSaysOnly(125, "--library-path", "is left as it was");
+    assertThat(trace).hasContent(before);
+    assertThat(counts).hasContent("old");
+    assertThat(folder.toFile().list()).containsOnly("a trace.jsonl", "counts.json", "bin", "libs");
+
+    Files.delete(trace);
+    Invocation.of("run", "--trace", trace, program);
+    assertThat(Invocation.of("replay", trace).out()).contains("--library-path");
+  }
+
+  @Test
+  void aTraceReplacesNoLibraryAndNoOtherOutput() throws IOException {
+    Path program = copyWithLibrariesApart(Target.ARM64);
+    Path library = list(folder.resolve("libs")).get(0);
+    byte[] before = Files.readAllBytes(library);
+    Invocation.of("run", "--trace", library, "--library-path", library.getParent(), program)
+        .assertSaysOnly(125, "is a program or a library");
+    assertThat(library).hasBinaryContent(before);
+
+    Path file = folder.resolve("new");
+    Invocation.of("run", "--trace", file, "--stats-json", folder.resolve("bin/../new"), program)
+        .assertSaysOnly(125, "two outputs");
+    Invocation.of("check", "--json", file, "--junit", file, program)
+        .assertSaysOnly(2, "two outputs");
+    assertThat(file).doesNotExist();
+  }
+
+  @Test
   void diffAndReplayUnderAnotherSchemeShowWhereRunsPart() {
     Path other = folder.resolve("other.gz");
     Invocation.of("run", "--trace", other, "--isa", "x86-64", "--scheme", "tls", "lesson:stash");

@@ -14,6 +14,9 @@
 #include <unistd.h>
 #define WHEN(name) if (!std::strcmp(argv[1], name))
 #define FUNCTION __attribute__((noipa))
+#ifdef __arm__
+#define SYS_mmap SYS_mmap2
+#endif
 using Word = std::uintptr_t;
 
 volatile int sink;
@@ -29,6 +32,10 @@ FUNCTION void smash(bool then_throw) {
 }
 // On ARM a frame's own return address lies below its buffers, so it takes a second frame to hit.
 FUNCTION void call_smash(bool then_throw) { smash(then_throw); sink = 1; }
+static void* catch_from_depth(void* depth) {
+  try { descend(*static_cast<long*>(depth)); } catch (int) {}
+  return nullptr;
+}
 static void* wait_for_ever(void*) { for (;;) pause(); }
 
 // In a handler the return-address slot holds a record: the exception, then the displaced value.
@@ -82,10 +89,14 @@ FUNCTION void call_wildly() {
   const long values[] = {0, 1, -1, 4096, long(~0ul >> 1), long(~(~0ul >> 1)), -4096, 0x7fffffff};
   unsigned long state = 1;
   auto any = [&] { return values[(state = state * 1103515245 + 12345) >> 16 & 7]; };
+  auto call = [&](long number) {
+    for (int i = 0; i < 40; i++) syscall(number, any(), any(), any(), any(), any(), any());
+  };
   for (long number = 0; number < 460; number++) {
     switch (number) {
       case SYS_exit: case SYS_exit_group: case SYS_rt_sigreturn: case SYS_clone: case SYS_kill:
       case SYS_ppoll: case SYS_pselect6: case SYS_munmap: case SYS_close: case SYS_dup3:
+      case SYS_brk: case SYS_mmap:
 #ifdef SYS_pause
       case SYS_pause: case SYS_poll: case SYS_dup2:
 #endif
@@ -97,12 +108,13 @@ FUNCTION void call_wildly() {
 #endif
         continue;
     }
-    for (int i = 0; i < 40; i++) syscall(number, any(), any(), any(), any(), any(), any());
+    call(number);
   }
-  // The guest's own memory is as it was, and errors are Linux's.
-  errno = 0;
   long written = syscall(SYS_write, 1, 4096, 10);
   std::printf("%ld %s\n", written, strerrorname_np(errno));
+  // These come last, since they can make a bad pointer good.
+  call(SYS_brk);
+  call(SYS_mmap);
 }
 
 static void report(long result) { std::printf("%s ", result < 0 ? strerrorname_np(errno) : "ok"); }
@@ -113,11 +125,19 @@ int main(int argc, char** argv) {
   WHEN("read") { write(1, "ready\n", 6); return std::getchar(); }
   WHEN("throw") { write(1, "ready\n", 6); for (;;) try { fail(); } catch (int) {} }
   WHEN("print") while (count--) write(1, "0123456789abcde\n", 16);
-  WHEN("flood") for (static char block[1 << 20];;) write(1, block, sizeof block);
+  static char block[1 << 20];
+  WHEN("flood") for (;;) write(1, block, sizeof block);
   WHEN("recurse") recurse();
   WHEN("allocate") while (count--) overwrite(new char[1 << 20], argc > 3 ? 1 << 20 : 1);
+  WHEN("reserve") return sbrk(count << 20) == reinterpret_cast<void*>(-1);
   WHEN("threads") for (pthread_t thread; count--;) {
     if (pthread_create(&thread, nullptr, wait_for_ever, nullptr)) std::abort();
+  }
+  WHEN("deep-stack") {
+    pthread_t thread;
+    pthread_attr_t large;
+    pthread_attr_init(&large), pthread_attr_setstacksize(&large, 128 << 20);
+    pthread_create(&thread, &large, catch_from_depth, &count), pthread_join(thread, nullptr);
   }
   WHEN("wild") call_wildly();
   WHEN("abandon") abandon();

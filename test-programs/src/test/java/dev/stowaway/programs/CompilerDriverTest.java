@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -69,6 +71,23 @@ class CompilerDriverTest {
             });
     assertThat(entry.resolve("binary")).hasContent("winner");
     assertThat(entry.getParent().toFile().list()).hasSize(1);
+  }
+
+  @Test
+  void aNewEntryEvictsThoseThatHaveLongBeenUnused() throws IOException {
+    Cache cache = new Cache(folder);
+    Cache.Filler filler = entry -> Files.writeString(entry.resolve("binary"), "bytes");
+    Path used = cache.entry(List.of("used"), filler);
+    Path unused = cache.entry(List.of("unused"), filler);
+    Path foreign = Files.createDirectory(used.resolveSibling("not ours"));
+    for (Path each : List.of(used, unused, foreign)) {
+      Files.setLastModifiedTime(each, FileTime.from(Instant.now().minus(Duration.ofDays(31))));
+    }
+
+    cache.entry(List.of("used"), filler);
+    Path fresh = cache.entry(List.of("fresh"), filler);
+    assertThat(used.getParent().toFile().listFiles())
+        .containsOnly(used.toFile(), foreign.toFile(), fresh.toFile());
   }
 
   @Test

@@ -44,9 +44,13 @@ public final class Messages {
           .formatted(Names.function(blocked.function()), Text.hex(blocked.pc()));
     }
     boolean canScan = scheme.repairs().containsKey(Repair.SCAN_STACK);
-    return "%s has no unwind entry, so an exception in the frames above it cannot be found; compile it with -funwind-tables%s"
+    return "%s has no unwind entry, so an exception in the frames above it cannot be found; %s%s"
         .formatted(
-            Names.function(blocked.function()), canScan ? ", or use --set scan-stack=on" : "");
+            Names.function(blocked.function()),
+            code.isText(blocked.pc())
+                ? "compile it with -funwind-tables"
+                : "unless that is generated code, look for a write that damages the stack",
+            canScan ? ", or use --set scan-stack=on" : "");
   }
 
   /** Says so if the program can catch only here, because its own runtime is replaced. */

@@ -163,7 +163,7 @@ final class Records {
    */
   private boolean isNamelessBase(FrameCursor walk) {
     CodeMap code = call.linkage.code();
-    if (code.objectAt(walk.pc()).isEmpty() || code.symbolAt(walk.pc()).isPresent()) {
+    if (!code.isText(walk.pc()) || code.symbolAt(walk.pc()).isPresent()) {
       return false;
     }
     long end = call.guest.mappingEnd(walk.stackPointer());
