@@ -31,6 +31,7 @@ record Console(
     OutputStream stderr,
     PrintWriter out,
     PrintWriter err,
+    WatchedOutput underOut,
     boolean terminal) {
 
   /** Unlike System.out, these streams report a closed pipe. */
@@ -45,12 +46,14 @@ record Console(
   }
 
   static Console of(InputStream stdin, OutputStream stdout, OutputStream stderr, boolean terminal) {
+    WatchedOutput underOut = new WatchedOutput(stdout);
     return new Console(
         stdin,
         stdout,
         stderr,
-        new PrintWriter(stdout, false, UTF_8),
+        new PrintWriter(underOut, false, UTF_8),
         new PrintWriter(stderr, true, UTF_8),
+        underOut,
         terminal);
   }
 
@@ -74,6 +77,12 @@ record Console(
     } catch (IllegalStateException shutdownInProgress) {
       return true;
     }
+  }
+
+  /** Fails if text was lost on its way to standard output, unless its reader has gone. */
+  void finish() {
+    out.flush();
+    underOut.failure().ifPresent(Console::requireClosedPipe);
   }
 
   /** Prints a report of any length, and abandons it as soon as its reader has gone. */

@@ -94,12 +94,12 @@ final class StowawayCommand implements Callable<Integer> {
     int status;
     try {
       status = line.execute(arguments);
-    } catch (VirtualMachineError | LinkageError | AssertionError problem) {
-      // picocli hands only exceptions to its handler.
+      console.finish();
+    } catch (StowawayException | VirtualMachineError | LinkageError | AssertionError problem) {
+      // picocli's handler gets neither errors nor what happens after a command.
       List<CommandLine> commands = line.getParseResult().asCommandLineList();
       status = failed(console, problem, commands.get(commands.size() - 1));
     }
-    console.out().flush();
     return status;
   }
 

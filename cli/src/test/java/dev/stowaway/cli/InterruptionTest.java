@@ -68,7 +68,8 @@ class InterruptionTest {
       // One that is dead and not yet reaped has no command.
       assertThat(child.isAlive() && child.info().command().isPresent()).as("%s", child).isFalse();
     }
-    assertThat(cache.resolve("programs").toFile().listFiles()).allSatisfy(entry -> assertThat(entry.list()).containsOnly("stowaway.h"));
+    assertThat(cache.resolve("programs").toFile().listFiles())
+        .allSatisfy(entry -> assertThat(entry.list()).containsOnly("stowaway.h"));
   }
 
   @Test

@@ -203,6 +203,9 @@ class TraceCommandsTest {
 
     assertThat(StowawayCommand.execute(console, "replay", trace.toString())).isEqualTo(status);
     assertThat(err.toString(UTF_8).lines()).hasSize(messages).allMatch(l -> l.contains(error));
+
+    Console other = Console.of(InputStream.nullInputStream(), failing, err, false);
+    assertThat(StowawayCommand.execute(other, "lessons")).isEqualTo(status);
   }
 
   @Test

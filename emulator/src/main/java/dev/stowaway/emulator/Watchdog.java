@@ -33,8 +33,10 @@ final class Watchdog {
   }
 
   void stop(String message) {
-    reason = message;
-    stopAfter(Duration.ZERO, message);
+    if (reason == null) {
+      reason = message;
+      stopAfter(Duration.ZERO, message);
+    }
   }
 
   /** Called by the running thread, as often as it can. */

@@ -1,10 +1,9 @@
 package dev.stowaway.simulator.explain;
 
+import dev.stowaway.abi.LimitException;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.simulator.run.Instrument;
-import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.page.EventRange;
-import org.jspecify.annotations.Nullable;
 
 /** Stops a run long after its page is full, so that an endless program cannot fill the disk. */
 final class EventLimit implements Instrument {
@@ -15,7 +14,6 @@ final class EventLimit implements Instrument {
 
   private final long from;
   private long count;
-  private @Nullable Run run;
 
   EventLimit(EventRange range) {
     from = range.from();
@@ -29,14 +27,10 @@ final class EventLimit implements Instrument {
   public EventSink events() {
     return event -> {
       count++;
-      if (reached() && run != null) {
-        run.machine().stop();
+      if (reached()) {
+        // Stopping the machine would wait for a call into the runtime, which may go on and on.
+        throw new LimitException("the run was interrupted");
       }
     };
-  }
-
-  @Override
-  public void started(Run started) {
-    run = started;
   }
 }
