@@ -20,7 +20,7 @@ public record Build(
   public Build {
     if (!Flags.isOptimisation(optimisation)) {
       throw new ProgramException(
-          "unknown optimisation level '%s': use -O0 to -O3, -Os, -Oz or -Og"
+          "unknown optimisation level '%s'; use -O0 to -O3, -Os, -Oz or -Og"
               .formatted(optimisation));
     }
     extraFlags = Flags.checked(extraFlags);
@@ -36,7 +36,7 @@ public record Build(
     List<String> fields = List.of(label.split(",", -1));
     if (fields.size() < FIXED_FIELDS) {
       throw new ProgramException(
-          "'%s' is not a build: write ISA,TOOLCHAIN,LEVEL,LINKAGE[,FLAG...], as in %s"
+          "'%s' is not a build; write ISA,TOOLCHAIN,LEVEL,LINKAGE[,FLAG...], as in %s"
               .formatted(label, standard(Target.ARM64)));
     }
     return new Build(

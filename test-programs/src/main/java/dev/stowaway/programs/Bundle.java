@@ -30,7 +30,7 @@ public final class Bundle {
       }
     } catch (IOException | URISyntaxException e) {
       throw new ProgramException(
-          "cannot read the bundled %s: build Stowaway again".formatted(name), e);
+          "cannot read the bundled %s; build Stowaway again".formatted(name), e);
     }
   }
 

@@ -58,7 +58,7 @@ record Cache(Path root) {
       // The rename fails when another command has just built the same entry, which will do.
       if (!Files.isDirectory(entry)) {
         throw new ProgramException(
-            "cannot write to the cache %s: set STOWAWAY_CACHE to a writable folder".formatted(root),
+            "cannot write to the cache %s; set STOWAWAY_CACHE to a writable folder".formatted(root),
             e);
       }
     }

@@ -19,7 +19,7 @@ public final class Corpus {
   }
 
   public static TestProgram named(String name) {
-    return Names.find(PROGRAMS.toArray(TestProgram[]::new), "program", name);
+    return Choices.find(PROGRAMS, "program", name);
   }
 
   private static List<TestProgram> readAll(Path folder) throws IOException {

@@ -89,7 +89,7 @@ public record Directives(
   private static String reason(List<String> exclusion) {
     if (exclusion.size() == 1) {
       throw new ProgramException(
-          "an exclusion needs its reason: write, say, 'except: cortex-m has no threads'");
+          "an exclusion needs its reason; write, say, 'except: cortex-m has no threads'");
     }
     return String.join(" ", exclusion.subList(1, exclusion.size()));
   }
@@ -98,13 +98,13 @@ public record Directives(
     switch (key) {
       case "flags" -> Flags.checked(List.of(value));
       case "isa" -> Target.named(value);
-      case "compiler" -> Names.find(ofToolchains(Toolchain::family), key, value);
-      case "library" -> Names.find(ofToolchains(Toolchain::library), key, value);
-      case "stock" -> Names.find(new String[] {"differs"}, "stock verdict", value);
+      case "compiler" -> Choices.find(ofToolchains(Toolchain::family), key, value);
+      case "library" -> Choices.find(ofToolchains(Toolchain::library), key, value);
+      case "stock" -> Choices.find(List.of("differs"), "stock verdict", value);
       case "link", "dlopen" -> {
         if (!LIBRARY_NAME.matcher(value).matches()) {
           throw new ProgramException(
-              "'%s' is not a library name: write NAME for the source lib/NAME.cpp"
+              "'%s' is not a library name; write NAME for the source lib/NAME.cpp"
                   .formatted(value));
         }
       }
@@ -112,8 +112,8 @@ public record Directives(
     }
   }
 
-  private static Object[] ofToolchains(Function<Toolchain, String> property) {
-    return Arrays.stream(Toolchain.values()).map(property).distinct().toArray();
+  private static List<String> ofToolchains(Function<Toolchain, String> property) {
+    return Arrays.stream(Toolchain.values()).map(property).distinct().toList();
   }
 
   /** The optimisation level that the program insists on. */

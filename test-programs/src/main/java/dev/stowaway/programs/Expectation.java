@@ -13,7 +13,7 @@ public record Expectation(String stdout, int status) {
     Matcher last = LAST_LINE.matcher(text.stripTrailing());
     if (!last.find()) {
       throw new ProgramException(
-          fileName + " gives no exit status: end it with a line such as 'exit=0'");
+          fileName + " gives no exit status; end it with a line such as 'exit=0'");
     }
     return new Expectation(text.substring(0, last.start()), Integer.parseInt(last.group(1)));
   }

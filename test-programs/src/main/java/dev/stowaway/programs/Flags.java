@@ -53,7 +53,7 @@ final class Flags {
     for (String flag : flags) {
       if (!ALLOWED.matcher(flag).matches()) {
         throw new ProgramException(
-            "'%s' is not an allowed code-generation option (see docs/test-programs.md): remove it, or compile the program yourself and give the binary"
+            "'%s' is not an allowed code-generation option (see docs/test-programs.md); remove it, or compile the program yourself and give the binary"
                 .formatted(flag));
       }
     }

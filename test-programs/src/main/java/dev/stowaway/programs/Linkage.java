@@ -16,7 +16,7 @@ public enum Linkage {
 
   /** The linkage spelled {@code id}, such as {@code static-pie}. */
   public static Linkage named(String id) {
-    return Names.find(values(), "linkage", id);
+    return Choices.find(List.of(values()), "linkage", id);
   }
 
   List<String> flags() {

@@ -26,7 +26,7 @@ public final class Matrix {
    */
   public static List<Case> selected() {
     String name = System.getProperty("stowaway.matrix", "standard");
-    boolean full = Names.find(new String[] {"standard", "full"}, "matrix", name).equals("full");
+    boolean full = Choices.find(List.of("standard", "full"), "matrix", name).equals("full");
     String isas = System.getProperty("stowaway.isas", "");
     List<Target> targets =
         isas.isEmpty()

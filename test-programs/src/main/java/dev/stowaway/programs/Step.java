@@ -18,7 +18,7 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
   static Step executable(TestProgram program, Build build) {
     if (!build.target().supports(build.linkage())) {
       throw new ProgramException(
-          "%s has no %s programs: use static".formatted(build.target(), build.linkage()));
+          "%s has no %s programs; use static".formatted(build.target(), build.linkage()));
     }
     List<String> flags =
         new ArrayList<>(build.target().isLinux() ? build.linkage().flags() : Firmware.linkFlags());
@@ -84,7 +84,7 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
 
   String failure(String diagnostics) {
     if (build.toolchain() == Toolchain.CLANG_LIBCXX && NO_LIBCXX.matcher(diagnostics).find()) {
-      return "libc++ is not installed: on Debian or Ubuntu, run 'sudo apt-get install libc++-19-dev libc++abi-19-dev'";
+      return "libc++ is not installed; on Debian or Ubuntu, run 'sudo apt-get install libc++-19-dev libc++abi-19-dev'";
     }
     return "%s does not compile as %s:\n%s".formatted(program, build, diagnostics);
   }

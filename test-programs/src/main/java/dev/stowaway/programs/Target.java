@@ -25,7 +25,7 @@ public enum Target {
 
   /** The target spelled {@code id}, such as {@code x86-64}. */
   public static Target named(String id) {
-    return Names.find(values(), "ISA", id);
+    return Choices.find(List.of(values()), "ISA", id);
   }
 
   public String id() {

@@ -85,7 +85,7 @@ public record TestProgram(
 
   private static String text(Path file) {
     if (!Files.isRegularFile(file)) {
-      throw new ProgramException(file + " is not a file: check the path");
+      throw new ProgramException(file + " is not a file; check the path");
     }
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MAX_FILE_MEBIBYTES << 20);
@@ -95,7 +95,7 @@ public record TestProgram(
       }
       return new String(bytes, UTF_8).replaceFirst("^\uFEFF", "").replace("\r\n", "\n");
     } catch (IOException e) {
-      throw new ProgramException("cannot read %s: check its permissions".formatted(file), e);
+      throw new ProgramException("cannot read %s; check its permissions".formatted(file), e);
     }
   }
 

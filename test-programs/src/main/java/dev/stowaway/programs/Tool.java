@@ -34,7 +34,7 @@ public record Tool(List<String> commands, String debianPackage) {
         .orElseThrow(
             () ->
                 new ProgramException(
-                    "%s is not installed: on Debian or Ubuntu, run 'sudo apt-get install %s'"
+                    "%s is not installed; on Debian or Ubuntu, run 'sudo apt-get install %s'"
                         .formatted(commands.get(0), debianPackage)));
   }
 }

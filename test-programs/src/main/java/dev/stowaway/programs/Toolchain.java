@@ -25,7 +25,7 @@ public enum Toolchain {
 
   /** The toolchain spelled {@code id}, such as {@code clang-libc++}. */
   public static Toolchain named(String id) {
-    return Names.find(values(), "toolchain", id);
+    return Choices.find(List.of(values()), "toolchain", id);
   }
 
   /** The compiler's name in a {@code // compiler:} directive. */
@@ -53,11 +53,11 @@ public enum Toolchain {
   /** The start of a command line that compiles C++ for the target. */
   public List<String> command(Target target) {
     if (!supports(target) && !target.isLinux()) {
-      throw new ProgramException("%s is built only with gcc: leave out %s".formatted(target, this));
+      throw new ProgramException("%s is built only with gcc; leave out %s".formatted(target, this));
     }
     if (!supports(target)) {
       throw new ProgramException(
-          "there is no libc++ for %s: use gcc or clang, or set %s (see docs/test-programs.md)"
+          "there is no libc++ for %s; use gcc or clang, or set %s (see docs/test-programs.md)"
               .formatted(target, libcxxVariable(target)));
     }
     List<String> command = new ArrayList<>(List.of(compiler(target).require().toString()));

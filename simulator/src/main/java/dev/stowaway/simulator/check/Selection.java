@@ -9,6 +9,7 @@ import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.Engines;
 import dev.stowaway.programs.Build;
+import dev.stowaway.programs.Choices;
 import dev.stowaway.programs.Corpus;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
@@ -125,7 +126,8 @@ public final class Selection {
       targets().forEach(target -> addLesson(lesson, target));
       if (subjects.isEmpty()) {
         notes.add(
-            "%s is built only for %s".formatted(given, Lessons.named(lesson.name()).targets()));
+            "%s is built only for %s"
+                .formatted(given, Choices.list(Lessons.named(lesson.name()).targets())));
       }
     } else if (!given.isEmpty() && Files.isDirectory(Path.of(given))) {
       programsIn(Path.of(given)).forEach(file -> add(file.toString()));

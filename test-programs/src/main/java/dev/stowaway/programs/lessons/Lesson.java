@@ -1,6 +1,7 @@
 package dev.stowaway.programs.lessons;
 
 import dev.stowaway.programs.Bundle;
+import dev.stowaway.programs.Choices;
 import dev.stowaway.programs.ProgramException;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
@@ -49,7 +50,8 @@ public record Lesson(
   public Path binary(Target target) {
     if (!targets().contains(target)) {
       throw new ProgramException(
-          "the lesson %s is not built for %s: use one of %s".formatted(this, target, targets()));
+          "the lesson %s is not built for %s; use one of %s"
+              .formatted(this, target, Choices.list(targets())));
     }
     return Bundle.extract("%s/binaries/%s/%s.elf".formatted(Lessons.FOLDER, target.id(), name()));
   }

@@ -25,7 +25,7 @@ final class LessonPage {
     Matcher parts = LAYOUT.matcher(tidy(page));
     if (!parts.matches()) {
       throw new ProgramException(
-          "%s.md is not a lesson: give it '# TITLE', 'Compare: SCHEMES', '## Text', '## Question' and '## Answer', in that order"
+          "%s.md is not a lesson; give it '# TITLE', 'Compare: SCHEMES', '## Text', '## Question' and '## Answer', in that order"
               .formatted(program.name()));
     }
     return new Lesson(

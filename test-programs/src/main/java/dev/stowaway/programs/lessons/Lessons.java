@@ -1,7 +1,7 @@
 package dev.stowaway.programs.lessons;
 
 import dev.stowaway.programs.Bundle;
-import dev.stowaway.programs.Names;
+import dev.stowaway.programs.Choices;
 import dev.stowaway.programs.TestProgram;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ public final class Lessons {
   }
 
   public static Lesson named(String name) {
-    return Names.find(COURSE.toArray(Lesson[]::new), "lesson", name);
+    return Choices.find(COURSE, "lesson", name);
   }
 
   /**

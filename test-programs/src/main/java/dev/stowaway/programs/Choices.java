@@ -1,0 +1,24 @@
+package dev.stowaway.programs;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Values that users choose among, by the spelling that their {@code toString} gives. */
+public final class Choices {
+  private Choices() {}
+
+  public static <T> T find(List<T> choices, String kind, String name) {
+    for (T choice : choices) {
+      if (choice.toString().equals(name)) {
+        return choice;
+      }
+    }
+    throw new ProgramException(
+        "unknown %s '%s'; use one of %s".formatted(kind, name, list(choices)));
+  }
+
+  /** For a message. */
+  public static String list(List<?> choices) {
+    return choices.stream().map(Object::toString).collect(Collectors.joining(", "));
+  }
+}
