@@ -3,6 +3,7 @@ package dev.stowaway.simulator.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.programs.ProgramException;
 import dev.stowaway.simulator.explain.Explainer;
 import dev.stowaway.simulator.explain.FirstViolation;
 import dev.stowaway.simulator.run.Instrument;
@@ -73,7 +74,7 @@ public final class FailurePages {
               + "/"
               + name
               + fragment);
-    } catch (StowawayException e) {
+    } catch (StowawayException | ProgramException e) {
       warnings.accept("no page for " + result.title() + ": " + e.getMessage());
       return Optional.empty();
     }

@@ -33,6 +33,9 @@ public final class Workers {
           .map(each -> each.applyToEither(alarm, result -> result).join())
           .toList();
     } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     } finally {
       futures.forEach(future -> future.cancel(false));
