@@ -5,7 +5,6 @@ import dev.stowaway.abi.Limits;
 import dev.stowaway.simulator.run.RunSpec;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -35,29 +34,14 @@ public record Conditions(
   }
 
   RunSpec spec(Path binary) {
+    return asGiven(binary)
+        .withLimits(limits.withTimeout(timeout).withDefault(Limit.OUTPUT, MAX_OUTPUT));
+  }
 
+  /** What the user chose, without the guards that a check adds. */
+  RunSpec asGiven(Path binary) {
     RunSpec spec =
-        RunSpec.of(binary)
-            .withSeed(seed)
-            .withLibraryPath(libraryPath)
-            .withLimits(limits.withTimeout(timeout).withDefault(Limit.OUTPUT, MAX_OUTPUT));
+        RunSpec.of(binary).withSeed(seed).withLibraryPath(libraryPath).withLimits(limits);
     return sysroot.map(spec::withSysroot).orElse(spec);
-  }
-
-  /** The options that make {@code stowaway run} do the same. */
-  List<String> arguments() {
-    return arguments(seed, sysroot, libraryPath, limits);
-  }
-
-  public static List<String> arguments(
-      long seed, Optional<Path> sysroot, List<Path> libraryPath, Limits limits) {
-    List<String> words = new ArrayList<>();
-    if (seed != 0) {
-      words.add("--seed=" + seed);
-    }
-    sysroot.ifPresent(folder -> words.add("--sysroot=" + folder));
-    libraryPath.forEach(folder -> words.add("--library-path=" + folder));
-    words.addAll(limits.arguments());
-    return words;
   }
 }

@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.check;
 
 import dev.stowaway.programs.TestProgram;
+import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.traces.Text;
 import java.nio.file.Path;
@@ -15,13 +16,9 @@ public final class Reproduction {
 
   private Reproduction() {}
 
-  static String command(Subject subject, SchemeChoice scheme, Conditions conditions) {
-    return command(subject, scheme, conditions.arguments(), List.of());
-  }
-
-  /** With further options of {@code run}, and the program's arguments. */
-  public static String command(
-      Subject subject, SchemeChoice scheme, List<String> options, List<String> arguments) {
+  /** It leaves out the timeout, which only a check or a search needs. */
+  public static String command(Subject subject, RunSpec spec) {
+    SchemeChoice scheme = spec.scheme();
     List<String> words = new ArrayList<>(List.of("stowaway", "run"));
     if (!scheme.isStock()) {
       words.add("--monitor");
@@ -31,11 +28,24 @@ public final class Reproduction {
       String label = subject.buildLabel();
       words.addAll(List.of(label.equals(subject.isa().toString()) ? "--isa" : "--build", label));
     }
-    words.addAll(options);
+    words.addAll(options(spec));
     words.add(subject.given().startsWith("-") ? "./" + subject.given() : subject.given());
-    words.addAll(arguments);
+    words.addAll(spec.argv().subList(1, spec.argv().size()));
     String command = words.stream().map(Reproduction::quote).collect(Collectors.joining(" "));
     return Text.safe(withInput(subject, command));
+  }
+
+  private static List<String> options(RunSpec spec) {
+    List<String> words = new ArrayList<>();
+    spec.schedule().ifPresent(schedule -> words.addAll(List.of("--schedule", schedule.token())));
+    if (spec.seed() != 0) {
+      words.add("--seed=" + spec.seed());
+    }
+    spec.sysroot().ifPresent(folder -> words.add("--sysroot=" + folder));
+    spec.libraryPath().forEach(folder -> words.add("--library-path=" + folder));
+    words.addAll(spec.limits().arguments());
+    spec.interrupts().options().forEach((name, value) -> words.add("--" + name + "=" + value));
+    return words;
   }
 
   private static String withInput(Subject subject, String command) {

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** One monitored run of one program under one scheme. */
 final class Trial implements Instrument {
   private final Subject subject;
+  private final Program program;
   private final SchemeChoice scheme;
   private final Conditions conditions;
   private final Optional<Oracle> oracle;
@@ -42,8 +43,13 @@ final class Trial implements Instrument {
   private @Nullable Outcome outcome;
 
   private Trial(
-      Subject subject, SchemeChoice scheme, Conditions conditions, Optional<Oracle> oracle) {
+      Subject subject,
+      Program program,
+      SchemeChoice scheme,
+      Conditions conditions,
+      Optional<Oracle> oracle) {
     this.subject = subject;
+    this.program = program;
     this.scheme = scheme;
     this.conditions = conditions;
     this.oracle = oracle;
@@ -57,7 +63,7 @@ final class Trial implements Instrument {
       SchemeChoice scheme,
       Conditions conditions,
       Optional<Oracle> oracle) {
-    Trial trial = new Trial(subject, scheme, conditions, oracle);
+    Trial trial = new Trial(subject, program, scheme, conditions, oracle);
     Streams streams =
         new Streams(
             new ByteArrayInputStream(subject.stdin().getBytes(UTF_8)),
@@ -127,7 +133,7 @@ final class Trial implements Instrument {
         List.copyOf(violations),
         List.copyOf(warnings),
         usedThreadIdentity,
-        Reproduction.command(subject, scheme, conditions),
+        Reproduction.command(subject, conditions.asGiven(program.binary()).withScheme(scheme)),
         costs);
   }
 

@@ -1,8 +1,6 @@
 package dev.stowaway.simulator.explore;
 
-import dev.stowaway.simulator.check.Conditions;
 import dev.stowaway.simulator.check.Reproduction;
-import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.traces.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,12 +119,6 @@ public record Report(
   }
 
   private String command(Schedule schedule) {
-    RunSpec spec = exploration.spec();
-    List<String> options = new ArrayList<>(List.of("--schedule", schedule.token()));
-    options.addAll(
-        Conditions.arguments(spec.seed(), spec.sysroot(), spec.libraryPath(), spec.limits()));
-    spec.interrupts().options().forEach((name, value) -> options.add("--" + name + "=" + value));
-    List<String> arguments = spec.argv().subList(1, spec.argv().size());
-    return Reproduction.command(exploration.subject(), spec.scheme(), options, arguments);
+    return Reproduction.command(exploration.subject(), exploration.spec().withSchedule(schedule));
   }
 }
