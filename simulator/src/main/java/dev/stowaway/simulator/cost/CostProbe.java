@@ -1,7 +1,5 @@
 package dev.stowaway.simulator.cost;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
@@ -14,15 +12,12 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.traces.Resources;
 import dev.stowaway.unwinder.runtime.Arena;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -35,12 +30,8 @@ public final class CostProbe {
   private final ElfImage image;
 
   public CostProbe(Target target) {
-    try (InputStream in = CostProbe.class.getResourceAsStream(NAME + ".cpp")) {
-      String source = new String(Objects.requireNonNull(in).readAllBytes(), UTF_8);
-      binary = new CompilerDriver().compile(TestProgram.of(NAME, source), Build.standard(target));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    String source = Resources.text(CostProbe.class, NAME + ".cpp");
+    binary = new CompilerDriver().compile(TestProgram.of(NAME, source), Build.standard(target));
     image = ElfImage.read(binary);
   }
 

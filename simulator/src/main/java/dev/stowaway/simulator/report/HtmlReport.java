@@ -1,7 +1,6 @@
 package dev.stowaway.simulator.report;
 
 import static dev.stowaway.simulator.report.Markup.escape;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.check.Result;
@@ -10,13 +9,10 @@ import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.cost.Scenario;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.traces.Resources;
 import dev.stowaway.traces.Text;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
@@ -46,7 +42,7 @@ public final class HtmlReport {
     page.verdicts();
     page.costs();
     page.failures();
-    return template().replace("<!-- report -->", page.html);
+    return Resources.text(HtmlReport.class, "report.html").replace("<!-- report -->", page.html);
   }
 
   private void verdicts() {
@@ -156,13 +152,5 @@ public final class HtmlReport {
 
   private static String link(String address, String text) {
     return "<a href=\"%s\">%s</a>".formatted(escape(address), escape(text));
-  }
-
-  private static String template() {
-    try (InputStream in = HtmlReport.class.getResourceAsStream("report.html")) {
-      return new String(Objects.requireNonNull(in).readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

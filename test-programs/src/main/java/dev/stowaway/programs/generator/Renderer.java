@@ -1,21 +1,19 @@
 package dev.stowaway.programs.generator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.stowaway.programs.Bundle;
 import dev.stowaway.programs.generator.ExceptionType.OfClass;
 import dev.stowaway.programs.generator.ExceptionType.Passing;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Writes a program's tree as C++, after the support code in {@code prelude.h}. */
 final class Renderer {
-  private static final String PRELUDE = prelude();
+  private static final String PRELUDE =
+      Bundle.read("dev/stowaway/programs/generator/prelude.h", Files::readString);
 
   /** Finished declarations, each before its first use. */
   private final StringBuilder declarations = new StringBuilder();
@@ -161,13 +159,5 @@ final class Renderer {
       names.add(name);
     }
     return "in_threads(" + String.join(", ", names) + ");";
-  }
-
-  private static String prelude() {
-    try (InputStream in = Objects.requireNonNull(Renderer.class.getResourceAsStream("prelude.h"))) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

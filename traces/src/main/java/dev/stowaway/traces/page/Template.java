@@ -3,14 +3,12 @@ package dev.stowaway.traces.page;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stowaway.traces.Resources;
 import dev.stowaway.traces.TraceJson;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
-import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -48,13 +46,9 @@ final class Template {
             });
   }
 
+  /** A browser hashes a script after it has made all line ends LF, as these are. */
   private static String resource(String name) {
-    try (InputStream in = Objects.requireNonNull(Template.class.getResourceAsStream(name), name)) {
-      // A browser hashes a script after it has made all line ends LF.
-      return new String(in.readAllBytes(), UTF_8).replace("\r\n", "\n");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Resources.text(Template.class, name);
   }
 
   private static String sha256(String text) {
