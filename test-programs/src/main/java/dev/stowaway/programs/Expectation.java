@@ -23,7 +23,8 @@ public record Expectation(String stdout, int status) {
     return status == actualStatus && lines(stdout).equals(lines(actualStdout));
   }
 
-  private static List<String> lines(String text) {
+  /** The lines that count in a comparison. */
+  public static List<String> lines(String text) {
     return text.lines().filter(line -> !line.isBlank()).toList();
   }
 }

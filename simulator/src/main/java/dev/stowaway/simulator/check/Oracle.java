@@ -46,19 +46,27 @@ public final class Oracle {
 
   /** How a run that has ended differs, if it does. */
   public Optional<String> difference(byte[] stdout, Outcome outcome) {
-    boolean finished = outcome instanceof Outcome.Exited || outcome instanceof Outcome.Killed;
+    boolean finished = isFinished(outcome);
     if (finished && agrees.test(stdout, outcome)) {
       return Optional.empty();
     }
     if (finished && outcome.status() == expected.status()) {
-      return Optional.of(firstDifference(lines(expected.stdout()), lines(text(stdout))));
+      return Optional.of(
+          firstDifference(Expectation.lines(expected.stdout()), Expectation.lines(text(stdout))));
     }
-    String ending =
-        Messages.ending(outcome)
-            .flatMap(message -> message.lines().findFirst())
-            .orElse("the program exited with status " + outcome.status());
+    String ending = ending(outcome).orElse("the program exited with status " + outcome.status());
     return Optional.of(
         finished ? "%s, but %s has status %d".formatted(ending, name, expected.status()) : ending);
+  }
+
+  /** Whether the program came to an end of its own. */
+  static boolean isFinished(Outcome outcome) {
+    return outcome instanceof Outcome.Exited || outcome instanceof Outcome.Killed;
+  }
+
+  /** The first line of why a run ended; nothing for an exit. */
+  static Optional<String> ending(Outcome outcome) {
+    return Messages.ending(outcome).flatMap(message -> message.lines().findFirst());
   }
 
   private String firstDifference(List<String> wanted, List<String> actual) {
@@ -71,10 +79,6 @@ public final class Oracle {
 
   private static String show(List<String> lines, int index) {
     return index < lines.size() ? Text.quote(lines.get(index)) : "nothing more";
-  }
-
-  private static List<String> lines(String text) {
-    return text.lines().filter(line -> !line.isBlank()).toList();
   }
 
   private static String text(byte[] stdout) {

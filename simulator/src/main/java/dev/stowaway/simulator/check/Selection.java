@@ -16,11 +16,10 @@ import dev.stowaway.programs.TestProgram;
 import dev.stowaway.programs.lessons.Lessons;
 import dev.stowaway.simulator.run.Program;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +30,6 @@ import java.util.stream.Stream;
 
 /** Turns what a user asked to check into rows, and notes what had to be left out. */
 public final class Selection {
-  private static final byte[] ELF_MAGIC = {0x7f, 'E', 'L', 'F'};
 
   private final List<Isa> isas;
   private final List<Build> builds;
@@ -239,9 +237,9 @@ public final class Selection {
   }
 
   private static boolean isExecutable(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      return Arrays.equals(in.readNBytes(ELF_MAGIC.length), ELF_MAGIC)
-          && !file.getFileName().toString().matches(".*\\.(o|so(\\.\\d+)*)");
+    if (!Files.isReadable(file)) {
+      throw new AccessDeniedException(file.toString());
     }
+    return ElfImage.isElf(file) && !file.getFileName().toString().matches(".*\\.(o|so(\\.\\d+)*)");
   }
 }

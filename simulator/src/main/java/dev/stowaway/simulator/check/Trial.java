@@ -10,7 +10,6 @@ import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.monitor.Site;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.Instrument;
-import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -106,14 +105,13 @@ final class Trial implements Instrument {
     return stdout.toByteArray();
   }
 
-  /** Whether the program came to an end of its own. */
   boolean finished() {
-    return outcome instanceof Outcome.Exited || outcome instanceof Outcome.Killed;
+    return Oracle.isFinished(outcome());
   }
 
   /** Why the run did not finish. */
   String ending() {
-    return Messages.ending(outcome()).flatMap(text -> text.lines().findFirst()).orElse("");
+    return Oracle.ending(outcome()).orElse("");
   }
 
   /**
