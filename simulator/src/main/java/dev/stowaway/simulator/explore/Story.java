@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * threads were stopped, and the accesses to the scheme's process-wide memory.
  */
 final class Story implements Instrument {
-  private final Columns columns = new Columns();
+  private final Timeline timeline = new Timeline();
   private final Phrases phrases = new Phrases();
   private @Nullable Director director;
   private @Nullable Run run;
@@ -38,7 +38,7 @@ final class Story implements Instrument {
   }
 
   List<String> table() {
-    return columns.lines();
+    return timeline.lines();
   }
 
   void broke(Violation violation) {
@@ -134,7 +134,7 @@ final class Story implements Instrument {
   private void tell(int thread, String text) {
     settle();
     if (!over) {
-      columns.add(thread, text);
+      timeline.add(thread, text);
     }
   }
 

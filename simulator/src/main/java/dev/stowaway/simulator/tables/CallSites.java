@@ -10,6 +10,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.abi.lsda.Action;
 import dev.stowaway.abi.lsda.CallSite;
 import dev.stowaway.abi.lsda.Lsda;
+import dev.stowaway.traces.Columns;
 import dev.stowaway.traces.Names;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -16,6 +16,7 @@ import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.abi.line.LineTable;
 import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.emulator.disassembly.Instruction;
+import dev.stowaway.traces.Columns;
 import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Text;
 import java.util.ArrayList;

@@ -9,7 +9,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
 /** A table with a column for each thread, in which time runs down. It keeps the last rows. */
-final class Columns {
+final class Timeline {
   private static final int MAX_ROWS = 120;
   private static final int PAGE_WIDTH = 110;
   private static final int MIN_WIDTH = 22;
