@@ -146,7 +146,7 @@ class LessonBinariesTest {
   @Test
   void aLessonForOneIsaSaysSo() {
     assertThatThrownBy(() -> Lessons.named("end-cleanup").binary(Target.ARM64))
-        .hasMessageContainingAll("not built for arm64", "[arm]");
+        .hasMessageContainingAll("not built for arm64", "use one of arm");
   }
 
   private static List<Lesson> builtFor(Target target) {
