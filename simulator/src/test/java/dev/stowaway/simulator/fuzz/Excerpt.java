@@ -44,7 +44,7 @@ record Excerpt(Isa isa, List<Long> addresses, List<Piece> pieces) implements Mem
     }
   }
 
-  private static final Piece EMPTY = new Piece(0, new byte[0]);
+  static final Piece EMPTY = new Piece(0, new byte[0]);
 
   static Excerpt decode(byte[] input) {
     Cursor in = Cursor.of("input", Arrays.copyOf(input, Math.max(input.length, 2)), Integer.BYTES);
