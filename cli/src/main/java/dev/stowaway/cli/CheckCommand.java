@@ -75,7 +75,8 @@ final class CheckCommand implements Callable<Integer> {
   @Option(
       names = "--isa",
       paramLabel = "ISA",
-      description = "One of ${COMPLETION-CANDIDATES}. Repeatable. Default: all.")
+      split = ",",
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
   List<Isa> isas = new ArrayList<>();
 
   @Option(
@@ -123,10 +124,10 @@ final class CheckCommand implements Callable<Integer> {
   long jobs = Workers.cores();
 
   @Option(
-      names = "--budget",
+      names = "--max-instructions",
       paramLabel = "N",
       converter = Converters.Positive.class,
-      description = "Guest instructions for each run. Default: ${DEFAULT-VALUE}.")
+      description = "The budget of guest instructions for each run. Default: ${DEFAULT-VALUE}.")
   long budget = Conditions.DEFAULT.budget();
 
   @Option(
@@ -195,7 +196,7 @@ final class CheckCommand implements Callable<Integer> {
     if (report.has(Verdict.FAIL)) {
       return Status.FOUND;
     }
-    return report.has(Verdict.INCONCLUSIVE) ? Status.OUT_OF_BUDGET : Status.OK;
+    return report.has(Verdict.INCONCLUSIVE) ? Status.INCONCLUSIVE : Status.OK;
   }
 
   /** In {@code check --html *.cpp}, the first source would be taken for the report. */

@@ -80,7 +80,7 @@ final class ExploreCommand implements Callable<Integer> {
   boolean random;
 
   @Option(
-      names = "--budget",
+      names = "--max-time",
       paramLabel = "SECONDS",
       description = "Give up the search after this long. Default: 55.")
   Duration budget = Bounds.DEFAULT.time();
@@ -123,7 +123,7 @@ final class ExploreCommand implements Callable<Integer> {
       page.ifPresent(file -> writePage(file, subject, choice, failed));
       return Status.FOUND;
     }
-    return report.conclusion() instanceof Conclusion.Held ? Status.OK : Status.OUT_OF_BUDGET;
+    return report.conclusion() instanceof Conclusion.Held ? Status.OK : Status.INCONCLUSIVE;
   }
 
   private void writePage(

@@ -9,11 +9,8 @@ final class Status {
 
   static final int BAD_INPUT = 2;
 
-  /** No failure was found, but not all could be looked at. */
+  /** No failure was found, but a budget ran out or a trace was cut short. */
   static final int INCONCLUSIVE = 3;
-
-  /** Nothing was found, but a budget ran out. */
-  static final int OUT_OF_BUDGET = 3;
 
   /** For {@code run --monitor}. */
   static final int BROKEN_INVARIANT = 123;

@@ -82,7 +82,8 @@ class CheckCommandTest {
 
   @Test
   void runningOutOfBudgetIsInconclusive() {
-    Invocation run = check("--scheme=ra-slot --isa=arm64 --budget=300 lesson:destructors");
+    Invocation run =
+        check("--scheme=ra-slot --isa=arm64 --max-instructions=300 lesson:destructors");
 
     assertThat(run.out()).contains("inconclusive: ra-slot on destructors", "budget of 300");
     assertThat(run.status()).isEqualTo(3);

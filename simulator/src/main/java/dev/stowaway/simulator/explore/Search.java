@@ -147,7 +147,7 @@ final class Search {
 
   private void requireTime() {
     if (timeIsUp()) {
-      throw outOfBudget("no failure was found; raise --budget, or lower --bound");
+      throw outOfBudget("no failure was found; raise --max-time, or lower --bound");
     }
   }
 
