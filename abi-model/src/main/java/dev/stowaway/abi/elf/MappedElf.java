@@ -2,6 +2,7 @@ package dev.stowaway.abi.elf;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.FrameDescription;
+import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.Symbol;
 import java.util.List;
@@ -23,6 +24,11 @@ public final class MappedElf implements LoadedObject {
     this.image = image;
     this.bias = bias;
     this.extent = mapped(image.extent());
+  }
+
+  /** The file that is mapped at an address. A runtime's own code is none. */
+  public static Optional<MappedElf> at(CodeMap code, long address) {
+    return code.objectAt(address).filter(MappedElf.class::isInstance).map(MappedElf.class::cast);
   }
 
   public ElfImage image() {

@@ -2,6 +2,7 @@ package dev.stowaway.abi.guest;
 
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.isa.Isa;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
@@ -44,6 +45,15 @@ public interface Guest {
 
   /** Runs a handler each time before the instruction at an address, which runs unless it jumps. */
   void observe(long address, Runnable handler);
+
+  /** Observes those of some functions that an object defines; aliases of one only once. */
+  default void observe(LoadedObject object, List<String> functions, Runnable handler) {
+    functions.stream()
+        .flatMap(name -> object.symbol(name).stream())
+        .mapToLong(Symbol::address)
+        .distinct()
+        .forEach(address -> observe(address, handler));
+  }
 
   /**
    * Asks a handler first when a thread jumps to memory that is not executable. If it returns true

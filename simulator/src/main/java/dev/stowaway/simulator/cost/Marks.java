@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.cost;
 
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
@@ -69,7 +70,7 @@ final class Marks implements Instrument {
 
   private void mark(Run current) {
     Guest guest = current.guest();
-    int depth = (int) guest.registers().get(guest.isa().calls().arguments().get(0));
+    int depth = (int) new FunctionEntry(guest).argument(0);
     long instructions =
         current.spec().scheme().isStock() ? current.machine().instructionCount() : 0;
     Map<Operation, Counts> counts = Counts.byOperation(current);

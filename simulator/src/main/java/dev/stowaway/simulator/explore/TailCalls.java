@@ -9,7 +9,6 @@ import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.abi.isa.ExceptionAbi;
-import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.emulator.disassembly.Instruction;
 import java.util.ArrayDeque;
@@ -70,7 +69,8 @@ final class TailCalls {
     try (Disassembler disassembler = Disassembler.of(guest.isa())) {
       while (!parts.isEmpty()) {
         AddressRange part = parts.remove();
-        scan(part, disassembler.disassemble(bytesOf(part), pointerTo(part)));
+        byte[] bytes = guest.memory().readBytes(part.start(), (int) part.size());
+        scan(part, disassembler.disassemble(bytes, pointerTo(part)));
       }
     }
     return found;
@@ -123,17 +123,7 @@ final class TailCalls {
   }
 
   private boolean isFrameless(long address) {
-    Isa isa = guest.isa();
-    int pushedByCall = isa.calls().linkRegister().isPresent() ? 0 : isa.wordSize();
-    CfaRule atEntry = new CfaRule.RegisterOffset(isa.registers().stackPointer(), pushedByCall);
+    CfaRule atEntry = FrameDescription.atEntry(guest.isa(), address, 0).row().cfa();
     return code.describe(address).filter(frame -> frame.row().cfa().equals(atEntry)).isPresent();
-  }
-
-  private byte[] bytesOf(AddressRange part) {
-    byte[] bytes = new byte[(int) part.size()];
-    for (int i = 0; i < bytes.length; i++) {
-      bytes[i] = (byte) guest.memory().read(part.start() + i, 1);
-    }
-    return bytes;
   }
 }

@@ -2,9 +2,9 @@ package dev.stowaway.simulator.interrupt;
 
 import dev.stowaway.abi.event.BreakerEvent.MaskLevel;
 import dev.stowaway.abi.event.BreakerEvent.PollPoint;
+import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
-import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.unwinder.frames.StackInspector;
@@ -58,15 +58,16 @@ final class LibraryPolls implements WaitPoller {
   }
 
   void watch(LoadedObject object) {
-    observe(object, OPERATOR_NEW, this::allocating);
-    observe(object, CANCELLABLE, () -> wrapperReturns.add(new Entry(guest).returnAddress()));
-    observe(object, List.of("pthread_mutex_lock"), this::locking);
+    guest.observe(object, OPERATOR_NEW, this::allocating);
+    guest.observe(
+        object, CANCELLABLE, () -> wrapperReturns.add(new FunctionEntry(guest).returnAddress()));
+    guest.observe(object, List.of("pthread_mutex_lock"), this::locking);
   }
 
   /** Goes on with the {@code operator new} for which callbacks have run. */
   void allocate(long function, long size, long alignment) {
     havePolled.add(guest.threadId());
-    new Entry(guest).divert(function, size, alignment);
+    new FunctionEntry(guest).divert(function, size, alignment);
   }
 
   /** The stack pointer of the code that called the waiting wrapper, or 0 if there is none. */
@@ -94,7 +95,7 @@ final class LibraryPolls implements WaitPoller {
 
   private void allocating() {
     if (!havePolled.remove(guest.threadId()) && polls.test(PollPoint.ALLOCATION)) {
-      Entry entry = new Entry(guest);
+      FunctionEntry entry = new FunctionEntry(guest);
       long self = guest.registers().get(guest.isa().registers().programCounter());
       entry.divert(hooks.beforeNew(), entry.argument(0), entry.argument(1), self);
     }
@@ -103,15 +104,7 @@ final class LibraryPolls implements WaitPoller {
   /** The wait for a lock cannot fail, so a thread that must not wait only tries. */
   private void locking() {
     if (breakers.current().mask() == MaskLevel.NON_PREEMPTIBLE && hooks.tryLock() != 0) {
-      new Entry(guest).divert(hooks.tryLock());
+      new FunctionEntry(guest).divert(hooks.tryLock());
     }
-  }
-
-  private void observe(LoadedObject object, List<String> names, Runnable observer) {
-    names.stream()
-        .flatMap(name -> object.symbol(name).stream())
-        .mapToLong(Symbol::address)
-        .distinct()
-        .forEach(address -> guest.observe(address, observer));
   }
 }

@@ -6,6 +6,7 @@ import dev.stowaway.abi.event.BreakerEvent.MaskLevel;
 import dev.stowaway.abi.event.BreakerEvent.PollPoint;
 import dev.stowaway.abi.event.BreakerEvent.WorkKind;
 import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.Work;
@@ -39,7 +40,7 @@ final class Requests {
   }
 
   private final Guest guest;
-  private final Entry entry;
+  private final FunctionEntry entry;
   private final Breakers breakers;
   private final BreakerWaits waits;
   private final Polls polls;
@@ -56,7 +57,7 @@ final class Requests {
       EventSink events,
       LongSupplier site) {
     this.guest = guest;
-    this.entry = new Entry(guest);
+    this.entry = new FunctionEntry(guest);
     this.breakers = breakers;
     this.waits = waits;
     this.polls = polls;

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.monitor;
 
+import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.CallingConvention;
@@ -52,10 +53,7 @@ final class Call {
     stackPointer = registers.get(guest.isa().registers().stackPointer());
     fromGuest = guest.code().isText(entry);
     if (fromGuest) {
-      returnAddress =
-          calls.linkRegister().isPresent()
-              ? registers.get(calls.linkRegister().getAsInt())
-              : guest.memory().read(stackPointer, guest.isa().wordSize());
+      returnAddress = new FunctionEntry(guest).returnAddress();
     }
     // The exception_ptr of current_exception, the flag of _Unwind_GetIPInfo, a new bad_exception.
     resultAddress =

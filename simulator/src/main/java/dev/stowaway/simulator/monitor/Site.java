@@ -48,9 +48,8 @@ public record Site(long pc, String function, String instruction, String source) 
   private static Optional<Instruction> decode(Guest guest, long address) {
     CodeMap code = guest.code();
     Optional<Symbol> function =
-        code.objectAt(address)
-            .filter(MappedElf.class::isInstance)
-            .flatMap(elf -> ((MappedElf) elf).functionAt(address))
+        MappedElf.at(code, address)
+            .flatMap(elf -> elf.functionAt(address))
             .filter(each -> code.isText(address) && address - each.address() < MAX_DECODED);
     if (function.isEmpty()) {
       return Optional.empty();
@@ -80,9 +79,7 @@ public record Site(long pc, String function, String instruction, String source) 
   }
 
   private static String sourceAt(CodeMap code, long address) {
-    return code.objectAt(address)
-        .filter(MappedElf.class::isInstance)
-        .map(MappedElf.class::cast)
+    return MappedElf.at(code, address)
         .flatMap(elf -> LineTable.of(elf.image()).lineAt(address - elf.bias()))
         .map(line -> Text.safe(line.file()) + ":" + line.line())
         .orElse("");

@@ -42,8 +42,8 @@ public final class StockRuntime implements GuestRuntime {
         };
     guest.onLoad(
         object -> {
-          watch(guest, object, raisers(guest), thrown);
-          watch(guest, object, GETTERS, () -> threadLocalAccesses++);
+          guest.observe(object, raisers(guest), thrown);
+          guest.observe(object, GETTERS, () -> threadLocalAccesses++);
         });
   }
 
@@ -52,14 +52,6 @@ public final class StockRuntime implements GuestRuntime {
     return guest.isa().exceptionAbi() == ExceptionAbi.EHABI
         ? Stream.concat(RAISERS.stream(), Stream.of("_Unwind_Resume_or_Rethrow")).toList()
         : RAISERS;
-  }
-
-  private static void watch(Guest guest, LoadedObject object, List<String> names, Runnable action) {
-    names.stream()
-        .flatMap(name -> object.symbol(name).stream())
-        .mapToLong(symbol -> symbol.address())
-        .distinct()
-        .forEach(address -> guest.observe(address, action));
   }
 
   @Override
@@ -73,13 +65,9 @@ public final class StockRuntime implements GuestRuntime {
     Map<Integer, Integer> flights = new HashMap<>();
     guest.onLoad(
         object -> {
-          watch(
-              guest,
-              object,
-              raisers(guest),
-              () -> flights.merge(guest.threadId(), 1, Integer::sum));
-          watch(
-              guest,
+          guest.observe(
+              object, raisers(guest), () -> flights.merge(guest.threadId(), 1, Integer::sum));
+          guest.observe(
               object,
               List.of("__cxa_begin_catch"),
               () -> flights.computeIfPresent(guest.threadId(), (id, n) -> n > 1 ? n - 1 : null));

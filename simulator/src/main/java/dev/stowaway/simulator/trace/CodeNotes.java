@@ -58,8 +58,7 @@ final class CodeNotes implements AutoCloseable {
 
   Note.Code describe(CodeMap code, long address) {
     Optional<LoadedObject> object = code.objectAt(address);
-    Optional<MappedElf> file =
-        object.filter(MappedElf.class::isInstance).map(MappedElf.class::cast);
+    Optional<MappedElf> file = MappedElf.at(code, address);
     Optional<Symbol> symbol = ifWellFormed(() -> code.symbolAt(address));
     Optional<FrameDescription> frame = ifWellFormed(() -> code.describe(address));
     String objectName = object.map(LoadedObject::name).orElse("");

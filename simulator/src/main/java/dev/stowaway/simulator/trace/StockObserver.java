@@ -5,6 +5,7 @@ import dev.stowaway.abi.cxx.HeaderLayout;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.event.UnwindEvent.Origin;
+import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.Registers;
@@ -82,7 +83,7 @@ public final class StockObserver {
   }
 
   private void observe(LoadedObject object, String function, Runnable handler) {
-    object.symbol(function).ifPresent(symbol -> guest.observe(symbol.address(), handler));
+    guest.observe(object, List.of(function), handler);
   }
 
   private void cxaThrow() {
@@ -235,7 +236,7 @@ public final class StockObserver {
   }
 
   private long argument(int index) {
-    return guest.registers().get(guest.isa().calls().arguments().get(index));
+    return new FunctionEntry(guest).argument(index);
   }
 
   private long word(long address) {

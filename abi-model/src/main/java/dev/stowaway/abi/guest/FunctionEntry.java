@@ -1,16 +1,15 @@
-package dev.stowaway.simulator.interrupt;
+package dev.stowaway.abi.guest;
 
-import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.abi.guest.Registers;
 import java.util.OptionalInt;
 
 /** The running thread, at the first instruction of a function. */
-record Entry(Guest guest) {
-  long argument(int index) {
+public record FunctionEntry(Guest guest) {
+  public long argument(int index) {
     return guest.registers().get(guest.isa().calls().arguments().get(index));
   }
 
-  long returnAddress() {
+  /** Without its signature. */
+  public long returnAddress() {
     OptionalInt link = guest.isa().calls().linkRegister();
     Registers registers = guest.registers();
     return guest
@@ -21,7 +20,7 @@ record Entry(Guest guest) {
                 : guest.memory().read(registers.get(stackPointer()), guest.isa().wordSize()));
   }
 
-  void returnValue(long value) {
+  public void returnValue(long value) {
     Registers registers = guest.registers();
     long target = returnAddress();
     if (guest.isa().calls().linkRegister().isEmpty()) {
@@ -32,7 +31,7 @@ record Entry(Guest guest) {
   }
 
   /** Enters another function in this one's place. */
-  void divert(long function, long... arguments) {
+  public void divert(long function, long... arguments) {
     for (int i = 0; i < arguments.length; i++) {
       guest.registers().set(guest.isa().calls().arguments().get(i), arguments[i]);
     }
