@@ -12,7 +12,6 @@ import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.page.EventRange;
 import dev.stowaway.traces.page.Page;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -118,12 +117,7 @@ final class ExplainCommand implements Callable<Integer> {
 
     // The page shows the program's output, so the terminal does not.
     Streams guest = parent.console.forGuest();
-    Streams quiet =
-        new Streams(
-            guest.stdin(),
-            OutputStream.nullOutputStream(),
-            OutputStream.nullOutputStream(),
-            guest.warnings());
+    Streams quiet = Streams.none().withInput(guest.stdin()).withWarnings(guest.warnings());
     Explainer explainer = new Explainer(program, sources.roots(program), range, quiet);
     return schemes.size() < 2
         ? explainer.page(spec.withScheme(last))

@@ -9,6 +9,7 @@ import dev.stowaway.simulator.cost.CostProbe;
 import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.Targets;
 import dev.stowaway.unwinder.scheme.Repair;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     }
     List<Costs> costs = new ArrayList<>();
     for (Target target : Target.values()) {
-      Isa isa = Selection.isaOf(target);
+      Isa isa = Targets.isaOf(target);
       if (subjects.stream().anyMatch(each -> each.isa() == isa) && Selection.hasCompiler(target)) {
         List<SchemeChoice> here = counted.stream().filter(each -> each.supports(isa)).toList();
         costs.addAll(Workers.map(here, jobs, new CostProbe(target)::measure));

@@ -13,7 +13,6 @@ import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.page.Page;
-import java.io.ByteArrayInputStream;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -102,11 +101,10 @@ public final class FailurePages {
     RunSpec spec = conditions.spec(program.binary());
 
     FirstViolation violation = new FirstViolation();
-    Streams input =
-        Streams.none().withInput(new ByteArrayInputStream(subject.stdin().getBytes(UTF_8)));
+
     Page page =
         Explainer.of(program)
-            .withStreams(input)
+            .withStreams(Streams.withInput(subject.stdin()))
             .comparison(
                 spec.withScheme(reference(result)),
                 spec.withScheme(result.scheme()),

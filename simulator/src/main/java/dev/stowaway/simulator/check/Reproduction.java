@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.check;
 
 import dev.stowaway.programs.TestProgram;
+import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.traces.Text;
@@ -53,7 +54,7 @@ public final class Reproduction {
     if (stdin.isEmpty()) {
       return command;
     }
-    if (subject.isBundled()) {
+    if (Program.isBundled(subject.given())) {
       return "printf %%b %s | %s".formatted(quote(Text.safe(stdin.replace("\\", "\\\\"))), command);
     }
     Path program = Path.of(subject.given());

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.check;
 
+import static dev.stowaway.simulator.run.Targets.isaOf;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -80,10 +81,6 @@ public final class Selection {
 
   static boolean hasCompiler(Target target) {
     return target.gcc().find().isPresent();
-  }
-
-  public static Isa isaOf(Target target) {
-    return Isa.named(target.id()).orElseThrow();
   }
 
   /** The rows. Those that would look alike, such as a source and its binary, go by their paths. */

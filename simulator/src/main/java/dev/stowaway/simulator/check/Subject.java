@@ -51,10 +51,6 @@ public record Subject(
         .map(reason -> isa + " " + reason);
   }
 
-  boolean isBundled() {
-    return given.startsWith(Program.CORPUS) || given.startsWith(Program.LESSON);
-  }
-
   /** A lesson's own binary has no runtime for {@code stock} to use. */
   boolean isFreestanding() {
     return build.isEmpty() && given.startsWith(Program.LESSON);

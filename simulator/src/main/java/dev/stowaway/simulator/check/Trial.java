@@ -1,6 +1,5 @@
 package dev.stowaway.simulator.check;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.emulator.Machine;
@@ -15,9 +14,7 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.unwinder.runtime.Operation;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,11 +61,9 @@ final class Trial implements Instrument {
       Optional<Oracle> oracle) {
     Trial trial = new Trial(subject, program, scheme, conditions, oracle);
     Streams streams =
-        new Streams(
-            new ByteArrayInputStream(subject.stdin().getBytes(UTF_8)),
-            trial.stdout,
-            OutputStream.nullOutputStream(),
-            trial.warnings::add);
+        Streams.withInput(subject.stdin())
+            .withOutput(trial.stdout)
+            .withWarnings(trial.warnings::add);
     RunResult result =
         Run.execute(
             loader,

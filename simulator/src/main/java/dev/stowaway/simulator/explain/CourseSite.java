@@ -7,6 +7,7 @@ import dev.stowaway.programs.lessons.Lessons;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.Targets;
 import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.page.Course;
 import dev.stowaway.traces.page.Course.Link;
@@ -56,8 +57,7 @@ public final class CourseSite {
 
   /** A lesson that is built for none of the site's ISAs is shown on its own. */
   private static List<Isa> shownOn(Lesson lesson, List<Isa> site) {
-    List<Isa> built =
-        lesson.targets().stream().map(each -> Isa.named(each.id()).orElseThrow()).toList();
+    List<Isa> built = lesson.targets().stream().map(Targets::isaOf).toList();
     List<Isa> both = site.stream().filter(built::contains).toList();
     return both.isEmpty() ? built.subList(0, 1) : both;
   }

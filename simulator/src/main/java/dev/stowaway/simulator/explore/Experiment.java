@@ -1,6 +1,5 @@
 package dev.stowaway.simulator.explore;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
@@ -19,9 +18,7 @@ import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.Streams;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,7 +37,7 @@ final class Experiment implements AutoCloseable {
   private final ElfImage image;
   private final RunSpec spec;
   private final Set<Injection> injections;
-  private final byte[] stdin;
+  private final String stdin;
   private final Optional<Oracle> oracle;
   private final Set<String> warnings = new LinkedHashSet<>();
   private final WarmStart warm = new WarmStart();
@@ -51,7 +48,7 @@ final class Experiment implements AutoCloseable {
     this.spec = spec.withLimits(spec.limits().withDefault(Limit.OUTPUT, Conditions.MAX_OUTPUT));
     this.image = image;
     this.injections = injections;
-    stdin = subject.stdin().getBytes(UTF_8);
+    stdin = subject.stdin();
     oracle = subject.expectation().map(Oracle::of);
   }
 
@@ -113,12 +110,7 @@ final class Experiment implements AutoCloseable {
     instruments.add(monitor);
     instruments.addAll(watchers);
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
-    Streams streams =
-        new Streams(
-            new ByteArrayInputStream(stdin),
-            stdout,
-            OutputStream.nullOutputStream(),
-            warnings::add);
+    Streams streams = Streams.withInput(stdin).withOutput(stdout).withWarnings(warnings::add);
 
     Outcome outcome =
         Run.execute(story.isPresent() ? Machine::load : warm, spec, image, streams, instruments)

@@ -25,7 +25,7 @@ public final class Doctor {
   public static List<Finding> examine() {
     List<Finding> findings = new ArrayList<>();
     for (Isa isa : Isa.values()) {
-      Target target = Target.named(isa.toString());
+      Target target = Targets.of(isa);
       Optional<String> problem = Engines.problem(isa);
       findings.add(
           new Finding(target.id(), "run binaries", problem.isEmpty(), problem.orElse("Unicorn")));

@@ -43,7 +43,7 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
    */
   public static Program locate(
       String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
-    Optional<Target> target = isa.map(each -> Target.named(each.toString()));
+    Optional<Target> target = isa.map(Targets::of);
     Program program;
     if (given.startsWith(LESSON) && build.isEmpty()) {
       var lesson = Lessons.named(given.substring(LESSON.length()));
@@ -79,18 +79,18 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
     if (!given.startsWith(CORPUS) && !(given.startsWith(LESSON) && build.isPresent())) {
       return locate(given, isa, build, limits);
     }
-    Build plain =
-        build.orElseGet(
-            () -> defaultBuild(readSource(given), isa.map(each -> Target.named(each.toString()))));
+    Build plain = build.orElseGet(() -> defaultBuild(readSource(given), isa.map(Targets::of)));
     String[] flags =
         Stream.concat(plain.extraFlags().stream(), Stream.of("-g1")).toArray(String[]::new);
     return locate(given, isa, Optional.of(plain.withExtraFlags(flags)), limits);
   }
 
   public static boolean isSource(String given) {
-    return given.startsWith(LESSON)
-        || given.startsWith(CORPUS)
-        || SOURCE_FILE.matcher(given).matches();
+    return isBundled(given) || SOURCE_FILE.matcher(given).matches();
+  }
+
+  public static boolean isBundled(String given) {
+    return given.startsWith(LESSON) || given.startsWith(CORPUS);
   }
 
   /** Refuses an output file that would replace the binary, its source or a library. */
@@ -131,6 +131,6 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
 
   private static boolean lacksTools(Build build) {
     return build.toolchain().compiler(build.target()).find().isEmpty()
-        || Isa.named(build.target().id()).flatMap(Engines::problem).isPresent();
+        || Engines.problem(Targets.isaOf(build.target())).isPresent();
   }
 }

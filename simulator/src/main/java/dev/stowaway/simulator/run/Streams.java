@@ -27,4 +27,12 @@ public record Streams(
   public Streams withInput(InputStream other) {
     return new Streams(other, stdout, stderr, warnings);
   }
+
+  public Streams withOutput(OutputStream other) {
+    return new Streams(stdin, other, stderr, warnings);
+  }
+
+  public Streams withWarnings(Consumer<String> other) {
+    return new Streams(stdin, stdout, stderr, other);
+  }
 }

@@ -63,13 +63,9 @@ public final class Recording implements Instrument, AutoCloseable {
   /** The program's folder and the current one. */
   public static List<Path> defaultSourceRoots(Program program) {
     Path here = Path.of("").toAbsolutePath();
-    return isBundled(program.given())
+    return Program.isBundled(program.given())
         ? List.of()
         : List.of(here.resolve(program.given()).resolveSibling(""), here);
-  }
-
-  static boolean isBundled(String given) {
-    return given.startsWith(Program.LESSON) || given.startsWith(Program.CORPUS);
   }
 
   @Override
@@ -134,7 +130,7 @@ public final class Recording implements Instrument, AutoCloseable {
     String given = program.given();
     SchemeChoice scheme = spec.scheme().meaning();
     return new Header(
-        isBundled(given) ? given : Path.of(given).toAbsolutePath().toString(),
+        Program.isBundled(given) ? given : Path.of(given).toAbsolutePath().toString(),
         Binaries.sha256(program.image().bytes()),
         program.image().isa().toString(),
         spec.argv(),

@@ -18,7 +18,6 @@ import dev.stowaway.traces.Header;
 import dev.stowaway.traces.Note;
 import dev.stowaway.traces.Text;
 import dev.stowaway.traces.TraceReader;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,8 +82,7 @@ final class Rerun {
         Replay.onStart(run -> Binaries.onLibrary(run, (library, bytes) -> check(run, library))));
     Outcome outcome;
     try (TraceReader input = TraceReader.open(request.trace(), request.limits())) {
-      OutputStream unseen = OutputStream.nullOutputStream();
-      Streams streams = new Streams(new RecordedInput(input), unseen, unseen, warning -> {});
+      Streams streams = Streams.none().withInput(new RecordedInput(input));
       outcome = Run.execute(spec(scheme), program.image(), streams, all).outcome();
     }
     if (changedLibrary != null) {
@@ -106,7 +104,7 @@ final class Rerun {
   private Program find() {
     Optional<Build> build = option(Recording.BUILD).map(Build::parse);
     String given = request.program().orElse(header.program());
-    if (request.program().isPresent() || Recording.isBundled(given)) {
+    if (request.program().isPresent() || Program.isBundled(given)) {
       return locate(given, build.filter(unused -> Program.isSource(given)));
     }
     Path recorded = Path.of(given);

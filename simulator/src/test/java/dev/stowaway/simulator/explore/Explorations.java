@@ -3,7 +3,6 @@ package dev.stowaway.simulator.explore;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
 import dev.stowaway.simulator.check.Subject;
 import dev.stowaway.simulator.monitor.Monitor;
@@ -13,6 +12,7 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.simulator.run.Targets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ final class Explorations {
 
   /** A program with no expected file. */
   static Program compile(String name, Isa isa, String source) {
-    Build build = Build.standard(Target.named(isa.toString()));
+    Build build = Build.standard(Targets.of(isa));
     return locate(
         new CompilerDriver().compile(TestProgram.of(name, source), build).toString(), isa);
   }

@@ -9,6 +9,7 @@ import dev.stowaway.simulator.check.Verdict;
 import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.Targets;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,7 +50,7 @@ final class Evidence {
     Selection selection =
         Selection.of(
             List.of(Program.CORPUS + program),
-            Stream.of(Target.values()).map(Selection::isaOf).toList(),
+            Stream.of(Target.values()).map(Targets::isaOf).toList(),
             List.of());
     return new Check(List.of(scheme(scheme)), CONDITIONS, Workers.cores())
         .run(selection.subjects(), () -> {}).stream()

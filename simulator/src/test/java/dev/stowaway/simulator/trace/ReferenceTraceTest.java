@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.lessons.Lesson;
 import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Targets;
 import dev.stowaway.traces.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ class ReferenceTraceTest {
   void verifiesAndIsRecordedAgainByteForByte(Lesson lesson, @TempDir Path scratch)
       throws IOException {
     Path reference = FOLDER.resolve(lesson.name() + ".jsonl");
-    Isa isa = Isa.named(lesson.targets().get(0).id()).orElseThrow();
+    Isa isa = Targets.isaOf(lesson.targets().get(0));
     Path fresh = Traces.record(scratch.resolve("t"), Program.LESSON + lesson.name(), isa, 0);
     if (Boolean.getBoolean("approve")) {
       Files.createDirectories(FOLDER);

@@ -10,9 +10,6 @@ import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.traces.Entry;
 import dev.stowaway.traces.TraceReader;
-import java.io.ByteArrayInputStream;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,10 +32,7 @@ final class Traces {
   }
 
   private static Path record(Path file, Program program, RunSpec spec, Optional<Build> build) {
-    byte[] input =
-        program.source().map(TestProgram::stdin).orElse("").getBytes(StandardCharsets.UTF_8);
-    OutputStream unseen = OutputStream.nullOutputStream();
-    Streams streams = new Streams(new ByteArrayInputStream(input), unseen, unseen, warning -> {});
+    Streams streams = Streams.withInput(program.source().map(TestProgram::stdin).orElse(""));
     try (Recording recording =
         new Recording(file, program, new Recording.Extras(false, List.of(), build))) {
       Run.execute(spec, program.image(), streams, List.of(recording));
