@@ -93,7 +93,7 @@ public final class Diff {
   }
 
   private static boolean isWhole(TraceReader trace) {
-    return Verifier.isComplete(trace) && trace.warnings().isEmpty();
+    return trace.isComplete() && trace.warnings().isEmpty();
   }
 
   private String conclusion() {
@@ -118,8 +118,8 @@ public final class Diff {
     }
     channels.forEach(
         (name, rest) -> {
-          boolean missingInB = !rest.a.isEmpty() && Verifier.isComplete(traceB);
-          if (missingInB || (!rest.b.isEmpty() && Verifier.isComplete(traceA))) {
+          boolean missingInB = !rest.a.isEmpty() && traceB.isComplete();
+          if (missingInB || (!rest.b.isEmpty() && traceA.isComplete())) {
             part(name, rest.a.peek(), rest.b.peek());
           }
         });

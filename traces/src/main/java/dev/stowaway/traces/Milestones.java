@@ -204,7 +204,7 @@ final class Milestones {
 
   private void end() {
     ended = true;
-    if (Verifier.isComplete(trace)) {
+    if (trace.isComplete()) {
       Outcome outcome = trace.outcome().orElseThrow();
       ready.addAll(heldCatches.values());
       openLines.forEach(this::endLine);

@@ -40,7 +40,7 @@ public final class StateReport {
   }
 
   private void printStack(TraceState.Stack stack) {
-    boolean inUse = state.stackOf(stack.thread()).filter(s -> s.base() == stack.base()).isPresent();
+    boolean inUse = state.isInUse(stack);
     String running = stack.thread() == state.runningThread() ? " (running)" : "";
     out.accept("");
     out.accept(

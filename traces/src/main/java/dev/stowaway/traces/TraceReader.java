@@ -132,6 +132,11 @@ public final class TraceReader implements AutoCloseable {
     return Optional.ofNullable(outcome);
   }
 
+  /** Whether it shows all that the program had to do. Ask at its end. */
+  boolean isComplete() {
+    return outcome != null && !(outcome instanceof Outcome.LimitReached);
+  }
+
   /** What the trace lacks, a sentence each. Ask at its end. */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();

@@ -79,6 +79,11 @@ public final class TraceState {
     return Optional.ofNullable(stackOfThread.get(thread)).map(stacks::get).map(TraceState::view);
   }
 
+  /** Otherwise its thread has gone on to another stack, as it does from a fiber. */
+  public boolean isInUse(Stack stack) {
+    return Long.valueOf(stack.base()).equals(stackOfThread.get(stack.thread()));
+  }
+
   /** The live records, oldest first. */
   public Collection<LiveRecord> records() {
     return Collections.unmodifiableCollection(records.values());

@@ -70,17 +70,12 @@ public final class Verifier {
     }
     expected = (Step) entry;
     // A timeout falls at another event on each run, so it is no more than a cut.
-    if (expected == null && !isComplete(recorded)) {
+    if (expected == null && !recorded.isComplete()) {
       List<String> lines = new ArrayList<>(recorded.warnings());
       recorded.outcome().map(Narrator::tell).ifPresent(lines::add);
       lines.add("As far as the trace goes (" + Text.count(matched, "event") + "), it verifies.");
       finding = new Finding(Finding.Verdict.INCOMPLETE, lines);
     }
-  }
-
-  /** Whether a trace that has been read to its end shows all that the program had to do. */
-  static boolean isComplete(TraceReader trace) {
-    return trace.outcome().filter(end -> !(end instanceof Outcome.LimitReached)).isPresent();
   }
 
   private Finding differ(String where, List<String> replayed) {

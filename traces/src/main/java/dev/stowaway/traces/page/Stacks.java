@@ -45,8 +45,7 @@ final class Stacks {
     List<Reel.Stack> shown = new ArrayList<>();
     int others = 0;
     for (TraceState.Stack stack : state.stacks()) {
-      boolean current =
-          state.stackOf(stack.thread()).filter(s -> s.base() == stack.base()).isPresent();
+      boolean current = state.isInUse(stack);
       boolean running = current && stack.thread() == state.runningThread();
       others += running ? 0 : 1;
       if (running || others <= MAX_OTHERS) {
