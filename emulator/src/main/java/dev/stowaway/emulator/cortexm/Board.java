@@ -11,13 +11,13 @@ import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Arm;
 import dev.stowaway.emulator.Control;
 import dev.stowaway.emulator.Controller;
+import dev.stowaway.emulator.InstructionBudget;
 import dev.stowaway.emulator.Relay;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.SchedulingPolicy;
 import dev.stowaway.emulator.Supervisor;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
-import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.emulator.memory.AddressSpace;
@@ -51,10 +51,7 @@ final class Board implements Supervisor {
   private @Nullable Semihosting semihosting;
   private @Nullable InterruptControl control;
 
-  /** How many instructions the run was last limited to, or 0, and how many of them are left. */
-  private long limit;
-
-  private long allowance = Long.MAX_VALUE;
+  private final InstructionBudget allowance = new InstructionBudget();
 
   Board(Parts machine) {
     this.machine = machine;
@@ -84,7 +81,7 @@ final class Board implements Supervisor {
   @Override
   public void handle(Stop stop) {
     long pc = cpu.registers().pc();
-    allowance -= stop == Stop.PAUSED ? budget() : TRAP_COST;
+    allowance.spend(stop == Stop.PAUSED ? budget() : TRAP_COST);
     switch (stop) {
       case BREAKPOINT -> breakpoint(pc);
       case BAD_ACCESS -> access(cpu.faultAddress());
@@ -162,27 +159,22 @@ final class Board implements Supervisor {
 
   @Override
   public void limitInstructions(long instructions) {
-    if (instructions < allowance) {
-      limit = instructions;
-      allowance = instructions;
-    }
+    allowance.limit(instructions);
   }
 
   @Override
   public void spendInstructions(long instructions) {
-    allowance -= instructions;
+    allowance.spend(instructions);
   }
 
   @Override
   public void chargeTrap() {
-    allowance -= TRAP_COST;
+    allowance.spend(TRAP_COST);
   }
 
   @Override
   public boolean dispatch() {
-    if (allowance <= 0) {
-      throw RunEnded.atLimit("the guest used up its budget of " + limit + " instructions");
-    }
+    allowance.check();
     if (control != null) {
       control.finishHandler();
     }
@@ -191,7 +183,7 @@ final class Board implements Supervisor {
 
   @Override
   public long budget() {
-    return limit == 0 ? Cpu.NO_BUDGET : Math.max(allowance, 1);
+    return allowance.rest();
   }
 
   @Override

@@ -6,9 +6,8 @@ import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.MachineEvent.SwitchReason;
-import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.emulator.InstructionBudget;
 import dev.stowaway.emulator.SchedulingPolicy;
-import dev.stowaway.emulator.cpu.Cpu;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -38,10 +37,7 @@ final class Scheduler {
   private boolean yielding;
   private boolean slicesAlways;
 
-  /** How many instructions the run was last limited to, or 0, and how many of them are left. */
-  private long limit;
-
-  private long allowance = Long.MAX_VALUE;
+  private final InstructionBudget allowance = new InstructionBudget();
 
   Scheduler(Clock clock, BiConsumer<GuestThread, GuestThread> switchContext, EventSink events) {
     this.clock = clock;
@@ -55,10 +51,7 @@ final class Scheduler {
   }
 
   void limit(long instructions) {
-    if (instructions < allowance) {
-      limit = instructions;
-      allowance = instructions;
-    }
+    allowance.limit(instructions);
   }
 
   void sliceAlways() {
@@ -66,7 +59,7 @@ final class Scheduler {
   }
 
   void spend(long instructions) {
-    allowance -= instructions;
+    allowance.spend(instructions);
   }
 
   GuestThread current() {
@@ -140,7 +133,7 @@ final class Scheduler {
 
   void chargeTrap() {
     sliceLeft -= TRAP_COST;
-    allowance -= TRAP_COST;
+    allowance.spend(TRAP_COST);
     if (clock.hasTimers() || threads.size() > 1) {
       clock.work(TRAP_COST);
     }
@@ -149,23 +142,21 @@ final class Scheduler {
   /** The thread has run all of its budget, at a nanosecond an instruction. */
   void endSlice() {
     clock.work(budget());
-    allowance -= budget();
+    allowance.spend(budget());
     sliceLeft = 0;
   }
 
   /** A budget slows the engine, so a thread that nothing could interrupt runs without one. */
   long budget() {
     if (preemptive()) {
-      return Math.max(Math.min(pinned() ? OVERTIME : sliceLeft, allowance), 1);
+      return allowance.within(pinned() ? OVERTIME : sliceLeft);
     }
-    return limit == 0 ? Cpu.NO_BUDGET : Math.max(allowance, 1);
+    return allowance.rest();
   }
 
   /** Makes a thread that can run the current one, and returns whether there is any. */
   boolean dispatch() {
-    if (allowance <= 0) {
-      throw RunEnded.atLimit("the guest used up its budget of " + limit + " instructions");
-    }
+    allowance.check();
     if (current.wait == null && !current.exited && (sliceLeft > 0 || !preemptive() || pinned())) {
       return true;
     }
