@@ -29,7 +29,7 @@ public final class RunEnded extends StowawayException {
   public static RunEnded lacksInstruction(Cpu cpu, CodeMap code) {
     long pc = cpu.registers().pc();
     return unsupported(
-        "the emulated CPU lacks the instruction at 0x%x in %s: compile with %s"
+        "the emulated CPU lacks the instruction at 0x%x in %s; compile with %s"
             .formatted(pc, code.nameAt(pc), cpu.supportedOptions()));
   }
 

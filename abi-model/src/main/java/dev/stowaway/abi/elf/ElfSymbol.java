@@ -22,7 +22,6 @@ public record ElfSymbol(
   public static final int STT_NOTYPE = 0;
   public static final int STT_OBJECT = 1;
   public static final int STT_FUNC = 2;
-  public static final int STT_TLS = 6;
   public static final int STT_GNU_IFUNC = 10;
 
   public static final int STB_LOCAL = 0;

@@ -20,8 +20,6 @@ public record Segment(
   public static final int PT_LOAD = 1;
   public static final int PT_DYNAMIC = 2;
   public static final int PT_INTERP = 3;
-  public static final int PT_PHDR = 6;
-  public static final int PT_TLS = 7;
   public static final int PT_GNU_EH_FRAME = 0x6474e550;
   public static final int PT_GNU_STACK = 0x6474e551;
   public static final int PT_ARM_EXIDX = 0x70000001;

@@ -2,7 +2,6 @@ package dev.stowaway.abi.elf;
 
 import static dev.stowaway.abi.elf.ElfSymbol.STT_FUNC;
 import static dev.stowaway.abi.elf.ElfSymbol.STT_NOTYPE;
-import static dev.stowaway.abi.elf.ElfSymbol.STT_TLS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -11,6 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SymbolsTest {
+  private static final int STT_TLS = 6;
+
   private static final List<Section> SECTIONS =
       List.of(new Section("", 0, 0, 0, 0, 0, 0), new Section(".text", 1, 6, 0x100, 0, 0x100, 0));
 

@@ -52,12 +52,6 @@ public abstract class ArmCore extends Cpu {
     super(isa, engine, space, registerIds());
   }
 
-  static byte[] assemble(int... instructions) {
-    ByteBuffer code = GuestMemory.structure(instructions.length * Integer.BYTES);
-    code.asIntBuffer().put(instructions);
-    return GuestMemory.bytesOf(code);
-  }
-
   private static Map<Integer, Integer> registerIds() {
     Map<Integer, Integer> ids = new HashMap<>();
     for (int n = 0; n < Arm.SP; n++) {

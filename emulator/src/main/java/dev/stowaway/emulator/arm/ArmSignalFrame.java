@@ -32,7 +32,7 @@ final class ArmSignalFrame implements SignalFrame {
 
   @Override
   public byte[] trampoline() {
-    return ArmCore.assemble(0xe3a07000 | RT_SIGRETURN, 0xef000000); // mov r7, #173; svc #0
+    return Cpu.assemble(0xe3a07000 | RT_SIGRETURN, 0xef000000); // mov r7, #173; svc #0
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.arm;
 
+import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
@@ -59,6 +60,6 @@ final class KernelHelpers {
   }
 
   private static void place(AddressSpace space, long address, int... words) {
-    space.memory().load(address, ByteBuffer.wrap(ArmCore.assemble(words)));
+    space.memory().load(address, ByteBuffer.wrap(Cpu.assemble(words)));
   }
 }

@@ -56,12 +56,6 @@ final class Arm64Cpu extends Cpu {
     registers.set(1, 0);
   }
 
-  static byte[] assemble(int... instructions) {
-    ByteBuffer code = GuestMemory.structure(instructions.length * INSTRUCTION_SIZE);
-    code.asIntBuffer().put(instructions);
-    return GuestMemory.bytesOf(code);
-  }
-
   private static Map<Integer, Integer> registerIds() {
     Map<Integer, Integer> ids = new HashMap<>();
     for (int n = 0; n <= 28; n++) {

@@ -31,7 +31,7 @@ final class Arm64SignalFrame implements SignalFrame {
   @Override
   public byte[] trampoline() {
     // mov x8, #139; svc #0. Unwinders know a signal frame by these two words.
-    return Arm64Cpu.assemble(0xd2801168, 0xd4000001);
+    return Cpu.assemble(0xd2801168, 0xd4000001);
   }
 
   @Override

@@ -44,6 +44,13 @@ public abstract class Cpu {
     space.map(nextRoutine, nextRoutine + Pages.SIZE, Pages.CODE, origin);
   }
 
+  /** The bytes of instructions that are 32 bits each. */
+  public static byte[] assemble(int... instructions) {
+    ByteBuffer code = GuestMemory.structure(instructions.length * Integer.BYTES);
+    code.asIntBuffer().put(instructions);
+    return GuestMemory.bytesOf(code);
+  }
+
   public final Isa isa() {
     return isa;
   }

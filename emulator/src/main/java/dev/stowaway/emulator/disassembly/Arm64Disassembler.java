@@ -69,7 +69,7 @@ final class Arm64Disassembler implements Disassembler {
       return new Capstone(architecture, mode);
     } catch (LinkageError e) {
       throw new StowawayException(
-          "cannot load the bundled Capstone library: use Linux, macOS or Windows, with a cache folder that allows executables",
+          "cannot load the bundled Capstone library; use Linux, macOS or Windows, with a cache folder that allows executables",
           e);
     }
   }

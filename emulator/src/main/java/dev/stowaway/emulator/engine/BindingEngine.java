@@ -61,7 +61,7 @@ public class BindingEngine extends Engine {
         loaded = NativeFiles.open(library.toString());
       } catch (UnsatisfiedLinkError e) {
         throw new StowawayException(
-            "cannot load " + library + ": delete it, or set XDG_CACHE_HOME to another folder", e);
+            "cannot load " + library + "; delete it, or set XDG_CACHE_HOME to another folder", e);
       }
     }
     return loaded;

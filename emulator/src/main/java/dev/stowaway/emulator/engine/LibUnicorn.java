@@ -50,7 +50,7 @@ final class LibUnicorn {
       return library;
     } catch (UnsatisfiedLinkError e) {
       throw new StowawayException(
-          "x86-64 programs need the Unicorn 2 library: install it with"
+          "x86-64 programs need the Unicorn 2 library; install it with"
               + " `sudo apt-get install libunicorn2`",
           e);
     }

@@ -68,7 +68,7 @@ public final class NativeFiles {
       return copy(resource, folder.resolve(name));
     } catch (IOException e) {
       throw new StowawayException(
-          "cannot unpack " + name + ": set XDG_CACHE_HOME to a folder that you can write to", e);
+          "cannot unpack " + name + "; set XDG_CACHE_HOME to a folder that you can write to", e);
     }
   }
 
@@ -76,7 +76,7 @@ public final class NativeFiles {
     try (InputStream in = NativeFiles.class.getResourceAsStream(resource)) {
       if (in == null) {
         throw new StowawayException(
-            "there is no CPU engine for " + Platform.RESOURCE_PREFIX + ": use a 64-bit Linux host");
+            "there is no CPU engine for " + Platform.RESOURCE_PREFIX + "; use a 64-bit Linux host");
       }
       // Another process may be doing the same, so the file appears whole or not at all.
       Path partial = Files.createTempFile(Files.createDirectories(target.getParent()), "", ".part");

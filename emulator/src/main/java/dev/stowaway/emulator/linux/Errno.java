@@ -1,6 +1,6 @@
 package dev.stowaway.emulator.linux;
 
-/** Linux's error numbers, which both ISAs take from {@code asm-generic/errno.h}. */
+/** Linux's error numbers, which all our ISAs take from {@code asm-generic/errno.h}. */
 public enum Errno {
   EPERM(1),
   ENOENT(2),

@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.guest.MemoryFault;
 
 /** The robust mutexes that a thread holds, as {@code set_robust_list(2)} describes them. */
@@ -15,8 +16,7 @@ final class RobustList {
   static void release(GuestProcess process, Futexes futexes, GuestThread thread) {
     long head = thread.robustList;
     try {
-      int spareBits = Long.SIZE - Byte.SIZE * process.wordSize;
-      long futexOffset = process.word(head, 1) << spareBits >> spareBits;
+      long futexOffset = Cursor.signExtend(process.word(head, 1), Byte.SIZE * process.wordSize);
       long entry = process.word(head, 0);
       for (int i = 0; entry != head && i < ROBUST_LIST_LIMIT; i++) {
         long futex = entry + futexOffset;

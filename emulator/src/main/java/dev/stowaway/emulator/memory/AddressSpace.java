@@ -253,7 +253,7 @@ public final class AddressSpace implements AutoCloseable {
     return fits && mappings.size() < MAX_MAPPINGS;
   }
 
-  /** Neither ISA has pages that can be written or run but not read. */
+  /** None of our ISAs has pages that can be written or run but not read. */
   private static int readable(int protection) {
     return protection == Pages.NONE ? protection : protection | Pages.READ;
   }

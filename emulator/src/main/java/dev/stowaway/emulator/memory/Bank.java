@@ -71,7 +71,7 @@ final class Bank {
     long result = mmap(address, size, Pages.DATA, flags, -1, 0);
     if (result == -1) {
       throw new StowawayException(
-          "the host refused more memory for the guest: free some, or raise `ulimit -v`");
+          "the host refused more memory for the guest; free some, or raise `ulimit -v`");
     }
     return result;
   }
