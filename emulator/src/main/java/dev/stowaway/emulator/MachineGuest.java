@@ -1,5 +1,6 @@
 package dev.stowaway.emulator;
 
+import dev.stowaway.abi.AddressTable;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
@@ -25,8 +26,8 @@ final class MachineGuest implements Guest {
   private final AddressSpace space;
   private final LoadedObjects objects;
   private final Supervisor kernel;
-  private final Handlers intercepts = new Handlers();
-  private final Handlers observers = new Handlers();
+  private final AddressTable<Runnable> intercepts = new AddressTable<>();
+  private final AddressTable<Runnable> observers = new AddressTable<>();
   private final List<LongPredicate> badJumpHandlers = new ArrayList<>();
 
   MachineGuest(Cpu cpu, AddressSpace space, LoadedObjects objects, Supervisor kernel) {
@@ -41,7 +42,7 @@ final class MachineGuest implements Guest {
   /** Runs the handler that a stop is meant for, and returns whether there was one. */
   boolean handle(Stop stop) {
     if (stop == Stop.TRAP) {
-      Runnable handler = intercepts.at(cpu.registers().pc());
+      Runnable handler = intercepts.get(cpu.registers().pc());
       if (handler != null) {
         handler.run();
         return true;
@@ -54,7 +55,7 @@ final class MachineGuest implements Guest {
   }
 
   void runObservers() {
-    Runnable observer = observers.at(cpu.registers().pc());
+    Runnable observer = observers.get(cpu.registers().pc());
     if (observer != null) {
       observer.run();
     }
@@ -113,7 +114,7 @@ final class MachineGuest implements Guest {
 
   @Override
   public void observe(long address, Runnable handler) {
-    Runnable earlier = observers.at(address);
+    Runnable earlier = observers.get(address);
     observers.put(address, earlier == null ? handler : inTurn(earlier, handler));
     cpu.watch(address);
   }

@@ -1,5 +1,6 @@
 package dev.stowaway.unwinder.frames;
 
+import dev.stowaway.abi.AddressTable;
 import dev.stowaway.abi.lsda.CallSite;
 
 /** What the exception table says about one call. */

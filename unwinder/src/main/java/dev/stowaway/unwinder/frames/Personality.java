@@ -1,5 +1,6 @@
 package dev.stowaway.unwinder.frames;
 
+import dev.stowaway.abi.AddressTable;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.event.UnwindEvent.Decision;
@@ -122,7 +123,7 @@ public final class Personality {
     Finding finding = typed.byType().get(thrown);
     if (finding == null) {
       finding = followActions(typed.entry(), thrown);
-      typed.byType().add(thrown, finding);
+      typed.byType().put(thrown, finding);
     }
     return finding;
   }

@@ -1,5 +1,6 @@
 package dev.stowaway.unwinder.frames;
 
+import dev.stowaway.abi.AddressTable;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.frame.FrameDescription;
@@ -65,7 +66,7 @@ public final class Tables {
       return null;
     }
     plan = new FramePlan(description.get(), registers);
-    plans.add(pc, plan);
+    plans.put(pc, plan);
     return plan;
   }
 
