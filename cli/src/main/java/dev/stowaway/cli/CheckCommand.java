@@ -1,13 +1,10 @@
 package dev.stowaway.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.check.Check;
 import dev.stowaway.simulator.check.Conditions;
-import dev.stowaway.simulator.check.FailurePages;
 import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Selection;
 import dev.stowaway.simulator.check.Shard;
@@ -16,17 +13,9 @@ import dev.stowaway.simulator.check.Verdict;
 import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.proposal.Proposals;
-import dev.stowaway.simulator.report.HtmlReport;
-import dev.stowaway.simulator.report.JsonReport;
-import dev.stowaway.simulator.report.JunitReport;
-import dev.stowaway.simulator.report.MarkdownReport;
 import dev.stowaway.simulator.report.Report;
 import dev.stowaway.simulator.report.TerminalReport;
-import dev.stowaway.simulator.run.Program;
-import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.Text;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -91,27 +79,7 @@ final class CheckCommand implements Callable<Integer> {
   @Option(names = "--verbose", description = "Explain every failure, not only the first few.")
   boolean verbose;
 
-  @Option(names = "--json", paramLabel = "FILE", description = "Write the results as JSON.")
-  Optional<Path> json = Optional.empty();
-
-  @Option(names = "--markdown", paramLabel = "FILE", description = "Write them as Markdown.")
-  Optional<Path> markdown = Optional.empty();
-
-  @Option(names = "--junit", paramLabel = "FILE", description = "Write them as JUnit XML.")
-  Optional<Path> junit = Optional.empty();
-
-  @Option(
-      names = "--html",
-      paramLabel = "FILE",
-      description = "Write them as a page, with plots of the costs.")
-  Optional<Path> html = Optional.empty();
-
-  @Option(
-      names = "--pages",
-      paramLabel = "N",
-      description =
-          "With --html: the failures of each scheme that get a page to step through. Default: ${DEFAULT-VALUE}.")
-  long pages = 20;
+  @Mixin ReportOptions reports = new ReportOptions();
 
   @Option(names = "--shard", paramLabel = "I/N", description = "Check only part I of N, from 1.")
   Optional<String> shard = Optional.empty();
@@ -136,14 +104,10 @@ final class CheckCommand implements Callable<Integer> {
       description = "The host's time for each run. Default: 120.")
   Duration timeout = Conditions.DEFAULT.timeout();
 
-  @Option(names = "--seed", paramLabel = "N", description = "As for run.")
+  @Option(names = "--seed", paramLabel = "N", description = MachineOptions.SEED)
   long seed;
 
-  @Option(names = "--sysroot", paramLabel = "DIR", description = "As for run.")
-  Optional<Path> sysroot = Optional.empty();
-
-  @Option(names = "--library-path", paramLabel = "DIR", split = ":", description = "As for run.")
-  List<Path> libraryPath = new ArrayList<>();
+  @Mixin LibraryOptions libraries = new LibraryOptions();
 
   @Mixin LimitOptions.OfRun limits = new LimitOptions.OfRun();
 
@@ -158,7 +122,7 @@ final class CheckCommand implements Callable<Integer> {
     Console console = parent.console;
     Shard part = shard.map(Shard::parse).orElse(Shard.WHOLE);
     Conditions conditions =
-        new Conditions(budget, timeout, seed, sysroot, libraryPath, limits.get());
+        new Conditions(budget, timeout, seed, libraries.sysroot, libraries.path, limits.get());
     Check check =
         new Check(
             Proposals.chooseAll(schemes, settings),
@@ -166,9 +130,7 @@ final class CheckCommand implements Callable<Integer> {
             (int) Math.min(jobs, Integer.MAX_VALUE));
     Selection selection = Selection.of(paths, isas, builds, limits.get());
     List<Subject> subjects = part.of(selection.subjects());
-    List<Path> reports = Stream.of(json, markdown, junit, html).flatMap(Optional::stream).toList();
-    reports.forEach(file -> requireFitForReport(file, selection, check));
-    OutputFile.requireDistinct(reports);
+    reports.requireFit(selection, check);
     List<String> notes = new ArrayList<>(selection.notes().stream().map(Text::safe).toList());
     if (subjects.isEmpty()) {
       notes.add("this shard is empty, since there are fewer rows than shards");
@@ -180,7 +142,7 @@ final class CheckCommand implements Callable<Integer> {
         new ProgressBar(console, (long) subjects.size() * check.schemes().size())) {
       results = check.run(subjects, bar::advance);
     }
-    List<Costs> measured = costs || html.isPresent() ? check.costs(subjects) : List.of();
+    List<Costs> measured = costs || reports.plotsCosts() ? check.costs(subjects) : List.of();
     if (costs && measured.isEmpty()) {
       console.say("no costs were counted, since their probe program needs a C++ compiler");
     }
@@ -189,42 +151,10 @@ final class CheckCommand implements Callable<Integer> {
     Report shown = costs ? report : new Report(check.schemes(), results, notes, List.of());
     console.out().print(TerminalReport.of(shown, verbose, console.colour()));
     console.out().flush();
-    json.ifPresent(file -> write(file, JsonReport.of(report)));
-    markdown.ifPresent(file -> write(file, MarkdownReport.of(report)));
-    junit.ifPresent(file -> write(file, JunitReport.of(report)));
-    html.ifPresent(file -> writeHtml(file, report, conditions));
+    reports.write(report, conditions, console);
     if (report.has(Verdict.FAIL)) {
       return Status.FOUND;
     }
     return report.has(Verdict.INCONCLUSIVE) ? Status.INCONCLUSIVE : Status.OK;
-  }
-
-  /** In {@code check --html *.cpp}, the first source would be taken for the report. */
-  private static void requireFitForReport(Path file, Selection selection, Check check) {
-    if (Program.isSource(file.toString())) {
-      throw new StowawayException(
-          file + " is the name of a program; give the report a file name of its own");
-    }
-    Stream.concat(
-            selection.subjects().stream().map(each -> Path.of(each.given())),
-            check.schemes().stream().flatMap(each -> each.file().stream()))
-        .filter(Files::exists)
-        .forEach(input -> OutputFile.requireOtherThan(file, input));
-    OutputFile.requireNoBinary(file);
-    OutputFile.requireWritable(file);
-  }
-
-  private void writeHtml(Path file, Report report, Conditions conditions) {
-    FailurePages failures =
-        new FailurePages(file, report.results(), conditions, pages, parent.console::say);
-    List<String> notes = Stream.concat(report.notes().stream(), failures.note().stream()).toList();
-    write(
-        file,
-        HtmlReport.of(
-            new Report(report.schemes(), report.results(), notes, report.costs()), failures::link));
-  }
-
-  private static void write(Path file, String text) {
-    OutputFile.replace(file, out -> out.write(text.getBytes(UTF_8)));
   }
 }

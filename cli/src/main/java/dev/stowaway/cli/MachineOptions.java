@@ -5,10 +5,7 @@ import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -19,6 +16,7 @@ final class MachineOptions {
       "An ELF file, a .cpp file (compiled first), lesson:NAME or corpus:NAME.";
   static final String ISA =
       "For a source file or lesson: ${COMPLETION-CANDIDATES}. Default: arm64.";
+  static final String SEED = "Decides the thread schedule and random bytes. Default: 0.";
   static final String BUILD = "How to compile a source file, as in x86-64,clang,O0,dynamic.";
 
   @Option(names = "--isa", paramLabel = "ISA", description = ISA)
@@ -27,10 +25,7 @@ final class MachineOptions {
   @Option(names = "--build", paramLabel = "BUILD", description = BUILD)
   Optional<Build> build = Optional.empty();
 
-  @Option(
-      names = "--seed",
-      paramLabel = "N",
-      description = "Decides the thread schedule and random bytes. Default: 0.")
+  @Option(names = "--seed", paramLabel = "N", description = SEED)
   long seed;
 
   @Option(
@@ -39,18 +34,7 @@ final class MachineOptions {
       description = "Stop the program after this long.")
   Optional<Duration> timeout = Optional.empty();
 
-  @Option(
-      names = "--sysroot",
-      paramLabel = "DIR",
-      description = "Where a dynamic program's loader and libraries are. Default: Debian's.")
-  Optional<Path> sysroot = Optional.empty();
-
-  @Option(
-      names = "--library-path",
-      paramLabel = "DIR",
-      split = ":",
-      description = "Further folders with shared libraries that the program may load.")
-  List<Path> libraryPath = new ArrayList<>();
+  @Mixin LibraryOptions libraries = new LibraryOptions();
 
   @Option(
       names = "--breaker",
@@ -78,9 +62,9 @@ final class MachineOptions {
         RunSpec.of(program.binary())
             .withLimits(limits.get())
             .withSeed(seed)
-            .withLibraryPath(libraryPath);
+            .withLibraryPath(libraries.path);
     spec = spec.withInterrupts(new InterruptSettings(breaker, raiseInCleanup));
-    spec = sysroot.map(spec::withSysroot).orElse(spec);
+    spec = libraries.sysroot.map(spec::withSysroot).orElse(spec);
     return timeout.map(spec::withTimeout).orElse(spec);
   }
 }

@@ -11,10 +11,8 @@ import dev.stowaway.traces.StateReport;
 import dev.stowaway.traces.TraceReader;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -93,13 +91,12 @@ final class ReplayCommand implements Callable<Integer> {
       description = "The recorded program, if it has moved.")
   Optional<String> program = Optional.empty();
 
-  @Option(names = "--sysroot", paramLabel = "DIR", description = "As for run.")
-  Optional<Path> sysroot = Optional.empty();
+  @Mixin LibraryOptions libraries = new LibraryOptions();
 
-  @Option(names = "--library-path", paramLabel = "DIR", split = ":", description = "As for run.")
-  List<Path> libraryPath = new ArrayList<>();
-
-  @Option(names = "--timeout", paramLabel = "SECONDS", description = "As for run.")
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      description = "Stop the program after this long.")
   Optional<Duration> timeout = Optional.empty();
 
   @Mixin LimitOptions.OfRun runLimits = new LimitOptions.OfRun();
@@ -117,7 +114,11 @@ final class ReplayCommand implements Callable<Integer> {
     Limits limits = traceLimits.addTo(runLimits.get());
     Replay replay =
         new Replay(
-            file, program, sysroot, libraryPath, timeout.map(limits::withTimeout).orElse(limits));
+            file,
+            program,
+            libraries.sysroot,
+            libraries.path,
+            timeout.map(limits::withTimeout).orElse(limits));
     Optional<SchemeChoice> choice = scheme.map(name -> Proposals.choose(name, settings));
     if (verify) {
       return console.report(replay.verify(choice));

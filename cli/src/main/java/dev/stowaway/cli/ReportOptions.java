@@ -1,0 +1,94 @@
+package dev.stowaway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.simulator.check.Check;
+import dev.stowaway.simulator.check.Conditions;
+import dev.stowaway.simulator.check.FailurePages;
+import dev.stowaway.simulator.check.Selection;
+import dev.stowaway.simulator.report.HtmlReport;
+import dev.stowaway.simulator.report.JsonReport;
+import dev.stowaway.simulator.report.JunitReport;
+import dev.stowaway.simulator.report.MarkdownReport;
+import dev.stowaway.simulator.report.Report;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.traces.OutputFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The files that a check's results are written to. */
+final class ReportOptions {
+  @Option(names = "--json", paramLabel = "FILE", description = "Write the results as JSON.")
+  Optional<Path> json = Optional.empty();
+
+  @Option(names = "--markdown", paramLabel = "FILE", description = "Write them as Markdown.")
+  Optional<Path> markdown = Optional.empty();
+
+  @Option(names = "--junit", paramLabel = "FILE", description = "Write them as JUnit XML.")
+  Optional<Path> junit = Optional.empty();
+
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Write them as a page, with plots of the costs.")
+  Optional<Path> html = Optional.empty();
+
+  @Option(
+      names = "--pages",
+      paramLabel = "N",
+      description =
+          "With --html: the failures of each scheme that get a page to step through. Default: ${DEFAULT-VALUE}.")
+  long pages = 20;
+
+  /** Refuses, before the check, a file that must not or cannot be written after it. */
+  void requireFit(Selection selection, Check check) {
+    List<Path> files = Stream.of(json, markdown, junit, html).flatMap(Optional::stream).toList();
+    files.forEach(file -> requireFit(file, selection, check));
+    OutputFile.requireDistinct(files);
+  }
+
+  boolean plotsCosts() {
+    return html.isPresent();
+  }
+
+  void write(Report report, Conditions conditions, Console console) {
+    json.ifPresent(file -> save(file, JsonReport.of(report)));
+    markdown.ifPresent(file -> save(file, MarkdownReport.of(report)));
+    junit.ifPresent(file -> save(file, JunitReport.of(report)));
+    html.ifPresent(file -> writeHtml(file, report, conditions, console));
+  }
+
+  /** In {@code check --html *.cpp}, the first source would be taken for the report. */
+  private static void requireFit(Path file, Selection selection, Check check) {
+    if (Program.isSource(file.toString())) {
+      throw new StowawayException(
+          file + " is the name of a program; give the report a file name of its own");
+    }
+    Stream.concat(
+            selection.subjects().stream().map(each -> Path.of(each.given())),
+            check.schemes().stream().flatMap(each -> each.file().stream()))
+        .filter(Files::exists)
+        .forEach(input -> OutputFile.requireOtherThan(file, input));
+    OutputFile.requireNoBinary(file);
+    OutputFile.requireWritable(file);
+  }
+
+  private void writeHtml(Path file, Report report, Conditions conditions, Console console) {
+    FailurePages failures =
+        new FailurePages(file, report.results(), conditions, pages, console::say);
+    List<String> notes = Stream.concat(report.notes().stream(), failures.note().stream()).toList();
+    save(
+        file,
+        HtmlReport.of(
+            new Report(report.schemes(), report.results(), notes, report.costs()), failures::link));
+  }
+
+  private static void save(Path file, String text) {
+    OutputFile.replace(file, out -> out.write(text.getBytes(UTF_8)));
+  }
+}
