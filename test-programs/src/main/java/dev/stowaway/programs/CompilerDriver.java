@@ -85,9 +85,7 @@ public final class CompilerDriver {
       compiler.environment().put("TMPDIR", temporary.folder().toAbsolutePath().toString());
       result = Subprocess.run(step.compiler(), compiler, "", TIMEOUT);
     } catch (IOException e) {
-      throw new ProgramException(
-          "cannot use the temporary folder (%s); check its free space".formatted(e.getMessage()),
-          e);
+      throw new ProgramException(Scratch.problem(e), e);
     }
     if (result.status() != 0) {
       throw new ProgramException(step.failure(result.stderr().stripTrailing()));

@@ -19,6 +19,12 @@ public record Scratch(Path folder) implements Closeable {
     return in(Path.of(System.getProperty("java.io.tmpdir")));
   }
 
+  /** The message for a failure to make or fill one. */
+  public static String problem(IOException cause) {
+    return "cannot use the temporary folder (%s); check its free space"
+        .formatted(cause.getMessage());
+  }
+
   static Scratch in(Path parent) throws IOException {
     return Leftovers.track(
         () -> new Scratch(Files.createTempDirectory(Files.createDirectories(parent), PREFIX)));

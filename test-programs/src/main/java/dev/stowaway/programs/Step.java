@@ -84,7 +84,7 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
 
   String failure(String diagnostics) {
     if (build.toolchain() == Toolchain.CLANG_LIBCXX && NO_LIBCXX.matcher(diagnostics).find()) {
-      return "libc++ is not installed; on Debian or Ubuntu, run 'sudo apt-get install libc++-19-dev libc++abi-19-dev'";
+      return "libc++ is not installed; " + Tool.remedy("libc++-19-dev libc++abi-19-dev");
     }
     return "%s does not compile as %s:\n%s".formatted(program, build, diagnostics);
   }

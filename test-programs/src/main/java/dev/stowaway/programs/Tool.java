@@ -28,13 +28,19 @@ public record Tool(List<String> commands, String debianPackage) {
         .findFirst();
   }
 
+  /** How to get it, for the end of a message. */
+  public String remedy() {
+    return remedy(debianPackage);
+  }
+
+  static String remedy(String debianPackages) {
+    return "on Debian or Ubuntu, run 'sudo apt-get install %s'".formatted(debianPackages);
+  }
+
   /** As {@link #find}, but a missing tool is an error that names its package. */
   public Path require() {
     return find()
         .orElseThrow(
-            () ->
-                new ProgramException(
-                    "%s is not installed; on Debian or Ubuntu, run 'sudo apt-get install %s'"
-                        .formatted(commands.get(0), debianPackage)));
+            () -> new ProgramException(commands.get(0) + " is not installed; " + remedy()));
   }
 }

@@ -109,8 +109,8 @@ public final class Selection {
       String instead =
           target.isLinux() ? "the lessons are checked in place of the corpus" : "it is left out";
       notes.add(
-          "no C++ compiler for %s is installed, so %s; on Debian, install %s"
-              .formatted(target, instead, target.gcc().debianPackage()));
+          "no C++ compiler for %s is installed, so %s; %s"
+              .formatted(target, instead, target.gcc().remedy()));
       Lessons.all().forEach(lesson -> addLesson(lesson.program(), target));
     }
   }
@@ -192,8 +192,8 @@ public final class Selection {
     }
     for (Target target : filter(targets, hasCompiler.negate())) {
       notes.add(
-          "%s is left out, since it has no C++ compiler; on Debian, install %s"
-              .formatted(target, target.gcc().debianPackage()));
+          "%s is left out, since it has no C++ compiler; %s"
+              .formatted(target, target.gcc().remedy()));
     }
     return compilable;
   }

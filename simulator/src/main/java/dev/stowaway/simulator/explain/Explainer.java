@@ -44,7 +44,7 @@ public record Explainer(
       boolean whole = record(trace, spec, streams, List.of(instruments));
       return noted(Page.of(trace, range, spec.limits()), whole);
     } catch (IOException e) {
-      throw noRoom(e);
+      throw new StowawayException(Scratch.problem(e), e);
     }
   }
 
@@ -70,7 +70,7 @@ public record Explainer(
       whole &= record(b, second, streams.withInput(input), List.of(instruments));
       return noted(Page.comparing(a, b, range, second.limits()), whole);
     } catch (IOException e) {
-      throw noRoom(e);
+      throw new StowawayException(Scratch.problem(e), e);
     }
   }
 
@@ -90,12 +90,5 @@ public record Explainer(
       Run.execute(spec, program.image(), guest, all);
     }
     return !limit.reached();
-  }
-
-  private static StowawayException noRoom(IOException cause) {
-    return new StowawayException(
-        "cannot keep a trace in the temporary folder (%s); make room there"
-            .formatted(cause.getMessage()),
-        cause);
   }
 }

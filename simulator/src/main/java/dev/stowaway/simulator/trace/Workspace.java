@@ -139,8 +139,6 @@ final class Workspace implements AutoCloseable {
   }
 
   private static StowawayException unwritable(IOException cause) {
-    return new StowawayException(
-        "cannot use the temporary folder (%s); check its free space".formatted(cause.getMessage()),
-        cause);
+    return new StowawayException(Scratch.problem(cause), cause);
   }
 }
