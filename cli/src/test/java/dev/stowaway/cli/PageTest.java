@@ -1,6 +1,6 @@
 package dev.stowaway.cli;
 
-import static dev.stowaway.traces.Text.hex;
+import static dev.stowaway.abi.Spelling.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.UnwindEvent;

@@ -1,5 +1,7 @@
 package dev.stowaway.traces;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.UnwindEvent;
 import java.util.HashMap;
@@ -75,6 +77,6 @@ public final class Exceptions {
 
   /** The label of the exception at an address, or the best that can be said. */
   public String label(long address) {
-    return at(address).map(Thrown::label).orElseGet(() -> "at " + Text.hex(address));
+    return at(address).map(Thrown::label).orElseGet(() -> "at " + hex(address));
   }
 }

@@ -1,5 +1,7 @@
 package dev.stowaway.traces;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
@@ -139,7 +141,7 @@ final class Milestones {
     }
     cleanups++;
     if (sameBinary) {
-      add(step, milestone(step, "runs the cleanups at " + Text.hex(landing.landingPad())));
+      add(step, milestone(step, "runs the cleanups at " + hex(landing.landingPad())));
     }
   }
 
@@ -153,7 +155,7 @@ final class Milestones {
             .map(type -> " with catch (" + type + ")")
             .findFirst()
             .orElse("");
-    return sameBinary ? clause + " at " + Text.hex(landing.landingPad()) : clause;
+    return sameBinary ? clause + " at " + hex(landing.landingPad()) : clause;
   }
 
   private String type(Event event) {

@@ -1,13 +1,13 @@
 package dev.stowaway.traces;
 
-import static dev.stowaway.traces.Text.hex;
+import static dev.stowaway.abi.Spelling.hex;
 
+import dev.stowaway.abi.Spelling;
 import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -268,7 +268,7 @@ public final class Narrator {
           + hex(e.stackPointer())
           + ".";
     } else if (event instanceof MachineEvent.ThreadSwitch e) {
-      String reason = e.reason().name().toLowerCase(Locale.ROOT);
+      String reason = Spelling.words(e.reason());
       return "Thread " + e.to() + " takes over from thread " + e.from() + " (" + reason + ").";
     } else if (event instanceof MachineEvent.ThreadExit) {
       return "The thread ends.";

@@ -1,6 +1,6 @@
 package dev.stowaway.traces;
 
-import static dev.stowaway.traces.Text.hex;
+import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.StowawayException;
 import java.util.function.Consumer;

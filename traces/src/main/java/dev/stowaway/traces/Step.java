@@ -11,6 +11,10 @@ import dev.stowaway.abi.event.Event;
 public record Step(long number, int thread, Event event) implements Entry {
   /** The event's kind as a trace spells it, such as {@code begin-catch}. */
   public String kind() {
+    return kindOf(event);
+  }
+
+  public static String kindOf(Event event) {
     return Kinds.nameOf(event);
   }
 }

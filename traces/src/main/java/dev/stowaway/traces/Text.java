@@ -8,10 +8,6 @@ public final class Text {
 
   private Text() {}
 
-  public static String hex(long word) {
-    return "0x" + Long.toHexString(word);
-  }
-
   /** The text on one line, with control and direction-changing characters as C escapes. */
   public static String safe(String text) {
     if (text.chars().allMatch(c -> c >= ' ' && c <= '~')) {

@@ -1,6 +1,6 @@
 package dev.stowaway.abi.bytes;
 
-import static dev.stowaway.abi.bytes.MalformedException.hex;
+import static dev.stowaway.abi.Spelling.hex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.guest.MemoryReader;

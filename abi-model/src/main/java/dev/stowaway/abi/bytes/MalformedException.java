@@ -12,8 +12,4 @@ public final class MalformedException extends StowawayException {
   public MalformedException(String table, String problem) {
     super(table + ": " + problem + "; rebuild the program or copy it again");
   }
-
-  public static String hex(long value) {
-    return "0x" + Long.toHexString(value);
-  }
 }

@@ -1,11 +1,11 @@
 package dev.stowaway.abi.cfi;
 
+import dev.stowaway.abi.Spelling;
 import dev.stowaway.abi.frame.RowText;
 import dev.stowaway.abi.isa.Isa;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -69,7 +69,7 @@ final class ExpressionText {
     } else if (operation instanceof Operation.Jump jump) {
       return (jump.conditional() ? "bra to #" : "skip to #") + jump.target();
     } else if (operation instanceof Enum<?> named) {
-      return named.name().toLowerCase(Locale.ROOT);
+      return Spelling.words(named);
     }
     return operation instanceof Operation.Drop ? "drop" : "nop";
   }

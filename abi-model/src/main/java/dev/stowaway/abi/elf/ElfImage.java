@@ -1,6 +1,6 @@
 package dev.stowaway.abi.elf;
 
-import static dev.stowaway.abi.bytes.MalformedException.hex;
+import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.Limit;

@@ -1,5 +1,7 @@
 package dev.stowaway.abi.guest;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.FrameDescription;
 import java.util.Comparator;
@@ -56,10 +58,10 @@ public final class CodeMap {
     return symbolAt(address)
         .map(Symbol::name)
         .or(() -> objectAt(address).map(each -> offsetIn(each, address)))
-        .orElseGet(() -> "0x" + Long.toHexString(address));
+        .orElseGet(() -> hex(address));
   }
 
   private static String offsetIn(LoadedObject object, long address) {
-    return object.name() + "+0x" + Long.toHexString(address - object.extent().start());
+    return object.name() + "+" + hex(address - object.extent().start());
   }
 }

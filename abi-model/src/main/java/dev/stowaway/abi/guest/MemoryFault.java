@@ -1,5 +1,7 @@
 package dev.stowaway.abi.guest;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.abi.StowawayException;
 
 /** An access to guest memory that is not mapped. */
@@ -7,7 +9,7 @@ public final class MemoryFault extends StowawayException {
   private final long address;
 
   public MemoryFault(long address) {
-    super("no guest memory at 0x" + Long.toHexString(address));
+    super("no guest memory at " + hex(address));
     this.address = address;
   }
 

@@ -1,6 +1,6 @@
 package dev.stowaway.abi.line;
 
-import static dev.stowaway.abi.bytes.MalformedException.hex;
+import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.bytes.Lazy;

@@ -1,6 +1,6 @@
 package dev.stowaway.abi.rtti;
 
-import static dev.stowaway.abi.bytes.MalformedException.hex;
+import static dev.stowaway.abi.Spelling.hex;
 
 import java.util.List;
 import java.util.Objects;

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.linux;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.emulator.linux.SystemCall.Arguments;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -128,6 +130,6 @@ final class Futexes implements SystemCall.Group {
     }
     String variable =
         process.objects.code().symbolAt(address).map(in -> " in " + in.name()).orElse("");
-    return "the futex at 0x" + Long.toHexString(address) + variable;
+    return "the futex at " + hex(address) + variable;
   }
 }

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.check;
 
-import java.util.Locale;
+import dev.stowaway.abi.Spelling;
 
 /** What one run says about a scheme. */
 public enum Verdict {
@@ -14,6 +14,6 @@ public enum Verdict {
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Spelling.key(this);
   }
 }

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.cost;
 
-import java.util.Locale;
+import dev.stowaway.abi.Spelling;
 
 /** Something that the probe program does at each of several stack depths. */
 public enum Scenario {
@@ -23,6 +23,6 @@ public enum Scenario {
 
   /** Its name in reports, and as the probe's argument. */
   public String key() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Spelling.key(this);
   }
 }

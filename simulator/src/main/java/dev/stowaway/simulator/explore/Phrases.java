@@ -1,5 +1,8 @@
 package dev.stowaway.simulator.explore;
 
+import static dev.stowaway.abi.Spelling.hex;
+import static dev.stowaway.abi.Spelling.words;
+
 import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
@@ -9,7 +12,6 @@ import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Text;
 import dev.stowaway.unwinder.runtime.AccessListener.Access;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -65,10 +67,6 @@ final class Phrases {
     };
   }
 
-  private static String words(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-  }
-
   static String access(Access access, String word, long before, long after) {
     return switch (access) {
       case LOAD -> "  %s is %s".formatted(word, value(before));
@@ -93,12 +91,10 @@ final class Phrases {
     if (exception == 0) {
       return "none";
     }
-    return numbers.containsKey(exception)
-        ? "exception " + numbers.get(exception)
-        : Text.hex(exception);
+    return numbers.containsKey(exception) ? "exception " + numbers.get(exception) : hex(exception);
   }
 
   private static String value(long word) {
-    return word >= 0 && word < 10 ? Long.toString(word) : Text.hex(word);
+    return word >= 0 && word < 10 ? Long.toString(word) : hex(word);
   }
 }

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.explore;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
@@ -10,7 +12,6 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.Names;
-import dev.stowaway.traces.Text;
 import dev.stowaway.unwinder.runtime.AccessListener;
 import dev.stowaway.unwinder.scheme.Port;
 import java.util.List;
@@ -108,8 +109,7 @@ final class Story implements Instrument {
   private String place(int thread, long pc) {
     Step step = director().lastStep(thread);
     String word =
-        schemeWord(step.address())
-            .orElse(step.address() == 0 ? "a register" : Text.hex(step.address()));
+        schemeWord(step.address()).orElse(step.address() == 0 ? "a register" : hex(step.address()));
     return switch (step.kind()) {
       case LOAD -> "in %s, before loading %s".formatted(function(pc), word);
       case STORE -> "in %s, before storing to %s".formatted(function(pc), word);
@@ -117,7 +117,7 @@ final class Story implements Instrument {
       case ENTRY -> "on entering " + function(pc);
       case SYSTEM_CALL -> "before the system call " + step.name();
       case SYSTEM_RETURN -> "after the system call " + step.name();
-      default -> "at %s in %s".formatted(Text.hex(pc), function(pc));
+      default -> "at %s in %s".formatted(hex(pc), function(pc));
     };
   }
 

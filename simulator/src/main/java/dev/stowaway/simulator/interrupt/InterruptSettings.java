@@ -1,12 +1,12 @@
 package dev.stowaway.simulator.interrupt;
 
+import dev.stowaway.abi.Spelling;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.emulator.breaker.FreeRunning;
 import dev.stowaway.emulator.breaker.HandOver;
 import dev.stowaway.emulator.breaker.OneRunner;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -45,7 +45,7 @@ public record InterruptSettings(HandOver.Factory mode, boolean raiseInCleanup) {
 
     @Override
     public String toString() {
-      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+      return Spelling.key(this);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.stowaway.simulator.monitor;
 
 import static dev.stowaway.abi.event.BreakerEvent.NO_THREAD;
 
+import dev.stowaway.abi.Spelling;
 import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.BreakerEvent.MaskLevel;
 import dev.stowaway.abi.event.BreakerEvent.WorkKind;
@@ -13,7 +14,6 @@ import dev.stowaway.simulator.run.Run;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -110,6 +110,6 @@ final class Ledger implements Rule, PollListener {
   }
 
   private static String name(Line line) {
-    return line.kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    return Spelling.words(line.kind);
   }
 }

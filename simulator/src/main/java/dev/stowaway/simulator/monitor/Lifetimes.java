@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.monitor;
 
+import static dev.stowaway.abi.Spelling.hex;
 import static dev.stowaway.simulator.monitor.Invariant.DESTROYED_ONCE;
 
 import dev.stowaway.abi.cxx.CxxLibrary;
@@ -12,7 +13,6 @@ import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.Names;
-import dev.stowaway.traces.Text;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -48,7 +48,7 @@ final class Lifetimes implements Rule {
   String describe(long exception) {
     Life life = byAddress.get(exception);
     if (life == null) {
-      return exception == 0 ? "none" : Text.hex(exception) + ", which is no exception";
+      return exception == 0 ? "none" : hex(exception) + ", which is no exception";
     }
     return "exception %d (%s, thrown on thread %d)"
         .formatted(life.number, life.cxx ? Names.type(life.type) : "foreign", life.thread);

@@ -6,12 +6,12 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
+import dev.stowaway.traces.Step;
 import dev.stowaway.unwinder.runtime.AccessListener;
 import dev.stowaway.unwinder.runtime.AccessListener.Access;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -201,13 +201,10 @@ public final class Monitor implements Instrument {
     }
 
     private String moment(boolean inCall) {
-      String name = "exit";
       if (event != null) {
-        name = event.getClass().getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "-");
-      } else if (inCall) {
-        name = calls.current().operation.key();
+        return Step.kindOf(event);
       }
-      return name.toLowerCase(Locale.ROOT);
+      return inCall ? calls.current().operation.key() : "exit";
     }
   }
 }

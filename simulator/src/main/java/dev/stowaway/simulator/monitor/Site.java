@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.monitor;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
@@ -40,7 +42,7 @@ public record Site(long pc, String function, String instruction, String source) 
         .formatted(
             function,
             source.isEmpty() ? "" : " (" + source + ")",
-            Text.hex(pc),
+            hex(pc),
             instruction.isEmpty() ? "" : ": " + instruction);
   }
 

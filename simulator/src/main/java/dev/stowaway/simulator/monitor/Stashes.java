@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.monitor;
 
+import static dev.stowaway.abi.Spelling.hex;
 import static dev.stowaway.simulator.monitor.Invariant.RESTORED_ONCE;
-import static dev.stowaway.traces.Text.hex;
 
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.UnwindEvent;

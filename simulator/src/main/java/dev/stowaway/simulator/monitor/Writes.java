@@ -1,12 +1,12 @@
 package dev.stowaway.simulator.monitor;
 
+import static dev.stowaway.abi.Spelling.hex;
 import static dev.stowaway.simulator.monitor.Invariant.OWN_MEMORY;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.simulator.run.JavaRuntime;
-import dev.stowaway.traces.Text;
 import dev.stowaway.unwinder.runtime.AccessListener.Access;
 import dev.stowaway.unwinder.runtime.Meter;
 
@@ -72,6 +72,6 @@ final class Writes implements Rule {
     reporter.report(
         OWN_MEMORY,
         "the runtime wrote to %s, which is neither its own memory nor the slot that a record names"
-            .formatted(Text.hex(address)));
+            .formatted(hex(address)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.report;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,7 +12,6 @@ import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Text;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ public final class JsonReport {
     node.put("event", violation.event());
     node.put("thread", violation.thread());
     node.put("function", violation.site().function());
-    node.put("pc", Text.hex(violation.site().pc()));
+    node.put("pc", hex(violation.site().pc()));
     node.put("instruction", violation.site().instruction());
     node.put("source", violation.site().source());
   }

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.run;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent.BlockedWalk;
 import dev.stowaway.abi.guest.CodeMap;
@@ -41,7 +43,7 @@ public final class Messages {
   static String warning(BlockedWalk blocked, CodeMap code, SchemeChoice scheme) {
     if (code.describe(blocked.pc()).isPresent()) {
       return "the unwind entry of %s may not lead to its caller from %s, as in a prologue or an epilogue on 32-bit ARM, so an exception may not be found; compare with --scheme tls"
-          .formatted(Names.function(blocked.function()), Text.hex(blocked.pc()));
+          .formatted(Names.function(blocked.function()), hex(blocked.pc()));
     }
     boolean canScan = scheme.repairs().containsKey(Repair.SCAN_STACK);
     return "%s has no unwind entry, so an exception in the frames above it cannot be found; %s%s"
@@ -64,19 +66,14 @@ public final class Messages {
 
   private static String crash(Outcome.Killed killed) {
     String signal = signalName(killed.signal());
-    if (BAD_ACCESSES.contains(signal) && killed.function().equals(Text.hex(killed.address()))) {
+    if (BAD_ACCESSES.contains(signal) && killed.function().equals(hex(killed.address()))) {
       return "the program was killed by %s (signal %d) on a jump to %s, where there is no code; a return address or a function pointer is bad"
-          .formatted(signal, killed.signal(), Text.hex(killed.pc()));
+          .formatted(signal, killed.signal(), hex(killed.pc()));
     }
-    String access =
-        BAD_ACCESSES.contains(signal) ? ", accessing " + Text.hex(killed.address()) : "";
+    String access = BAD_ACCESSES.contains(signal) ? ", accessing " + hex(killed.address()) : "";
     return "the program was killed by %s (signal %d) at %s in %s%s"
         .formatted(
-            signal,
-            killed.signal(),
-            Text.hex(killed.pc()),
-            Names.function(killed.function()),
-            access);
+            signal, killed.signal(), hex(killed.pc()), Names.function(killed.function()), access);
   }
 
   private static String deadlock(Outcome.Deadlocked deadlock) {

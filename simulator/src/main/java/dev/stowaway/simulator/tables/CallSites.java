@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.tables;
 
-import static dev.stowaway.traces.Text.hex;
+import static dev.stowaway.abi.Spelling.hex;
 import static java.util.stream.Collectors.joining;
 
 import dev.stowaway.abi.bytes.RangeIndex;

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.tables;
 
+import static dev.stowaway.abi.Spelling.hex;
 import static java.util.stream.Collectors.joining;
 
 import dev.stowaway.abi.StowawayException;
@@ -53,7 +54,7 @@ final class FunctionFinder {
             .map(
                 range ->
                     new Symbol(
-                        Text.hex(range.start()),
+                        hex(range.start()),
                         range.start(),
                         range.size(),
                         range.start() | elf.image().isa().modeBits()));
@@ -64,7 +65,7 @@ final class FunctionFinder {
             () ->
                 new StowawayException(
                     "%s has no function at %s; give an address as the file has it, before loading"
-                        .formatted(elf.name(), Text.hex(address))));
+                        .formatted(elf.name(), hex(address))));
   }
 
   private List<Symbol> named(String wanted) {

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.tables;
 
-import static dev.stowaway.traces.Text.hex;
+import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.elf.ElfImage;

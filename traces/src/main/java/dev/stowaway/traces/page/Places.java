@@ -1,5 +1,7 @@
 package dev.stowaway.traces.page;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.traces.Header;
 import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Note;
@@ -111,8 +113,7 @@ final class Places {
     Note.CallSite site = code.callSite();
     return new Place(
         code.address(),
-        Label.of(
-            code.function().isEmpty() ? Text.hex(code.address()) : Names.function(code.function())),
+        Label.of(code.function().isEmpty() ? hex(code.address()) : Names.function(code.function())),
         code.functionStart(),
         Text.safe(code.object()),
         library,

@@ -1,6 +1,6 @@
 package dev.stowaway.unwinder.runtime;
 
-import java.util.Locale;
+import dev.stowaway.abi.Spelling;
 
 /** The kinds of work whose cost is counted apart. */
 public enum Operation {
@@ -19,6 +19,6 @@ public enum Operation {
 
   /** Its name in reports, such as {@code end-catch}. */
   public String key() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Spelling.key(this);
   }
 }

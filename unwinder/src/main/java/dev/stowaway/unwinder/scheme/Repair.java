@@ -1,6 +1,6 @@
 package dev.stowaway.unwinder.scheme;
 
-import java.util.Locale;
+import dev.stowaway.abi.Spelling;
 
 /**
  * A change that the return-address-slot proposal needs in order to run real programs. The manual's
@@ -40,7 +40,7 @@ public enum Repair {
 
   /** Its name as a setting, such as {@code arena-check}. */
   public String key() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Spelling.key(this);
   }
 
   /** What it does, in a few words. */
