@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a host process to its end. Its streams are files, so no pipe can fill up and block it. */
-final class Subprocess {
+public final class Subprocess {
   private Subprocess() {}
 
-  static Execution run(String what, ProcessBuilder builder, String stdin, Duration timeout) {
+  public static Execution run(String what, ProcessBuilder builder, String stdin, Duration timeout) {
     try (Scratch scratch = Scratch.create()) {
       Path out = scratch.folder().resolve("stdout");
       Path err = scratch.folder().resolve("stderr");

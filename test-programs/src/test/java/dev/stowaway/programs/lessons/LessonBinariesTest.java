@@ -1,14 +1,15 @@
 package dev.stowaway.programs.lessons;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stowaway.programs.Execution;
+import dev.stowaway.programs.Subprocess;
 import dev.stowaway.programs.Target;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -170,14 +171,13 @@ class LessonBinariesTest {
     return objdump(Lessons.named(lesson), target, "--demangle", "--disassemble=" + function);
   }
 
-  private static String objdump(Lesson lesson, Target target, String... options)
-      throws IOException, InterruptedException {
+  private static String objdump(Lesson lesson, Target target, String... options) {
     List<String> command = new ArrayList<>(List.of(target.triple() + "-objdump"));
     command.addAll(List.of(options));
     command.add(lesson.binary(target).toString());
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
-    return output;
+    Execution result =
+        Subprocess.run("objdump", new ProcessBuilder(command), "", Duration.ofMinutes(1));
+    assertThat(result.status()).as(result.stderr()).isZero();
+    return result.stdout();
   }
 }
