@@ -2,7 +2,6 @@ package dev.stowaway.traces;
 
 import static dev.stowaway.abi.Spelling.hex;
 
-import dev.stowaway.abi.Spelling;
 import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
@@ -30,10 +29,13 @@ public final class Narrator {
   }
 
   public String tell(Event event) {
+    String function = function(EventFields.pc(event));
     if (event instanceof BreakerEvent breaker) {
-      return BreakerSentences.tell(breaker, function(EventFields.pc(event)));
+      return BreakerSentences.tell(breaker, function);
+    } else if (event instanceof MachineEvent machine) {
+      return MachineSentences.tell(machine, function);
     }
-    return event instanceof UnwindEvent unwind ? tellUnwind(unwind) : tellMachine(event);
+    return tellUnwind((UnwindEvent) event, function);
   }
 
   /** How a run ended. */
@@ -90,8 +92,7 @@ public final class Narrator {
         .map(line -> Text.safe(line.strip(), MAX_REPEATED));
   }
 
-  private String tellUnwind(UnwindEvent event) {
-    String function = function(EventFields.pc(event));
+  private String tellUnwind(UnwindEvent event, String function) {
     String exception = "exception " + state.exceptions().label(EventFields.exception(event));
     if (event instanceof UnwindEvent.Throw e) {
       return function + thrown(e, exception);
@@ -252,41 +253,6 @@ public final class Narrator {
       case UNKNOWN -> "the program or its own runtime called for it";
       case CALLED -> function + " called std::terminate";
     };
-  }
-
-  private String tellMachine(Event event) {
-    if (event instanceof MachineEvent.Load e) {
-      return e.text().stream()
-          .map(range -> hex(range.start()) + "-" + hex(range.end()))
-          .collect(Collectors.joining(", ", Text.safe(e.object()) + " is loaded, with text ", "."));
-    } else if (event instanceof MachineEvent.Unload e) {
-      return Text.safe(e.object()) + " is unloaded.";
-    } else if (event instanceof MachineEvent.ThreadStart e) {
-      return "Thread "
-          + e.child()
-          + " is created, with its stack at "
-          + hex(e.stackPointer())
-          + ".";
-    } else if (event instanceof MachineEvent.ThreadSwitch e) {
-      String reason = Spelling.words(e.reason());
-      return "Thread " + e.to() + " takes over from thread " + e.from() + " (" + reason + ").";
-    } else if (event instanceof MachineEvent.ThreadExit) {
-      return "The thread ends.";
-    } else if (event instanceof MachineEvent.Signal e) {
-      String effect = e.handler() == 0 ? "It ends the process." : "Its handler runs.";
-      return "Signal " + e.number() + " arrives in " + function(e.pc()) + ". " + effect;
-    } else if (event instanceof MachineEvent.Output e) {
-      String stream = e.stream() == 1 ? "." : " to standard error.";
-      return "The program prints " + Text.quote(Text.decode(e.bytes())) + stream;
-    } else if (event instanceof MachineEvent.Input e) {
-      return e.bytes().isEmpty()
-          ? "The program reaches the end of its input."
-          : "The program reads " + Text.quote(Text.decode(e.bytes())) + ".";
-    } else if (event instanceof MachineEvent.UnknownSystemCall e) {
-      return "%s makes system call %s, which the machine lacks. It gets ENOSYS."
-          .formatted(function(e.pc()), e.number());
-    }
-    throw untold(event);
   }
 
   static IllegalArgumentException untold(Event event) {
