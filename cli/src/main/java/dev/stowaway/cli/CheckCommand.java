@@ -1,6 +1,5 @@
 package dev.stowaway.cli;
 
-
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.check.Check;

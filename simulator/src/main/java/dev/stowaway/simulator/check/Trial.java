@@ -1,6 +1,5 @@
 package dev.stowaway.simulator.check;
 
-
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.emulator.Machine;
 import dev.stowaway.simulator.RunResult;

@@ -1,6 +1,5 @@
 package dev.stowaway.simulator.explore;
 
-
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
