@@ -87,7 +87,7 @@ final class CheckCommand implements Callable<Integer> {
       names = "--jobs",
       paramLabel = "N",
       converter = Converters.Positive.class,
-      description = "Runs at a time. Default: one for each core.")
+      description = "Programs at a time. Default: one for each core.")
   long jobs = Workers.cores();
 
   @Option(

@@ -12,6 +12,8 @@ import picocli.CommandLine.ParentCommand;
 @Command(
     name = "diff",
     description = "Compare two traces by meaning, across schemes, ISAs and builds.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
     footer = {
       "",
       "The status is 0, or 1 (the runs differ), 2 (bad input) or 3 (they agree as far",

@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
     abbreviateSynopsis = true,
     footer = {
       "",
-      "Put -- before program arguments that begin with a dash.",
+      MachineOptions.DASHES,
       "",
       "  stowaway explain main.cpp -o page.html",
       "  stowaway explain lesson:threads --scheme ra-slot --scheme global -o page.html",

@@ -36,8 +36,8 @@ import picocli.CommandLine.ParentCommand;
       "",
       "A failure is a broken invariant, a crash, a deadlock, or output other than that",
       "of NAME.expected beside the program. The status is 0 if all schedules within",
-      "the bound held, 1 for a failure, and 3 if the budget ran out first. Write --",
-      "before arguments of the program that begin with a dash.",
+      "the bound held, 1 for a failure, and 3 if the budget ran out first.",
+      MachineOptions.DASHES,
       "",
       "  stowaway explore --scheme pthread-key corpus:threads_throw_and_rethrow",
       "  stowaway explore --signals ./a.out"

@@ -12,15 +12,19 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "export", description = "Convert a trace to Chrome's trace events, for Perfetto.")
+@Command(
+    name = "export",
+    description = "Convert a trace to Chrome's trace events, for Perfetto.",
+    sortOptions = false,
+    abbreviateSynopsis = true)
 final class ExportCommand implements Callable<Integer> {
   @ParentCommand StowawayCommand parent;
 
   @Option(
       names = {"-o", "--output"},
       required = true,
-      paramLabel = "FILE.json",
-      description = "The file to write.")
+      paramLabel = "FILE",
+      description = "The JSON file to write.")
   Path output = Path.of("");
 
   @Mixin LimitOptions.OfTrace limits = new LimitOptions.OfTrace();

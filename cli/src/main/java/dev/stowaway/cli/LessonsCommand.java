@@ -18,6 +18,7 @@ import picocli.CommandLine.ParentCommand;
     name = "lessons",
     description = "List the lessons, or write the course as a static site.",
     sortOptions = false,
+    abbreviateSynopsis = true,
     footer = {
       "",
       "  stowaway lessons -o course",

@@ -14,6 +14,7 @@ import picocli.CommandLine.Option;
 final class MachineOptions {
   static final String PROGRAM =
       "An ELF file, a .cpp file (compiled first), lesson:NAME or corpus:NAME.";
+  static final String DASHES = "Put -- before program arguments that begin with a dash.";
   static final String ISA =
       "For a source file or lesson: ${COMPLETION-CANDIDATES}. Default: arm64.";
   static final String SEED = "Decides the thread schedule and random bytes. Default: 0.";

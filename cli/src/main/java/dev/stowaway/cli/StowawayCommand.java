@@ -54,6 +54,7 @@ final class StowawayCommand implements Callable<Integer> {
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
+      order = 200,
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;

@@ -16,6 +16,7 @@ import picocli.CommandLine.ParentCommand;
     name = "tables",
     description = "Show a function's unwind tables beside its disassembly.",
     sortOptions = false,
+    abbreviateSynopsis = true,
     footer = {
       "",
       "  stowaway tables lesson:stash try_update",
