@@ -16,7 +16,8 @@ import picocli.CommandLine.ParentCommand;
     name = "export",
     description = "Convert a trace to Chrome's trace events, for Perfetto.",
     sortOptions = false,
-    abbreviateSynopsis = true)
+    abbreviateSynopsis = true,
+    footer = {"", "  stowaway export t.jsonl -o t.json"})
 final class ExportCommand implements Callable<Integer> {
   @ParentCommand StowawayCommand parent;
 
