@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TraceJson {
   /** The {@code long} components that count something, and so stay JSON numbers. */
-  private static final Set<String> COUNTS = Set.of("selector", "position", "number");
+  private static final Set<String> COUNTS =
+      Set.of("selector", "position", "number", "events", "opening");
 
   static final ObjectMapper MAPPER =
       JsonMapper.builder()
