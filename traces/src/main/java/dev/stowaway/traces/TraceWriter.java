@@ -1,29 +1,35 @@
 package dev.stowaway.traces;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.zip.Deflater;
-import java.util.zip.GZIPOutputStream;
 
 /**
- * Streams a trace to a file, whole lines at a time. A trace that is closed without {@link #finish},
- * or whose JVM is stopped, has no outcome line and reads as cut.
+ * Streams a trace to a file. A trace that is closed without {@link #finish}, or whose JVM is
+ * stopped, has no outcome line and reads as cut.
  *
- * <p>When to flush depends on the entries alone and never on a clock, since a flush shows in the
- * bytes of a gzip file and equal runs must give equal files.
+ * <p>Encoding takes as long as running the guest, so another thread writes one batch of entries
+ * while the next is gathered.
  */
 public final class TraceWriter implements AutoCloseable {
-  /** The most that is held back, and so lost if the JVM is killed outright. */
-  private static final int BLOCK_SIZE = 1 << 16;
+  /** In units of about one event's line. Ctrl-C must find the time to write two batches. */
+  private static final int BATCH_WEIGHT = 1000;
+
+  private static final int BYTES_PER_WEIGHT = 128;
 
   /** The first events are flushed one by one, so that a short run that hangs loses none. */
   private static final int EAGER_EVENTS = 1000;
@@ -33,22 +39,29 @@ public final class TraceWriter implements AutoCloseable {
 
   private static final Set<TraceWriter> OPEN = ConcurrentHashMap.newKeySet();
 
+  private static final Executor BACKGROUND =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "trace writer");
+            thread.setDaemon(true);
+            return thread;
+          });
+
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(TraceWriter::closeAll));
   }
 
   private final String name;
-  private final OutputStream out;
-  private final ByteArrayOutputStream block = new ByteArrayOutputStream(2 * BLOCK_SIZE);
-  private final LineEncoder encoder = new LineEncoder(block);
+  private final TraceOutput out;
+  private List<Entry> batch = new ArrayList<>();
+  private int weight;
+  private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
   private long events;
   private boolean closed;
 
   TraceWriter(String name, OutputStream file, Header header) throws IOException {
     this.name = name;
-    this.out = name.endsWith(".gz") ? new FastGzip(file) : file;
-    encoder.write(header);
-    flush();
+    this.out = new TraceOutput(file, name.endsWith(".gz"), header);
     OPEN.add(this);
   }
 
@@ -66,14 +79,18 @@ public final class TraceWriter implements AutoCloseable {
       return; // After Ctrl-C, the guest runs on for a moment.
     }
     try {
+      batch.add(entry);
+      weight += weightOf(entry);
       if (entry instanceof Step step) {
-        encoder.write(step);
         events = step.number();
-      } else {
-        encoder.write((Note) entry);
       }
-      if (block.size() >= BLOCK_SIZE || (entry instanceof Step && events <= EAGER_EVENTS)) {
-        flush();
+      if (events <= EAGER_EVENTS) {
+        out.write(takeBatch());
+        if (entry instanceof Step) {
+          out.flush();
+        }
+      } else if (weight >= BATCH_WEIGHT) {
+        writeInBackground(takeBatch());
       }
     } catch (IOException e) {
       throw failed(e);
@@ -82,8 +99,12 @@ public final class TraceWriter implements AutoCloseable {
 
   /** Writes the last line and closes the file. */
   public synchronized void finish(Outcome outcome) {
+    if (closed) {
+      return;
+    }
     try {
-      encoder.write(outcome, events);
+      out.write(takeBatch());
+      out.write(outcome, events);
     } catch (IOException e) {
       throw failed(e);
     }
@@ -96,11 +117,14 @@ public final class TraceWriter implements AutoCloseable {
       return;
     }
     closed = true;
-    OPEN.remove(this);
-    try (out) {
-      flush();
+    try {
+      out.write(takeBatch());
+      out.flush();
+      out.close();
     } catch (IOException e) {
       throw failed(e);
+    } finally {
+      OPEN.remove(this);
     }
   }
 
@@ -113,10 +137,48 @@ public final class TraceWriter implements AutoCloseable {
     }
   }
 
-  private void flush() throws IOException {
-    block.writeTo(out);
-    block.reset();
-    out.flush();
+  private static int weightOf(Entry entry) {
+    if (entry instanceof Step step) {
+      if (step.event() instanceof MachineEvent.Output output) {
+        return 1 + output.bytes().length() / BYTES_PER_WEIGHT;
+      }
+      return step.event() instanceof MachineEvent.Input input
+          ? 1 + input.bytes().length() / BYTES_PER_WEIGHT
+          : 1;
+    } else if (entry instanceof Note.Stack stack) {
+      return 1 + stack.frames().size();
+    }
+    // The rest are rare, and may be as large as a library.
+    return entry instanceof Note.Borrowed ? 1 : BATCH_WEIGHT;
+  }
+
+  /** Waits for the batch before it, so the output is free when this returns. */
+  private List<Entry> takeBatch() throws IOException {
+    try {
+      writing.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof UncheckedIOException unchecked) {
+        throw unchecked.getCause();
+      }
+      throw e;
+    }
+    List<Entry> taken = batch;
+    batch = new ArrayList<>();
+    weight = 0;
+    return taken;
+  }
+
+  private void writeInBackground(List<Entry> entries) {
+    writing =
+        CompletableFuture.runAsync(
+            () -> {
+              try {
+                out.write(entries);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            },
+            BACKGROUND);
   }
 
   /** Part of a block may have been written, so nothing more may follow it. */
@@ -129,13 +191,5 @@ public final class TraceWriter implements AutoCloseable {
       cause.addSuppressed(again);
     }
     return FileErrors.cannotWrite(name, cause);
-  }
-
-  /** A gzip stream that can be read up to its last flush. */
-  private static final class FastGzip extends GZIPOutputStream {
-    FastGzip(OutputStream file) throws IOException {
-      super(file, BLOCK_SIZE, /* syncFlush= */ true);
-      def.setLevel(Deflater.BEST_SPEED);
-    }
   }
 }

@@ -115,19 +115,33 @@ class FormatTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"t.jsonl", "t.jsonl.gz"})
-  void aFullDiskIsReportedAndLeavesAReadableTrace(String name) throws IOException {
+  void aLongTraceThatIsClosedEarlyHasEveryEntryInOrder(String name) throws IOException {
+    List<Entry> entries = Samples.entries(Collections.nCopies(14_321, THREE.get(0)));
+    ByteArrayOutputStream disk = new ByteArrayOutputStream();
+    try (TraceWriter writer = new TraceWriter(name, disk, Samples.HEADER)) {
+      entries.forEach(writer::write);
+    }
+
+    assertThat(Samples.readAll(Samples.reader(disk.toByteArray()))).isEqualTo(entries);
+  }
+
+  /** The larger disks fill up while another thread is writing. */
+  @ParameterizedTest
+  @CsvSource({"t.jsonl,2000,10", "t.jsonl.gz,2000,10", "t.jsonl,500000,2000", "t.jsonl.gz,50000,2000"})
+  void aFullDiskIsReportedAndLeavesAReadableTrace(String name, int room, int least)
+      throws IOException {
     ByteArrayOutputStream disk = new ByteArrayOutputStream();
     OutputStream small =
         new OutputStream() {
           @Override
           public void write(int b) throws IOException {
-            if (disk.size() == 2000) {
+            if (disk.size() == room) {
               throw new IOException("No space left on device");
             }
             disk.write(b);
           }
         };
-    List<Entry> entries = Samples.entries(Collections.nCopies(500, THREE.get(0)));
+    List<Entry> entries = Samples.entries(Collections.nCopies(50_000, THREE.get(0)));
 
     try (TraceWriter writer = new TraceWriter(name, small, Samples.HEADER)) {
       assertThatThrownBy(() -> entries.forEach(writer::write))
@@ -137,7 +151,7 @@ class FormatTest {
 
     TraceReader reader = Samples.reader(disk.toByteArray());
     List<Entry> kept = Samples.readAll(reader);
-    assertThat(kept).hasSizeGreaterThan(10).isEqualTo(entries.subList(0, kept.size()));
+    assertThat(kept).hasSizeGreaterThan(least).isEqualTo(entries.subList(0, kept.size()));
     assertThat(reader.outcome()).isEmpty();
   }
 
