@@ -127,7 +127,12 @@ class FormatTest {
 
   /** The larger disks fill up while another thread is writing. */
   @ParameterizedTest
-  @CsvSource({"t.jsonl,2000,10", "t.jsonl.gz,2000,10", "t.jsonl,500000,2000", "t.jsonl.gz,50000,2000"})
+  @CsvSource({
+    "t.jsonl,2000,10",
+    "t.jsonl.gz,2000,10",
+    "t.jsonl,500000,2000",
+    "t.jsonl.gz,50000,2000"
+  })
   void aFullDiskIsReportedAndLeavesAReadableTrace(String name, int room, int least)
       throws IOException {
     ByteArrayOutputStream disk = new ByteArrayOutputStream();

@@ -80,6 +80,11 @@ public abstract class Cpu {
     if (hotPages.isDue()) {
       hotPages.refresh(stackPointer());
     }
+    if (hotPages.isSettling()) {
+      hotPages.trustPage(stackPointer());
+      // At a landing pad this is the exception, in the part of the heap that the thread is using.
+      hotPages.trustPage(registers.get(isa.calls().result()));
+    }
     Engine.Exit exit = start(budget);
     if (registersAtFault != null) {
       registers.restore(registersAtFault);
@@ -161,6 +166,7 @@ public abstract class Cpu {
   public final void loadContext(long context) {
     engine.restoreContext(context);
     registers.forget();
+    hotPages.threadChanged();
   }
 
   /** A copy of the registers of the running state. */

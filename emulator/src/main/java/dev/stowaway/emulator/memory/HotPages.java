@@ -10,11 +10,14 @@ public final class HotPages {
 
   private static final int LEAST_STOPS = 256;
   private static final long MAX_SIZE = 1 << 20;
+  private static final int SETTLING_STOPS = 32;
+  private static final int SETTLING_INTERVAL = 4;
 
   private final AddressSpace space;
   private final EngineRegions regions;
   private long untilStack = LEAST_STOPS;
   private long untilData = LEAST_STOPS;
+  private int settling;
 
   HotPages(AddressSpace space, EngineRegions regions) {
     this.space = space;
@@ -40,6 +43,24 @@ public final class HotPages {
         untilData += hot ? trust(mapping.start(), mapping.end()) : 1;
       }
     }
+  }
+
+  /**
+   * Threads push each other's pages out of the TLB, which has one place for all of malloc's arenas.
+   * A page comes back with its check, and a slice is too short to wait for {@link #refresh}.
+   */
+  public void threadChanged() {
+    settling = SETTLING_STOPS;
+  }
+
+  /** Counts a stop, and says whether it is time to {@link #trustPage} the new thread's pages. */
+  public boolean isSettling() {
+    return settling > 0 && --settling % SETTLING_INTERVAL == 0;
+  }
+
+  /** Any number will do: one that is no address of data is ignored. */
+  public void trustPage(long address) {
+    regions.trustStores(address, address + 1);
   }
 
   /** Returns the stops that pay for it. */
