@@ -94,7 +94,7 @@ final class ExplainCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     EventRange range = new EventRange(from, to);
-    OutputFile.requireWritable(output);
+    Outputs.requireFit(output);
     boolean program = Program.isSource(given) || ElfImage.isElf(Path.of(given));
     Page page = program ? ofProgram(range) : ofTraces(range);
     page.write(output);

@@ -11,7 +11,6 @@ import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
-import dev.stowaway.traces.OutputFile;
 import dev.stowaway.traces.Text;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -111,7 +110,7 @@ final class ExploreCommand implements Callable<Integer> {
     Bounds bounds = bounds();
     SchemeChoice choice = scheme.choice();
     Program program = machine.locate(given);
-    page.ifPresent(OutputFile::requireWritable);
+    page.ifPresent(Outputs::requireFit);
     page.ifPresent(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Subject subject = Subject.of(program, machine.build);

@@ -35,6 +35,7 @@ final class ExportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    Outputs.requireFit(output);
     try (TraceReader trace = TraceReader.open(file, limits.get())) {
       OutputFile.requireOtherThan(output, file);
       OutputFile.replace(output, out -> PerfettoExport.write(trace, out));

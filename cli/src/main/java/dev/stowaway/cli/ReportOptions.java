@@ -2,7 +2,6 @@ package dev.stowaway.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.check.Check;
 import dev.stowaway.simulator.check.Conditions;
 import dev.stowaway.simulator.check.FailurePages;
@@ -12,7 +11,6 @@ import dev.stowaway.simulator.report.JsonReport;
 import dev.stowaway.simulator.report.JunitReport;
 import dev.stowaway.simulator.report.MarkdownReport;
 import dev.stowaway.simulator.report.Report;
-import dev.stowaway.simulator.run.Program;
 import dev.stowaway.traces.OutputFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,19 +61,13 @@ final class ReportOptions {
     html.ifPresent(file -> writeHtml(file, report, conditions, console));
   }
 
-  /** In {@code check --html *.cpp}, the first source would be taken for the report. */
   private static void requireFit(Path file, Selection selection, Check check) {
-    if (Program.isSource(file.toString())) {
-      throw new StowawayException(
-          file + " is the name of a program; give the report a file name of its own");
-    }
+    Outputs.requireFit(file);
     Stream.concat(
             selection.subjects().stream().map(each -> Path.of(each.given())),
             check.schemes().stream().flatMap(each -> each.file().stream()))
         .filter(Files::exists)
         .forEach(input -> OutputFile.requireOtherThan(file, input));
-    OutputFile.requireNoBinary(file);
-    OutputFile.requireWritable(file);
   }
 
   private void writeHtml(Path file, Report report, Conditions conditions, Console console) {

@@ -120,7 +120,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private static void requireFitForOutput(Path file, SchemeChoice choice) {
-    OutputFile.requireWritable(file);
+    Outputs.requireFit(file);
     choice.file().ifPresent(proposal -> OutputFile.requireOtherThan(file, proposal));
     if (Files.isRegularFile(STANDARD_INPUT)) {
       OutputFile.requireOtherThan(file, STANDARD_INPUT);

@@ -149,7 +149,7 @@ class CheckCommandTest {
         "--jobs=0 | above 0",
         "--isa=arm64 --build=x86-64,gcc,O2,static | rules out",
         "--json=no/such/folder.json | cannot write",
-        "--html first.cpp lesson:stash | give the report a file name of its own",
+        "--html first.cpp lesson:stash | give the output a file name of its own",
         "missing.cpp | missing.cpp"
       })
   void badInputGetsOneLineBeforeAnythingRuns(String arguments, String words) {
@@ -160,7 +160,8 @@ class CheckCommandTest {
   void aReportNeverReplacesAProposal() throws IOException {
     Path proposal = Files.writeString(folder.resolve("mine.toml"), "base = 'tls'");
 
-    check("lesson:stash --scheme", proposal, "--json", proposal).assertSaysOnly(2, "is an input");
+    check("lesson:stash --scheme", proposal, "--json", proposal)
+        .assertSaysOnly(2, "name of a proposal");
     assertThat(proposal).hasContent("base = 'tls'");
   }
 

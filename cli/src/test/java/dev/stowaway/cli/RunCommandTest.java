@@ -84,7 +84,8 @@ class RunCommandTest {
         .assertSaysOnly(125, "counts.json");
 
     Path program = Files.copy(obedient(Target.ARM64), folder.resolve("program"));
-    Invocation.of("run", "--stats-json", program, program, "echo").assertSaysOnly(125, "input");
+    Invocation.of("run", "--stats-json", program, program, "echo")
+        .assertSaysOnly(125, "is a program");
     assertThat(program).hasSameBinaryContentAs(obedient(Target.ARM64));
   }
 

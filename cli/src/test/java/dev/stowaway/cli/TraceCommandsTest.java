@@ -155,7 +155,7 @@ class TraceCommandsTest {
     String text = "base = 'ra-slot'\n[settings]\nscan-stack = true\n";
     Path proposal = Files.writeString(folder.resolve("mine.toml"), text);
     Invocation.of("run", "--trace", proposal, "--scheme", proposal, "lesson:stash")
-        .assertSaysOnly(125, "is an input");
+        .assertSaysOnly(125, "name of a proposal");
     Invocation.of("run", "--trace", trace, "--scheme", proposal, "lesson:stash");
 
     assertThat(trace)

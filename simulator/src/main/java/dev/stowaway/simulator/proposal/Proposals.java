@@ -18,6 +18,8 @@ import java.util.function.Predicate;
 /** Finds the scheme that a command line names: a built-in one, or a user's file. */
 public final class Proposals {
   private static final int MAX_FILE_SIZE = 1 << 20;
+  private static final String TOML = ".toml";
+  private static final String JAVA = ".java";
 
   private Proposals() {}
 
@@ -30,17 +32,23 @@ public final class Proposals {
    */
   public static SchemeChoice choose(String given, Map<String, String> settings) {
     String lowerCase = given.toLowerCase(Locale.ROOT);
-    if (lowerCase.endsWith(".toml")) {
+    if (lowerCase.endsWith(TOML)) {
       Path file = Path.of(given);
       return TomlProposal.parse(file, read(file)).with(settings);
     }
-    if (lowerCase.endsWith(".java")) {
+    if (lowerCase.endsWith(JAVA)) {
       Path file = Path.of(given);
       return SchemeChoice.custom(nameOf(file), JavaProposal.compile(file, read(file)))
           .from(nameOf(file), file)
           .with(settings);
     }
     return SchemeChoice.builtin(given, settings);
+  }
+
+  /** Whether {@link #choose} would take this for the name of a file. */
+  public static boolean isFile(String given) {
+    String lowerCase = given.toLowerCase(Locale.ROOT);
+    return lowerCase.endsWith(TOML) || lowerCase.endsWith(JAVA);
   }
 
   /**
