@@ -38,6 +38,15 @@ final class Converters {
     }
   }
 
+  static long wholeNumber(String text) {
+    try {
+      return Long.parseLong(text);
+    } catch (NumberFormatException e) {
+      throw new TypeConversionException(
+          "'%s' is not a whole number of up to 18 decimal digits".formatted(text));
+    }
+  }
+
   /** A whole number above 0. */
   static final class Positive implements ITypeConverter<Long> {
     @Override

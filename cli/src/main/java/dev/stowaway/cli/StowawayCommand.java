@@ -21,7 +21,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The top of the command line. It also turns every failure into a line and a status. */
 @Command(
@@ -76,6 +75,8 @@ final class StowawayCommand implements Callable<Integer> {
         .registerConverter(Build.class, Converters::build)
         .registerConverter(InterruptSettings.Mode.class, Converters::breakerMode)
         .registerConverter(Duration.class, Converters::seconds)
+        .registerConverter(long.class, Converters::wholeNumber)
+        .registerConverter(Long.class, Converters::wholeNumber)
         .setExpandAtFiles(false)
         .setOut(console.out())
         .setErr(console.err())
@@ -83,6 +84,8 @@ final class StowawayCommand implements Callable<Integer> {
         .setParameterExceptionHandler((problem, given) -> badUsage(console, problem))
         .setExecutionExceptionHandler(
             (problem, command, parsed) -> failed(console, problem, command));
+    // After an unknown command, as in "help run", the next word is no command either.
+    line.getCommandSpec().parser().stopAtUnmatched(true);
     // What follows the program is the guest's.
     line.getSubcommands()
         .values()
@@ -131,17 +134,8 @@ final class StowawayCommand implements Callable<Integer> {
   }
 
   private static int badUsage(Console console, ParameterException problem) {
-    CommandSpec command = problem.getCommandLine().getCommandSpec();
-    List<String> near =
-        problem instanceof UnmatchedArgumentException unmatched
-            ? unmatched.getSuggestions()
-            : List.of();
-    String guess = near.isEmpty() ? "" : "did you mean " + near.get(0) + "? ";
-    console.say(
-        Text.safe(
-            "%s (%ssee '%s --help')"
-                .formatted(problem.getMessage(), guess, command.qualifiedName())));
-    return command.exitCodeOnInvalidInput();
+    console.say(Text.safe(UsageMessage.of(problem)));
+    return problem.getCommandLine().getCommandSpec().exitCodeOnInvalidInput();
   }
 
   private static int failed(Console console, Throwable problem, CommandLine command) {

@@ -1,11 +1,11 @@
 package dev.stowaway.simulator.tables;
 
 import dev.stowaway.traces.Names;
+import dev.stowaway.traces.Typos;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
  * The ways in which a user may write one function's name.
@@ -68,7 +68,8 @@ record Spellings(String full, List<String> forms) {
     if (Math.max(plain.length(), words.length()) > MAX_COMPARED_LENGTH) {
       return FAR;
     }
-    int edits = Math.min(edits(words, plain), edits(unqualified(words), unqualified(plain)));
+    int edits =
+        Math.min(Typos.edits(words, plain), Typos.edits(unqualified(words), unqualified(plain)));
     if (edits <= Math.min(MAX_EDITS, 1 + unqualified(words).length() / 4)) {
       return edits;
     }
@@ -101,19 +102,5 @@ record Spellings(String full, List<String> forms) {
   private static String withoutArguments(String name) {
     String shorter = INNERMOST_ARGUMENTS.matcher(name).replaceAll("");
     return shorter.equals(name) ? name : withoutArguments(shorter);
-  }
-
-  /** The Levenshtein distance. */
-  private static int edits(String a, String b) {
-    int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-    for (int i = 0; i < a.length(); i++) {
-      int diagonal = row[0]++;
-      for (int j = 0; j < b.length(); j++) {
-        int replaced = diagonal + (a.charAt(i) == b.charAt(j) ? 0 : 1);
-        diagonal = row[j + 1];
-        row[j + 1] = Math.min(replaced, 1 + Math.min(row[j], row[j + 1]));
-      }
-    }
-    return row[b.length()];
   }
 }
