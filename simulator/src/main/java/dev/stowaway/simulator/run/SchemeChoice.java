@@ -155,7 +155,8 @@ public record SchemeChoice(
       case "off", "false" -> false;
       default ->
           throw new StowawayException(
-              "the setting %s cannot be '%s'; write on or off".formatted(key, value));
+              "the setting %s cannot be '%s'; write on or off, or in TOML true or false"
+                  .formatted(key, value));
     };
   }
 }
