@@ -27,12 +27,12 @@ public record Report(
     String describe() {
       return String.format(
           Locale.ROOT,
-          "%s%s in %.1f s (%.1f s of CPU): %.0f schedules a second",
+          "%s%s in %.1f s (%.1f s of CPU): %s a second",
           Text.count(runs, "run"),
           randomRuns == 0 ? "" : ", " + randomRuns + " with random priorities,",
           seconds(elapsed),
           seconds(cpu),
-          runs / seconds(elapsed));
+          Text.count(Math.round(runs / seconds(elapsed)), "run"));
     }
 
     private static double seconds(Duration duration) {
