@@ -85,7 +85,10 @@ class CheckCommandTest {
     Invocation run =
         check("--scheme=ra-slot --isa=arm64 --max-instructions=300 lesson:destructors");
 
-    assertThat(run.out()).contains("inconclusive: ra-slot on destructors", "budget of 300");
+    assertThat(run.out())
+        .contains(
+            "inconclusive: ra-slot on destructors",
+            "budget of 300 instructions; raise --max-instructions");
     assertThat(run.status()).isEqualTo(3);
   }
 

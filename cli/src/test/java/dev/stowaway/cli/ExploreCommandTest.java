@@ -92,6 +92,14 @@ class ExploreCommandTest {
   }
 
   @Test
+  void aFirstScheduleThatRunsOutOfTimeNamesTheOption() {
+    Invocation cut = Invocation.of("explore", "--max-time", "0.01", PROGRAM);
+
+    assertThat(cut.status()).isEqualTo(3);
+    assertThat(cut.out()).contains("budget ran out", "raise --max-time");
+  }
+
+  @Test
   void aTokenThatDoesNotFitIsPointedOut() {
     assertThat(Invocation.of("run", "--schedule", "v1-7.3t2", "lesson:stash").err())
         .contains("only 0 of the schedule's 1 choices");

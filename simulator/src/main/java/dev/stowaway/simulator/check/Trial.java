@@ -105,7 +105,11 @@ final class Trial implements Instrument {
 
   /** Why the run did not finish. */
   String ending() {
-    return Oracle.ending(outcome()).orElse("");
+    String ending = Oracle.ending(outcome()).orElse("");
+    // The machine does not know who set its budget. After a violation it is the monitor's.
+    boolean ownBudget =
+        violations.isEmpty() && ending.endsWith(conditions.budget() + " instructions");
+    return ownBudget ? ending + "; raise --max-instructions" : ending;
   }
 
   /**

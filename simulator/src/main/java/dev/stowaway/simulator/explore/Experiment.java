@@ -166,7 +166,7 @@ final class Experiment implements AutoCloseable {
       if (first != null && turns > PATIENCE_FACTOR * first.turns() + PATIENCE_TURNS) {
         throw RunEnded.atLimit("it ran far longer than the first schedule, and may never end");
       } else if (timeIsUp.getAsBoolean()) {
-        throw RunEnded.atLimit("the time was up");
+        throw RunEnded.atLimit("the time was up; raise --max-time");
       }
     }
   }
