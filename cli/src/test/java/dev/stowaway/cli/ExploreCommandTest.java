@@ -91,12 +91,25 @@ class ExploreCommandTest {
         .doesNotContain("held");
   }
 
-  @Test
-  void aFirstScheduleThatRunsOutOfTimeNamesTheOption() {
-    Invocation cut = Invocation.of("explore", "--max-time", "0.01", PROGRAM);
+  /** The program never ends and is never preempted, so only the watchdog can stop it. */
+  @ParameterizedTest
+  @ValueSource(strings = {"--max-time", "--timeout"})
+  void aFirstScheduleThatRunsOutOfTimeNamesTheOption(String option) throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("spin.cpp"),
+            """
+            #include <stowaway.h>
+            int main() {
+              stowaway::NonPreemptibleMask mask;
+              for (volatile int spins = 0;; spins = 1) {}
+            }
+            """);
 
-    assertThat(cut.status()).isEqualTo(3);
-    assertThat(cut.out()).contains("budget ran out", "raise --max-time");
+    Invocation cut = Invocation.of("explore", option, "0.5", source);
+
+    assertThat(cut.status()).as(cut.err()).isEqualTo(3);
+    assertThat(cut.out()).contains("budget ran out", "raise " + option);
   }
 
   @Test

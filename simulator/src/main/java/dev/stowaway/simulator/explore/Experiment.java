@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one program again and again, under the monitor, and judges each run. */
 final class Experiment implements AutoCloseable {
+  static final String TIME_WAS_UP = "the time was up; raise --max-time";
+
   /** A run is given up when it has had this many times the first one's turns, and some more. */
   private static final int PATIENCE_FACTOR = 10;
 
@@ -166,7 +168,7 @@ final class Experiment implements AutoCloseable {
       if (first != null && turns > PATIENCE_FACTOR * first.turns() + PATIENCE_TURNS) {
         throw RunEnded.atLimit("it ran far longer than the first schedule, and may never end");
       } else if (timeIsUp.getAsBoolean()) {
-        throw RunEnded.atLimit("the time was up; raise --max-time");
+        throw RunEnded.atLimit(TIME_WAS_UP);
       }
     }
   }

@@ -115,9 +115,10 @@ final class Search {
       if (runs > 1) {
         requireTime();
       }
+      // The machine's watchdog may notice first, and it would name --timeout.
+      String cause = timeIsUp() ? Experiment.TIME_WAS_UP : Text.safe(limit.message());
       throw outOfBudget(
-          "the schedule %s was stopped: %s"
-              .formatted(attempt.schedule().token(), Text.safe(limit.message())));
+          "the schedule %s was stopped: %s".formatted(attempt.schedule().token(), cause));
     }
     return attempt;
   }
