@@ -206,6 +206,8 @@ class RunCommandTest {
     Invocation.of("run", "--set", "scan=on", "lesson:stash").assertSaysOnly(125, "scan-stack");
     Invocation.of("run", "--isa", "mips", "lesson:stash").assertSaysOnly(125, "arm64, x86-64");
     Invocation.of("run", "lesson:none").assertSaysOnly(125, "first-throw");
+    Invocation.of("run", "corpus:catch_by_valeu").assertSaysOnly(125, "try catch_by_value,");
+    Invocation.of("run", "corpus:fibres").assertSaysOnly(125, "try fiber");
     Invocation.of("docter").assertSaysOnly(2, "doctor");
   }
 

@@ -7,7 +7,6 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.Engines;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Corpus;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
 import dev.stowaway.programs.lessons.Lessons;
@@ -110,7 +109,7 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
       return Lessons.named(given.substring(LESSON.length())).program();
     }
     return given.startsWith(CORPUS)
-        ? Corpus.named(given.substring(CORPUS.length()))
+        ? CorpusNames.find(given.substring(CORPUS.length()))
         : TestProgram.read(Path.of(given));
   }
 
