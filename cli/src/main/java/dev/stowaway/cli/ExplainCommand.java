@@ -9,7 +9,7 @@ import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
-import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
 import dev.stowaway.traces.page.EventRange;
 import dev.stowaway.traces.page.Page;
 import java.nio.file.Path;
@@ -94,16 +94,16 @@ final class ExplainCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     EventRange range = new EventRange(from, to);
-    Outputs.requireFit(output);
+    Outputs outputs = new Outputs().add(output, OutputKind.PAGE);
     boolean program = Program.isSource(given) || ElfImage.isElf(Path.of(given));
-    Page page = program ? ofProgram(range) : ofTraces(range);
+    Page page = program ? ofProgram(range, outputs) : ofTraces(range, outputs);
     page.write(output);
     page.notices().forEach(parent.console::say);
     parent.console.say("wrote " + output);
     return Status.OK;
   }
 
-  private Page ofProgram(EventRange range) {
+  private Page ofProgram(EventRange range, Outputs outputs) {
     if (schemes.size() > 2) {
       throw new StowawayException("a page shows one scheme or two; give --scheme at most twice");
     }
@@ -111,7 +111,8 @@ final class ExplainCommand implements Callable<Integer> {
         Proposals.choose(
             schemes.isEmpty() ? SchemeChoice.DEFAULT : schemes.get(schemes.size() - 1), settings);
     Program program = machine.locateWithLines(given);
-    program.protectFrom(output);
+    outputs.protect(last);
+    outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withArguments(arguments);
     spec = spec.withLimits(traceLimits.addTo(spec.limits()));
 
@@ -119,13 +120,15 @@ final class ExplainCommand implements Callable<Integer> {
     Streams guest = parent.console.forGuest();
     Streams quiet = Streams.none().withInput(guest.stdin()).withWarnings(guest.warnings());
     Explainer explainer = new Explainer(program, sources.roots(program), range, quiet);
-    return schemes.size() < 2
-        ? explainer.page(spec.withScheme(last))
-        : explainer.comparison(
-            spec.withScheme(Proposals.choose(schemes.get(0), Map.of())), spec.withScheme(last));
+    if (schemes.size() < 2) {
+      return explainer.page(spec.withScheme(last));
+    }
+    SchemeChoice first = Proposals.choose(schemes.get(0), Map.of());
+    outputs.protect(first);
+    return explainer.comparison(spec.withScheme(first), spec.withScheme(last));
   }
 
-  private Page ofTraces(EventRange range) {
+  private Page ofTraces(EventRange range, Outputs outputs) {
     for (OptionSpec option : command.commandLine().getParseResult().matchedOptions()) {
       if (!OPTIONS_FOR_TRACES.contains(option.longestName())) {
         throw new StowawayException(
@@ -136,8 +139,8 @@ final class ExplainCommand implements Callable<Integer> {
     if (arguments.size() > 1) {
       throw new StowawayException("a page shows one trace or two; leave out the others");
     }
-    OutputFile.requireOtherThan(output, Path.of(given));
-    arguments.forEach(second -> OutputFile.requireOtherThan(output, Path.of(second)));
+    outputs.protect(Path.of(given));
+    arguments.forEach(second -> outputs.protect(Path.of(second)));
     return arguments.isEmpty()
         ? Page.of(Path.of(given), range, traceLimits.get())
         : Page.comparing(Path.of(given), Path.of(arguments.get(0)), range, traceLimits.get());

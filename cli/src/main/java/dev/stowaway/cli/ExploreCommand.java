@@ -11,6 +11,7 @@ import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.traces.OutputKind;
 import dev.stowaway.traces.Text;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -109,9 +110,11 @@ final class ExploreCommand implements Callable<Integer> {
   public Integer call() {
     Bounds bounds = bounds();
     SchemeChoice choice = scheme.choice();
+    Outputs outputs = new Outputs();
+    page.ifPresent(file -> outputs.add(file, OutputKind.PAGE));
+    outputs.protect(choice);
     Program program = machine.locate(given);
-    page.ifPresent(Outputs::requireFit);
-    page.ifPresent(program::protectFrom);
+    outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Subject subject = Subject.of(program, machine.build);
 

@@ -1,6 +1,7 @@
 package dev.stowaway.cli;
 
 import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
 import dev.stowaway.traces.PerfettoExport;
 import dev.stowaway.traces.Text;
 import dev.stowaway.traces.TraceReader;
@@ -35,10 +36,9 @@ final class ExportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Outputs.requireFit(output);
+    new Outputs().add(output, OutputKind.PERFETTO).protect(file);
     try (TraceReader trace = TraceReader.open(file, limits.get())) {
-      OutputFile.requireOtherThan(output, file);
-      OutputFile.replace(output, out -> PerfettoExport.write(trace, out));
+      new OutputFile(output, OutputKind.PERFETTO).write(out -> PerfettoExport.write(trace, out));
       trace.warnings().forEach(warning -> parent.console.say("warning: " + Text.safe(warning)));
     }
     return Status.OK;

@@ -12,7 +12,7 @@ import dev.stowaway.simulator.report.JunitReport;
 import dev.stowaway.simulator.report.MarkdownReport;
 import dev.stowaway.simulator.report.Report;
 import dev.stowaway.traces.OutputFile;
-import java.nio.file.Files;
+import dev.stowaway.traces.OutputKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -45,9 +45,13 @@ final class ReportOptions {
 
   /** Refuses, before the check, a file that must not or cannot be written after it. */
   void requireFit(Selection selection, Check check) {
-    List<Path> files = Stream.of(json, markdown, junit, html).flatMap(Optional::stream).toList();
-    files.forEach(file -> requireFit(file, selection, check));
-    OutputFile.requireDistinct(files);
+    Outputs outputs = new Outputs();
+    json.ifPresent(file -> outputs.add(file, OutputKind.JSON_REPORT));
+    markdown.ifPresent(file -> outputs.add(file, OutputKind.MARKDOWN_REPORT));
+    junit.ifPresent(file -> outputs.add(file, OutputKind.JUNIT_REPORT));
+    html.ifPresent(file -> outputs.add(file, OutputKind.HTML_REPORT));
+    check.schemes().forEach(outputs::protect);
+    selection.subjects().forEach(subject -> outputs.forEach(subject::protectFrom));
   }
 
   boolean plotsCosts() {
@@ -55,32 +59,26 @@ final class ReportOptions {
   }
 
   void write(Report report, Conditions conditions, Console console) {
-    json.ifPresent(file -> save(file, JsonReport.of(report)));
-    markdown.ifPresent(file -> save(file, MarkdownReport.of(report)));
-    junit.ifPresent(file -> save(file, JunitReport.of(report)));
+    json.ifPresent(file -> save(file, OutputKind.JSON_REPORT, JsonReport.of(report)));
+    markdown.ifPresent(file -> save(file, OutputKind.MARKDOWN_REPORT, MarkdownReport.of(report)));
+    junit.ifPresent(file -> save(file, OutputKind.JUNIT_REPORT, JunitReport.of(report)));
     html.ifPresent(file -> writeHtml(file, report, conditions, console));
   }
 
-  private static void requireFit(Path file, Selection selection, Check check) {
-    Outputs.requireFit(file);
-    Stream.concat(
-            selection.subjects().stream().map(each -> Path.of(each.given())),
-            check.schemes().stream().flatMap(each -> each.file().stream()))
-        .filter(Files::exists)
-        .forEach(input -> OutputFile.requireOtherThan(file, input));
-  }
-
   private void writeHtml(Path file, Report report, Conditions conditions, Console console) {
+    // A stream such as /dev/stdout has no place beside it for a folder of pages.
+    long limit = new OutputFile(file, OutputKind.HTML_REPORT).isStream() ? 0 : pages;
     FailurePages failures =
-        new FailurePages(file, report.results(), conditions, pages, console::say);
+        new FailurePages(file, report.results(), conditions, limit, console::say);
     List<String> notes = Stream.concat(report.notes().stream(), failures.note().stream()).toList();
     save(
         file,
+        OutputKind.HTML_REPORT,
         HtmlReport.of(
             new Report(report.schemes(), report.results(), notes, report.costs()), failures::link));
   }
 
-  private static void save(Path file, String text) {
-    OutputFile.replace(file, out -> out.write(text.getBytes(UTF_8)));
+  private static void save(Path file, OutputKind kind, String text) {
+    new OutputFile(file, kind).write(out -> out.write(text.getBytes(UTF_8)));
   }
 }

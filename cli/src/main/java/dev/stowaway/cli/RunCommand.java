@@ -12,7 +12,7 @@ import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.StatisticsReport;
 import dev.stowaway.simulator.trace.Recording;
-import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
 import dev.stowaway.traces.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -45,8 +44,6 @@ import picocli.CommandLine.ParentCommand;
       "  stowaway run --isa x86-64 --scheme tls main.cpp"
     })
 final class RunCommand implements Callable<Integer> {
-  private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
-
   @ParentCommand StowawayCommand parent;
 
   @Mixin SchemeOptions scheme = new SchemeOptions();
@@ -80,9 +77,10 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() {
     Console console = parent.console;
     SchemeChoice choice = scheme.choice();
-    List<Path> outputs = Stream.of(trace.file, statsJson).flatMap(Optional::stream).toList();
-    outputs.forEach(file -> requireFitForOutput(file, choice));
-    OutputFile.requireDistinct(outputs);
+    Outputs outputs = new Outputs();
+    trace.file.ifPresent(file -> outputs.add(file, OutputKind.TRACE));
+    statsJson.ifPresent(file -> outputs.add(file, OutputKind.STATISTICS));
+    outputs.protect(choice);
     Optional<Schedule> schedule = token.map(Schedule::parse);
     Program program = machine.locate(given);
     outputs.forEach(program::protectFrom);
@@ -117,13 +115,5 @@ final class RunCommand implements Callable<Integer> {
         .filter(file -> ran || !Files.isRegularFile(file))
         .ifPresent(file -> StatisticsReport.writeJson(file, result.statistics()));
     return monitor.violations().isEmpty() ? result.status() : Status.BROKEN_INVARIANT;
-  }
-
-  private static void requireFitForOutput(Path file, SchemeChoice choice) {
-    Outputs.requireFit(file);
-    choice.file().ifPresent(proposal -> OutputFile.requireOtherThan(file, proposal));
-    if (Files.isRegularFile(STANDARD_INPUT)) {
-      OutputFile.requireOtherThan(file, STANDARD_INPUT);
-    }
   }
 }

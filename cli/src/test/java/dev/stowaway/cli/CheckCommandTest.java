@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,6 +22,30 @@ import org.w3c.dom.Document;
 
 class CheckCommandTest {
   @TempDir Path folder;
+
+  @Test
+  void inputAndOutputAreComparedAsBytes() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("echo.cpp"),
+            """
+            #include <cstdio>
+            int main() {
+              int count = 0;
+              for (int c; (c = getchar()) != EOF; count++) putchar(c);
+              return count;
+            }
+            """);
+    Files.writeString(folder.resolve("echo.STDIN"), "caf\u00e9\r\n", ISO_8859_1);
+    Object[] check = {"check", "--scheme=tls", "--isa=arm64", source};
+
+    Files.writeString(folder.resolve("echo.expected"), "caf\u00e9\nexit=6\n", ISO_8859_1);
+    assertThat(Invocation.of(check).status()).isZero();
+
+    Files.writeString(folder.resolve("echo.expected"), "caf\u00e8\nexit=6\n", ISO_8859_1);
+    assertThat(Invocation.of(check).out())
+        .contains("printed \"caf\\xe9\" where the expected file has \"caf\\xe8\"", "echo.STDIN");
+  }
 
   @Test
   void jsonHasARowForEachProgramIsaAndScheme() throws IOException {

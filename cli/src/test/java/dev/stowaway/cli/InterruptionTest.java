@@ -3,9 +3,12 @@ package dev.stowaway.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.programs.Target;
+import java.io.File;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Ctrl-C and closed pipes, which need a process of their own. */
+/** Signals, closed pipes and redirected streams, which need a process of their own. */
 @Timeout(120)
 class InterruptionTest {
   private final Path program = Unruly.on(Target.ARM64);
@@ -34,13 +37,64 @@ class InterruptionTest {
   @ParameterizedTest
   @ValueSource(strings = {"spin", "read"})
   void ctrlCLeavesATraceThatVerifiesAsFarAsItGoes(String mode) throws Exception {
-    Path trace = Files.writeString(folder.resolve("t.jsonl.gz"), "old");
+    Path trace = folder.resolve("t.jsonl.gz");
+    Invocation.of("run", "--trace", trace, "lesson:stash");
     Process run = start("run", "--trace", trace, program, mode);
     assertThat(run.inputReader().readLine()).isEqualTo("ready");
     interrupt(run);
 
     assertThat(folder.toFile().list()).containsOnly("t.jsonl.gz");
     assertThat(Invocation.of("replay", "--verify", trace).out()).contains("cut short", "verifies");
+  }
+
+  @Test
+  void aSecondRunCannotRecordToATraceInUseAndAKillLosesNeitherTrace() throws Exception {
+    Path trace = folder.resolve("t.jsonl");
+    Invocation.of("run", "--trace", trace, "lesson:stash");
+    String old = Files.readString(trace);
+    Files.setPosixFilePermissions(trace, PosixFilePermissions.fromString("rw-------"));
+    Process run = start("run", "--trace", trace, program, "read");
+    assertThat(run.inputReader().readLine()).isEqualTo("ready");
+
+    assertThat(Files.getPosixFilePermissions(trace))
+        .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    Invocation.of("run", "--trace", trace, "lesson:stash")
+        .assertSaysOnly(125, "another run is recording");
+    run.destroyForcibly().waitFor();
+
+    assertThat(Invocation.of("replay", trace).out()).contains("unruly");
+    assertThat(folder.resolve(".stowaway-" + run.pid() + "-t.jsonl")).hasContent(old);
+    assertThat(Invocation.of("run", "--trace", trace, "lesson:stash").status()).isZero();
+  }
+
+  @Test
+  void aRedirectedStandardStreamIsAddedToAndNeverReplaced() throws Exception {
+    Path log = Files.writeString(folder.resolve("log"), "earlier\n");
+    Redirect append = Redirect.appendTo(log.toFile());
+
+    assertThat(
+            command("run", "--stats-json", "/dev/stdout", "--trace", "/dev/stdout", "lesson:stash")
+                .redirectOutput(append)
+                .start()
+                .waitFor())
+        .isZero();
+    assertThat(Files.readString(log))
+        .startsWith("earlier\n")
+        .containsSubsequence("stowaway-trace", "threadLocalAccesses");
+
+    File empty = Files.createFile(folder.resolve("empty")).toFile();
+    ProcessBuilder recording = command("run", "--trace", empty, "lesson:stash");
+    assertThat(recording.redirectInput(empty).start().errorReader().lines())
+        .anyMatch(line -> line.contains("is an input"));
+    assertThat(
+            recording
+                .redirectInput(Redirect.PIPE)
+                .redirectOutput(empty)
+                .start()
+                .errorReader()
+                .lines())
+        .anyMatch(line -> line.contains("two outputs"));
+    assertThat(empty).isEmpty();
   }
 
   @Test
@@ -80,6 +134,12 @@ class InterruptionTest {
   }
 
   private Process start(Object... arguments) throws IOException {
+    Process process = command(arguments).start();
+    started.add(process);
+    return process;
+  }
+
+  private ProcessBuilder command(Object... arguments) {
     Stream<Object> java =
         Stream.of(
             "env",
@@ -91,11 +151,8 @@ class InterruptionTest {
             "-cp",
             System.getProperty("java.class.path"),
             Main.class.getName());
-    Process process =
-        new ProcessBuilder(Stream.concat(java, Stream.of(arguments)).map(String::valueOf).toList())
-            .start();
-    started.add(process);
-    return process;
+    return new ProcessBuilder(
+        Stream.concat(java, Stream.of(arguments)).map(String::valueOf).toList());
   }
 
   private void interrupt(Process process) throws IOException, InterruptedException {

@@ -29,7 +29,8 @@ class ReleasedFilesTest {
   void noFieldOfTheTraceIsLostInReading() throws IOException {
     Path copy = folder.resolve("copy.jsonl");
     try (TraceReader reader = TraceReader.open(TRACE);
-        TraceWriter writer = TraceWriter.create(copy, reader.header())) {
+        TraceWriter writer =
+            TraceWriter.create(copy.toString(), Files.newOutputStream(copy), reader.header())) {
       for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
         writer.write(entry);
       }

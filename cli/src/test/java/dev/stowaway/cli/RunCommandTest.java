@@ -160,13 +160,13 @@ class RunCommandTest {
     byte[] good = Files.readAllBytes(obedient(Target.ARM64));
     byte[] riscV = good.clone();
     riscV[18] = (byte) 243;
-    Path kept = Files.writeString(folder.resolve("kept.json"), "old");
+    Path kept = Files.writeString(folder.resolve("kept.json"), "{\"threadLocalAccesses\": 7}");
 
     refused(kept, "plain text".getBytes(), "not an ELF");
     refused(kept, Arrays.copyOf(good, good.length / 2), "cut short");
     refused(kept, riscV, "RISC-V");
     Invocation.of("run", folder.resolve("absent")).assertSaysOnly(125, "absent");
-    assertThat(kept).hasContent("old");
+    assertThat(kept).hasContent("{\"threadLocalAccesses\": 7}");
   }
 
   private void refused(Path output, byte[] content, String cause) throws IOException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.programs.Execution;
 import dev.stowaway.programs.Subprocess;
+import dev.stowaway.traces.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -17,7 +18,7 @@ record Shell(Path folder, Map<String, String> variables) {
     bash.environment().putAll(variables);
     Execution result =
         Subprocess.run(script, bash.directory(folder.toFile()), "", Duration.ofMinutes(5));
-    return new Invocation(result.status(), result.stdout(), result.stderr());
+    return new Invocation(result.status(), Text.decode(result.stdout()), result.stderr());
   }
 
   /** The standard output of a script that must succeed. */

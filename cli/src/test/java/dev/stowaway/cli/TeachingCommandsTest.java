@@ -190,7 +190,8 @@ class TeachingCommandsTest {
 
   @Test
   void aRefusedCommandLeavesTheOldPage() throws IOException {
-    Path page = Files.writeString(folder.resolve("page.html"), "old");
+    Path page =
+        Files.writeString(folder.resolve("page.html"), "<!DOCTYPE html><title>Stowaway</title>");
     Path trace = folder.resolve("t.jsonl");
     Invocation.of("run", "--trace", trace, "lesson:stash");
 
@@ -209,7 +210,7 @@ class TeachingCommandsTest {
     Invocation.of("explain", trace, "-o", trace).assertSaysOnly(2, "t.jsonl");
     Invocation.of("lessons", "-o", page).assertSaysOnly(2, "cannot make the folder");
 
-    assertThat(page).hasContent("old");
+    assertThat(page).hasContent("<!DOCTYPE html><title>Stowaway</title>");
     assertThat(Files.readString(trace)).startsWith("{");
   }
 }

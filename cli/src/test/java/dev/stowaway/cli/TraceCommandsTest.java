@@ -215,7 +215,7 @@ class TraceCommandsTest {
     Invocation.of("run", "--trace", trace, "--scheme", "stock", "lesson:stash")
         .assertSaysOnly(125, "no runtime");
     Invocation.of("run", "--trace", trace, "absent").assertSaysOnly(125, "absent");
-    Invocation.of("export", trace, "-o", trace).assertSaysOnly(2, "is an input");
+    Invocation.of("export", trace, "-o", trace).assertSaysOnly(2, "is a trace, not");
 
     assertThat(trace).hasContent(before);
     Invocation.of("run", "--trace", folder.resolve("no/t"), "lesson:stash")
@@ -225,13 +225,13 @@ class TraceCommandsTest {
   @Test
   void soDoesOneThatStartsAndCannotGoOn() throws IOException {
     String before = Files.readString(trace);
-    Path counts = Files.writeString(folder.resolve("counts.json"), "old");
+    Path counts = Files.writeString(folder.resolve("counts.json"), "{\"threadLocalAccesses\": 7}");
     Path program = copyWithLibrariesApart(Target.ARM64);
 
     Invocation.of("run", "--trace", trace, "--stats-json", counts, program)
         .assertSaysOnly(125, "--library-path", "is left as it was");
     assertThat(trace).hasContent(before);
-    assertThat(counts).hasContent("old");
+    assertThat(counts).hasContent("{\"threadLocalAccesses\": 7}");
     assertThat(folder.toFile().list()).containsOnly("a trace.jsonl", "counts.json", "bin", "libs");
 
     Files.delete(trace);

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.event.Event;
@@ -19,7 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A run with everything that it printed. */
+/** A run with everything that it printed. Standard output has one character for each byte. */
 public record Captured(RunResult result, String stdout, String stderr, List<String> warnings) {
   private static final CompilerDriver DRIVER = new CompilerDriver();
 
@@ -39,9 +40,10 @@ public record Captured(RunResult result, String stdout, String stderr, List<Stri
     ByteArrayOutputStream stderr = new ByteArrayOutputStream();
     List<String> warnings = new ArrayList<>();
     Streams streams =
-        new Streams(new ByteArrayInputStream(stdin.getBytes(UTF_8)), stdout, stderr, warnings::add);
+        new Streams(
+            new ByteArrayInputStream(stdin.getBytes(ISO_8859_1)), stdout, stderr, warnings::add);
     RunResult result = Run.execute(spec, streams, instruments);
-    return new Captured(result, stdout.toString(UTF_8), stderr.toString(UTF_8), warnings);
+    return new Captured(result, stdout.toString(ISO_8859_1), stderr.toString(UTF_8), warnings);
   }
 
   /** An instrument that collects the events of one kind. */

@@ -8,10 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Compiles programs, each once. Any number of threads and processes may share a cache. */
 public final class CompilerDriver {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
+  private static final Pattern INCLUDED_FILE = Pattern.compile("(?m)^\\.+ (.+)$");
   private static final Map<String, String> VERSIONS = new ConcurrentHashMap<>();
 
   private final Cache cache;
@@ -31,14 +34,7 @@ public final class CompilerDriver {
    * @throws ProgramException if a tool is missing or the compiler refuses the program
    */
   public Path compile(TestProgram program, Build build) {
-    List<Step> steps = new ArrayList<>();
-    for (TestProgram library : program.sharedLibraries()) {
-      steps.add(Step.sharedLibrary(library, program.effective(build)));
-    }
-    if (!build.target().isLinux()) {
-      steps.add(Firmware.startup());
-    }
-    steps.add(Step.executable(program, build));
+    List<Step> steps = steps(program, build);
     List<String> inputs = new ArrayList<>();
     for (Step step : steps) {
       inputs.addAll(inputs(step));
@@ -54,16 +50,43 @@ public final class CompilerDriver {
     return entry.resolve(program.name());
   }
 
+  /** The files that a user's program and its libraries include, as the preprocessor lists them. */
+  public static List<Path> includedFiles(TestProgram program, Build build) {
+    List<Path> files = new ArrayList<>();
+    for (Step step : steps(program, build)) {
+      if (step.program().file().isPresent()) {
+        List<String> command = new ArrayList<>(step.preprocessCommand());
+        command.add("-H");
+        Matcher included = INCLUDED_FILE.matcher(run(step, new ProcessBuilder(command)).stderr());
+        included.results().forEach(line -> files.add(Path.of(line.group(1))));
+      }
+    }
+    return files;
+  }
+
+  private static List<Step> steps(TestProgram program, Build build) {
+    List<Step> steps = new ArrayList<>();
+    for (TestProgram library : program.sharedLibraries()) {
+      steps.add(Step.sharedLibrary(library, program.effective(build)));
+    }
+    if (!build.target().isLinux()) {
+      steps.add(Firmware.startup());
+    }
+    steps.add(Step.executable(program, build));
+    return steps;
+  }
+
   /** Everything that decides the bytes of a step's product. */
   private static List<String> inputs(Step step) {
     List<String> inputs = new ArrayList<>(step.command());
     inputs.add(
         VERSIONS.computeIfAbsent(
-            step.compiler(), compiler -> output(step, new ProcessBuilder(compiler, "--version"))));
+            step.compiler(),
+            compiler -> run(step, new ProcessBuilder(compiler, "--version")).stdout()));
     inputs.add(step.program().source());
     if (step.program().file().isPresent()) {
       // Only the preprocessor knows which headers a user's file takes in.
-      inputs.add(output(step, new ProcessBuilder(step.preprocessCommand())));
+      inputs.add(run(step, new ProcessBuilder(step.preprocessCommand())).stdout());
     }
     return inputs;
   }
@@ -75,10 +98,10 @@ public final class CompilerDriver {
     List<String> command = new ArrayList<>(step.command());
     // The folder's name is random, and must not reach the debug information.
     command.add("-fdebug-prefix-map=" + folder.toRealPath() + "=.");
-    output(step, new ProcessBuilder(command).directory(folder.toFile()));
+    run(step, new ProcessBuilder(command).directory(folder.toFile()));
   }
 
-  private static String output(Step step, ProcessBuilder compiler) {
+  private static Execution run(Step step, ProcessBuilder compiler) {
     Execution result;
     // A compiler that is killed leaves its own temporary files behind.
     try (Scratch temporary = Scratch.create()) {
@@ -90,6 +113,6 @@ public final class CompilerDriver {
     if (result.status() != 0) {
       throw new ProgramException(step.failure(result.stderr().stripTrailing()));
     }
-    return result.stdout();
+    return result;
   }
 }

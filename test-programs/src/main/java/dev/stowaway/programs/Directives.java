@@ -4,11 +4,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the {@code // KEY: VALUE} comments before a program's first declaration ask for. An empty
@@ -32,9 +34,8 @@ public record Directives(
     List<String> loaded) {
   private static final Pattern DIRECTIVE =
       Pattern.compile(
-          "//\\s*(flags|isa|except|compiler|library|stock|limit|link|dlopen):\\s*(\\S.*)");
-  private static final Pattern FOR_SOME_TARGETS =
-      Pattern.compile("//\\s*on ([\\w -]+):\\s*((?:stock|limit):.*)");
+          "(?iU)//[/!]?\\s*(?:on\\s+(?<targets>[\\w ,-]+):\\s*)?"
+              + "(?<key>flags|isa|except|compiler|library|stock|limit|link|dlopen)\\s*:\\s*(?<values>\\S.*)");
   private static final Pattern LIBRARY_NAME = Pattern.compile("\\w+");
 
   /** Reads them. Those that begin {@code on ISA:} count only if that target is given. */
@@ -44,23 +45,30 @@ public record Directives(
     List<String> lines = source.lines().map(String::strip).toList();
     boolean inBlockComment = false;
     for (int i = 0; i < lines.size(); i++) {
-      String line = resolve(lines.get(i), target);
+      String line = lines.get(i);
       Matcher directive = DIRECTIVE.matcher(line);
+      boolean continuesMacro = i > 0 && lines.get(i - 1).endsWith("\\");
       if (inBlockComment || line.startsWith("/*")) {
         inBlockComment = !line.contains("*/");
       } else if (directive.matches()) {
-        String key = directive.group(1);
-        List<String> values = List.of(directive.group(2).split("\\s+", -1));
+        String key = directive.group("key").toLowerCase(Locale.ROOT);
         try {
-          values.forEach(value -> check(key, value));
+          List<String> values = values(key, directive.group("values"));
           if (key.equals("except")) {
-            exclusions.put(Target.named(values.get(0)), reason(values));
+            exclusions.put(Target.named(values.get(0).toLowerCase(Locale.ROOT)), reason(values));
+          }
+          if (appliesTo(target, directive.group("targets"), key)) {
+            words.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(values);
           }
         } catch (ProgramException e) {
-          throw new ProgramException("%s:%d: %s".formatted(fileName, i + 1, e.getMessage()), e);
+          if (!mayBeProse(line, key, directive.group("values"))) {
+            throw new ProgramException("%s:%d: %s".formatted(fileName, i + 1, e.getMessage()), e);
+          }
         }
-        words.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(values);
-      } else if (!line.isEmpty() && !line.startsWith("//") && !line.startsWith("#")) {
+      } else if (!line.isEmpty()
+          && !line.startsWith("//")
+          && !line.startsWith("#")
+          && !continuesMacro) {
         break;
       }
     }
@@ -77,13 +85,42 @@ public record Directives(
         all.apply("dlopen"));
   }
 
-  private static String resolve(String line, Optional<Target> target) {
-    Matcher some = FOR_SOME_TARGETS.matcher(line);
-    boolean applies =
-        some.matches()
-            && target.isPresent()
-            && List.of(some.group(1).split(" ", -1)).contains(target.get().id());
-    return applies ? "// " + some.group(2) : line;
+  private static List<String> values(String key, String text) {
+    boolean anyCase = List.of("isa", "compiler", "library", "stock").contains(key);
+    List<String> values =
+        List.of(
+            (anyCase ? text.toLowerCase(Locale.ROOT) : text)
+                .replaceFirst("(?U)\\s+$", "")
+                .split("(?U)\\s+", -1));
+    values.forEach(value -> check(key, value));
+    return values;
+  }
+
+  private static boolean appliesTo(Optional<Target> target, @Nullable String targets, String key) {
+    if (targets == null) {
+      return true;
+    }
+    List<Target> named =
+        Pattern.compile("[ ,]+")
+            .splitAsStream(targets.toLowerCase(Locale.ROOT))
+            .map(Target::named)
+            .toList();
+    if (!key.equals("stock") && !key.equals("limit")) {
+      throw new ProgramException(
+          "only 'stock' and 'limit' can be given for some ISAs; remove 'on %s:'"
+              .formatted(targets));
+    }
+    return target.filter(named::contains).isPresent();
+  }
+
+  /**
+   * Whether a line with a wrong value is an ordinary comment, such as "// Link: https://..." or "//
+   * Compiler: GCC 12". With its key in lower case it never is.
+   */
+  private static boolean mayBeProse(String line, String key, String values) {
+    return !line.matches("//\\s*(on [a-z0-9 -]+:\\s*)?" + key + ":.*")
+        && !key.equals("isa")
+        && !(key.equals("flags") && values.startsWith("-"));
   }
 
   private static String reason(List<String> exclusion) {

@@ -1,6 +1,11 @@
 package dev.stowaway.programs;
 
-/** What a host process printed, and its exit status (128 + signal if it was killed). */
+/**
+ * What a host process printed, and its exit status (128 + signal if it was killed).
+ *
+ * @param stdout one character for each byte
+ * @param stderr decoded as UTF-8
+ */
 public record Execution(String stdout, String stderr, int status) {
   public boolean meets(Expectation expectation) {
     return expectation.isMetBy(stdout, status);

@@ -1,5 +1,6 @@
 package dev.stowaway.programs;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
@@ -14,12 +15,14 @@ import java.util.concurrent.TimeUnit;
 public final class Subprocess {
   private Subprocess() {}
 
+  /** The standard input has one character for each byte. */
   public static Execution run(String what, ProcessBuilder builder, String stdin, Duration timeout) {
     try (Scratch scratch = Scratch.create()) {
       Path out = scratch.folder().resolve("stdout");
       Path err = scratch.folder().resolve("stderr");
       builder
-          .redirectInput(Files.writeString(scratch.folder().resolve("stdin"), stdin).toFile())
+          .redirectInput(
+              Files.writeString(scratch.folder().resolve("stdin"), stdin, ISO_8859_1).toFile())
           .redirectOutput(out.toFile())
           .redirectError(err.toFile());
       try (Child child = Leftovers.track(() -> new Child(builder.start()))) {
@@ -27,7 +30,8 @@ public final class Subprocess {
           throw new ProgramException(
               "%s did not finish in %d s and was stopped".formatted(what, timeout.toSeconds()));
         }
-        return new Execution(text(out), text(err), child.process.exitValue());
+        return new Execution(
+            Files.readString(out, ISO_8859_1), text(err), child.process.exitValue());
       }
     } catch (IOException e) {
       throw new ProgramException("cannot run %s: %s".formatted(what, e.getMessage()), e);

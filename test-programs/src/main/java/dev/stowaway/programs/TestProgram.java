@@ -1,5 +1,6 @@
 package dev.stowaway.programs;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
  *
  * @param name the file's name without its extension
  * @param file where the source is, when it is a user's: it is compiled there, with line tables
- * @param stdin the text of {@code NAME.stdin}, or nothing
+ * @param stdin the content of {@code NAME.stdin}, with one character for each byte
  * @param sharedLibraries the libraries that its {@code link} and {@code dlopen} directives name
  */
 public record TestProgram(
@@ -58,13 +59,17 @@ public record TestProgram(
     return file.getFileName().toString().replaceFirst("(?<=[^.])\\.[^.]*$", "");
   }
 
-  public static Optional<Expectation> expectationBeside(Path file) {
-    Path expected = file.resolveSibling(nameOf(file) + ".expected");
-    return textIfPresent(expected).map(text -> Expectation.parse(expected.toString(), text));
+  public static Optional<Expectation> expectationBeside(Path program) {
+    return Sidecar.EXPECTED
+        .beside(program)
+        .map(file -> Expectation.parse(file.toString(), new String(bytes(file), ISO_8859_1)));
   }
 
-  public static String stdinBeside(Path file) {
-    return textIfPresent(file.resolveSibling(nameOf(file) + ".stdin")).orElse("");
+  public static String stdinBeside(Path program) {
+    return Sidecar.STDIN
+        .beside(program)
+        .map(file -> new String(bytes(file), ISO_8859_1))
+        .orElse("");
   }
 
   private static TestProgram readAlone(Path file) {
@@ -79,11 +84,16 @@ public record TestProgram(
         List.of());
   }
 
-  private static Optional<String> textIfPresent(Path file) {
-    return Files.exists(file) ? Optional.of(text(file)) : Optional.empty();
+  private static String text(Path file) {
+    String text = new String(bytes(file), UTF_8);
+    // The first character of a source is ASCII, so a wider encoding has a zero byte this early.
+    if (text.chars().limit(4).anyMatch(c -> c == 0)) {
+      throw new ProgramException(file + " is not UTF-8 text; save it in that encoding");
+    }
+    return text.replaceFirst("^\uFEFF", "").replace("\r\n", "\n");
   }
 
-  private static String text(Path file) {
+  private static byte[] bytes(Path file) {
     if (!Files.isRegularFile(file)) {
       throw new ProgramException(file + " is not a file; check the path");
     }
@@ -93,7 +103,7 @@ public record TestProgram(
         throw new ProgramException(
             "%s is larger than %d MiB: make it smaller".formatted(file, MAX_FILE_MEBIBYTES));
       }
-      return new String(bytes, UTF_8).replaceFirst("^\uFEFF", "").replace("\r\n", "\n");
+      return bytes;
     } catch (IOException e) {
       throw new ProgramException("cannot read %s; check its permissions".formatted(file), e);
     }

@@ -1,6 +1,7 @@
 package dev.stowaway.traces;
 
 import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
 
 /** Makes text from a guest or a trace safe to print: it can neither move nor restyle a terminal. */
 public final class Text {
@@ -28,6 +29,17 @@ public final class Text {
     String shown = text.substring(0, Math.min(text.length(), QUOTE_LIMIT));
     String quoted = '"' + safe(shown.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
     return shown.length() < text.length() ? quoted + "..." : quoted;
+  }
+
+  /** Quotes a string with one character for each byte. If it is not UTF-8, it has hex escapes. */
+  public static String quoteBytes(String bytes) {
+    String text = decode(bytes);
+    return text.indexOf('\uFFFD') < 0
+        ? quote(text)
+        : quote(bytes)
+            .chars()
+            .mapToObj(c -> c > '~' ? escape(c) : Character.toString(c))
+            .collect(Collectors.joining());
   }
 
   /** Reads as UTF-8 the bytes of an input or output event, which has one character for each. */

@@ -6,8 +6,6 @@ import dev.stowaway.abi.event.Outcome;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -65,12 +63,12 @@ public final class TraceWriter implements AutoCloseable {
     OPEN.add(this);
   }
 
-  /** Replaces a file with a new trace, so call it only once the run is sure to start. */
-  public static TraceWriter create(Path file, Header header) {
+  /** Writes the header. The trace is compressed if the file's name ends in {@code .gz}. */
+  public static TraceWriter create(String name, OutputStream file, Header header) {
     try {
-      return new TraceWriter(file.toString(), Files.newOutputStream(file), header);
+      return new TraceWriter(name, file, header);
     } catch (IOException e) {
-      throw FileErrors.cannotWrite(file.toString(), e);
+      throw FileErrors.cannotWrite(name, e);
     }
   }
 

@@ -104,7 +104,8 @@ class FormatTest {
   void aWriterThatIsNeverClosedLeavesItsEvents(String name, @TempDir Path folder)
       throws IOException {
     Path file = folder.resolve("a " + name);
-    try (TraceWriter writer = TraceWriter.create(file, Samples.HEADER)) {
+    try (TraceWriter writer =
+        TraceWriter.create(file.toString(), Files.newOutputStream(file), Samples.HEADER)) {
       Samples.entries(THREE).forEach(writer::write);
       TraceReader reader = Samples.reader(Files.readAllBytes(file));
 

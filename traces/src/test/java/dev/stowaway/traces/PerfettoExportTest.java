@@ -123,13 +123,17 @@ class PerfettoExportTest {
 
   @Test
   void aFailedExportLeavesTheOldFile(@TempDir Path folder) throws IOException {
-    Path file = Files.writeString(folder.resolve("out.json"), "old");
+    Path file = Files.writeString(folder.resolve("out.json"), "{\"traceEvents\":[]}");
     TraceReader damaged = Samples.reader(Samples.text(story.lines).replace("\"n\":5", "oops"));
 
-    assertThatThrownBy(() -> OutputFile.replace(file, out -> PerfettoExport.write(damaged, out)))
-        .isInstanceOf(StowawayException.class);
+    assertThatThrownBy(
+            () ->
+                new OutputFile(file, OutputKind.PERFETTO)
+                    .write(out -> PerfettoExport.write(damaged, out)))
+        .isInstanceOf(StowawayException.class)
+        .hasMessageContaining("damaged");
 
     assertThat(folder.toFile().list()).containsExactly("out.json");
-    assertThat(file).hasContent("old");
+    assertThat(file).hasContent("{\"traceEvents\":[]}");
   }
 }

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.check;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.programs.Expectation;
@@ -52,7 +52,7 @@ public final class Oracle {
     }
     if (finished && outcome.status() == expected.status()) {
       return Optional.of(
-          firstDifference(Expectation.lines(expected.stdout()), Expectation.lines(text(stdout))));
+          firstDifference(expected.linesWantedOf(text(stdout)), Expectation.lines(text(stdout))));
     }
     String ending = ending(outcome).orElse("the program exited with status " + outcome.status());
     return Optional.of(
@@ -72,16 +72,16 @@ public final class Oracle {
   private String firstDifference(List<String> wanted, List<String> actual) {
     int line = Arrays.mismatch(wanted.toArray(), actual.toArray());
     return line < 0
-        ? "the output differs from that of %s in its spacing or its raw bytes".formatted(name)
+        ? "the output differs from that of %s in its blank lines or line ends".formatted(name)
         : "the program printed %s where %s has %s"
             .formatted(show(actual, line), name, show(wanted, line));
   }
 
   private static String show(List<String> lines, int index) {
-    return index < lines.size() ? Text.quote(lines.get(index)) : "nothing more";
+    return index < lines.size() ? Text.quoteBytes(lines.get(index)) : "nothing more";
   }
 
   private static String text(byte[] stdout) {
-    return new String(stdout, UTF_8);
+    return new String(stdout, ISO_8859_1);
   }
 }

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.check;
 
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.Sidecar;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -55,10 +55,10 @@ public final class Reproduction {
       return command;
     }
     if (Program.isBundled(subject.given())) {
-      return "printf %%b %s | %s".formatted(quote(Text.safe(stdin.replace("\\", "\\\\"))), command);
+      return "printf %%b %s | %s"
+          .formatted(quote(Text.safe(Text.decode(stdin).replace("\\", "\\\\"))), command);
     }
-    Path program = Path.of(subject.given());
-    Path file = program.resolveSibling(TestProgram.nameOf(program) + ".stdin");
+    Path file = Sidecar.STDIN.beside(Path.of(subject.given())).orElseThrow();
     return command + " < " + quote(file.toString());
   }
 

@@ -6,6 +6,7 @@ import dev.stowaway.programs.Build;
 import dev.stowaway.programs.Expectation;
 import dev.stowaway.programs.TestProgram;
 import dev.stowaway.simulator.run.Program;
+import dev.stowaway.traces.OutputFile;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -64,6 +65,11 @@ public record Subject(
 
   public String stdin() {
     return source.map(TestProgram::stdin).orElseGet(() -> TestProgram.stdinBeside(Path.of(given)));
+  }
+
+  /** Refuses an output that would replace one of this program's files. */
+  public void protectFrom(OutputFile output) {
+    Program.protectFrom(output, given, source, build.filter(unused -> exists()));
   }
 
   Program locate(Limits limits) {

@@ -9,6 +9,7 @@ import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Targets;
 import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
 import dev.stowaway.traces.page.Course;
 import dev.stowaway.traces.page.Course.Link;
 import dev.stowaway.traces.page.Page;
@@ -31,7 +32,8 @@ public final class CourseSite {
   private CourseSite() {}
 
   /**
-   * Runs every lesson before it writes anything, so that a failed run leaves an old site whole.
+   * Runs every lesson and checks every file before it writes any, so that a failure leaves an old
+   * site whole.
    *
    * @return how many pages there are
    */
@@ -50,6 +52,10 @@ public final class CourseSite {
       items.add(new Course.Item(lesson.number(), lesson.title(), lesson.question(), links));
     }
     OutputFile.makeFolder(folder);
+    new OutputFile(folder.resolve(FRONT_PAGE), OutputKind.COURSE).requireReplaceable();
+    for (String name : pages.keySet()) {
+      new OutputFile(folder.resolve(name), OutputKind.PAGE).requireReplaceable();
+    }
     pages.forEach((name, page) -> page.write(folder.resolve(name)));
     new Course(items).write(folder.resolve(FRONT_PAGE));
     return pages.size() + 1;

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -21,6 +22,9 @@ final class TomlProposal {
   private static final String SETTINGS = "settings";
   private static final List<String> KEYS = List.of(NAME, BASE, SETTINGS);
   private static final Pattern SCHEME_NAME = Pattern.compile("[\\p{L}\\p{N}_.+-]{1,64}");
+
+  private static final Pattern BARE_VALUE =
+      Pattern.compile("[^#=]*=\\s*+(?!(?:true|false)\\b|[\"'\\[{\\d+-])([^\\s#]+)");
 
   /** Longer than any key or value that means something. */
   private static final int MAX_SHOWN = 100;
@@ -34,18 +38,25 @@ final class TomlProposal {
   }
 
   static SchemeChoice parse(Path file, String text) {
+    TomlProposal proposal = new TomlProposal(file, text);
     try {
-      return new TomlProposal(file, text).choice(new TomlMapper().readTree(text));
+      return proposal.choice(new TomlMapper().readTree(text));
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
+      int line = at == null ? 1 : at.getLineNr();
       throw new StowawayException(
-          "%s:%d: %s; write it as in docs/proposals.md"
-              .formatted(
-                  file,
-                  at == null ? 1 : at.getLineNr(),
-                  Text.safe(e.getOriginalMessage(), 2 * MAX_SHOWN)),
-          e);
+          "%s:%d: %s".formatted(file, line, proposal.syntaxError(line, e)), e);
     }
+  }
+
+  /** For a value such as False, or a name without quotes, the parser says only "Unknown token". */
+  private String syntaxError(int line, JsonProcessingException error) {
+    Matcher bare = BARE_VALUE.matcher(line >= 1 && line <= lines.size() ? lines.get(line - 1) : "");
+    return bare.lookingAt()
+        ? "%s is not a TOML value; write true or false in lower case, or a name in straight quotes, as in \"ra-slot\""
+            .formatted(shown(bare.group(1)))
+        : Text.safe(error.getOriginalMessage(), 2 * MAX_SHOWN)
+            + "; write it as in docs/proposals.md";
   }
 
   private SchemeChoice choice(JsonNode root) {

@@ -7,10 +7,12 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.Engines;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.CompilerDriver;
+import dev.stowaway.programs.Sidecar;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.TestProgram;
 import dev.stowaway.programs.lessons.Lessons;
 import dev.stowaway.traces.OutputFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -23,8 +25,14 @@ import java.util.stream.Stream;
  * corpus:NAME}.
  *
  * @param source what it was built from, with the expected output, if that is known
+ * @param build how it was compiled, if that was done here
  */
-public record Program(String given, Path binary, ElfImage image, Optional<TestProgram> source) {
+public record Program(
+    String given,
+    Path binary,
+    ElfImage image,
+    Optional<TestProgram> source,
+    Optional<Build> build) {
   public static final String LESSON = "lesson:";
   public static final String CORPUS = "corpus:";
 
@@ -51,14 +59,15 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
               given,
               lesson.binary(target.orElse(lesson.targets().get(0))),
               Optional.of(lesson.program()),
+              build,
               limits);
     } else if (isSource(given)) {
       TestProgram source = readSource(given);
-      Path binary =
-          new CompilerDriver().compile(source, build.orElseGet(() -> defaultBuild(source, target)));
-      program = of(given, binary, Optional.of(source), limits);
+      Build chosen = build.orElseGet(() -> defaultBuild(source, target));
+      Path binary = new CompilerDriver().compile(source, chosen);
+      program = of(given, binary, Optional.of(source), Optional.of(chosen), limits);
     } else if (build.isEmpty()) {
-      program = of(given, Path.of(given), Optional.empty(), limits);
+      program = of(given, Path.of(given), Optional.empty(), build, limits);
     } else {
       throw new StowawayException(given + " is not a source file, so leave out --build");
     }
@@ -92,16 +101,40 @@ public record Program(String given, Path binary, ElfImage image, Optional<TestPr
     return given.startsWith(LESSON) || given.startsWith(CORPUS);
   }
 
-  /** Refuses an output file that would replace the binary, its source or a library. */
-  public void protectFrom(Path output) {
-    OutputFile.requireOtherThan(output, binary);
-    source.flatMap(TestProgram::file).ifPresent(file -> OutputFile.requireOtherThan(output, file));
-    OutputFile.requireNoBinary(output);
+  /** Refuses an output that would replace the binary or a file that it was made from. */
+  public void protectFrom(OutputFile output) {
+    output.requireOtherThan(binary);
+    protectFrom(output, given, source, build);
+  }
+
+  /** The same for a program that has not been compiled yet, with the files beside it. */
+  public static void protectFrom(
+      OutputFile output, String given, Optional<TestProgram> source, Optional<Build> build) {
+    if (isBundled(given) || !Files.isRegularFile(output.path())) {
+      return;
+    }
+    Path file = Path.of(given);
+    output.requireOtherThan(file);
+    for (Sidecar sidecar : Sidecar.values()) {
+      sidecar.beside(file).ifPresent(output::requireOtherThan);
+    }
+    for (TestProgram library : source.map(TestProgram::sharedLibraries).orElse(List.of())) {
+      library.file().ifPresent(output::requireOtherThan);
+    }
+    // Listing the headers takes a run of the compiler. One with any code in it is not of an
+    // output's kind, and is refused for that.
+    if (source.isPresent() && build.isPresent() && output.isEmpty()) {
+      CompilerDriver.includedFiles(source.get(), build.get()).forEach(output::requireOtherThan);
+    }
   }
 
   private static Program of(
-      String given, Path binary, Optional<TestProgram> source, Limits limits) {
-    return new Program(given, binary, ElfImage.read(binary, limits), source);
+      String given,
+      Path binary,
+      Optional<TestProgram> source,
+      Optional<Build> build,
+      Limits limits) {
+    return new Program(given, binary, ElfImage.read(binary, limits), source, build);
   }
 
   public static TestProgram readSource(String given) {

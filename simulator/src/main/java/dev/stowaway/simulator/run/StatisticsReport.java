@@ -3,6 +3,7 @@ package dev.stowaway.simulator.run;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stowaway.simulator.Statistics;
 import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
 import java.nio.file.Path;
 
 /** A run's counts, for people and as JSON. */
@@ -26,12 +27,13 @@ public final class StatisticsReport {
   }
 
   public static void writeJson(Path file, Statistics counts) {
-    OutputFile.replace(
-        file,
-        out -> {
-          out.write(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsBytes(counts));
-          out.write('\n');
-        });
+    new OutputFile(file, OutputKind.STATISTICS)
+        .write(
+            out -> {
+              out.write(
+                  new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsBytes(counts));
+              out.write('\n');
+            });
   }
 
   private static void row(StringBuilder text, String label, long count) {

@@ -15,10 +15,10 @@ public record Streams(
     return withInput("");
   }
 
-  /** All output is dropped. */
+  /** The input has one character for each byte. All output is dropped. */
   public static Streams withInput(String stdin) {
     return new Streams(
-        new ByteArrayInputStream(stdin.getBytes(StandardCharsets.UTF_8)),
+        new ByteArrayInputStream(stdin.getBytes(StandardCharsets.ISO_8859_1)),
         OutputStream.nullOutputStream(),
         OutputStream.nullOutputStream(),
         warning -> {});

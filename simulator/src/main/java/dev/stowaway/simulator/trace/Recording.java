@@ -8,9 +8,11 @@ import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Backup;
 import dev.stowaway.traces.Entry;
 import dev.stowaway.traces.Header;
+import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
+import dev.stowaway.traces.StreamedFile;
 import dev.stowaway.traces.TraceWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,17 +46,16 @@ public final class Recording implements Instrument, AutoCloseable {
     public static final Extras NONE = new Extras(false, List.of(), Optional.empty());
   }
 
-  private final Path file;
+  private final OutputFile file;
   private final Program program;
   private final Extras extras;
   private final Annotator annotator;
   private @Nullable TraceWriter writer;
-  private Optional<Backup> old = Optional.empty();
-  private boolean ran;
+  private @Nullable StreamedFile output;
 
   public Recording(Path file, Program program, Extras extras) {
-    program.protectFrom(file);
-    this.file = file;
+    this.file = new OutputFile(file, OutputKind.TRACE);
+    program.protectFrom(this.file);
     this.program = program;
     this.extras = extras;
     this.annotator = new Annotator(program, extras.sourceRoots(), this::write);
@@ -76,8 +77,8 @@ public final class Recording implements Instrument, AutoCloseable {
   @Override
   public void started(Run run) {
 
-    old = Backup.of(file);
-    writer = TraceWriter.create(file, header(run.spec()));
+    output = StreamedFile.open(file);
+    writer = TraceWriter.create(file.path().toString(), output.stream(), header(run.spec()));
     Binaries.note(run, extras.embed(), this::write);
     annotator.started(run);
   }
@@ -85,12 +86,14 @@ public final class Recording implements Instrument, AutoCloseable {
   @Override
   public void ended(Run run, Outcome outcome) {
     writer().finish(outcome);
-    ran = !(outcome instanceof Outcome.Unsupported);
+    if (output != null && !(outcome instanceof Outcome.Unsupported)) {
+      output.keep();
+    }
   }
 
   /** Whether the trace gives way to the file that was there. Ask when the run has ended. */
   public boolean keepsOldFile() {
-    return old.isPresent() && !ran;
+    return output != null && output.restoresOldFile();
   }
 
   @Override
@@ -101,7 +104,9 @@ public final class Recording implements Instrument, AutoCloseable {
         writer.close();
       }
     } finally {
-      old.ifPresent(ran ? Backup::discard : Backup::restore);
+      if (output != null) {
+        output.close();
+      }
     }
   }
 

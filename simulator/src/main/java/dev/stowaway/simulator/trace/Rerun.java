@@ -65,7 +65,9 @@ final class Rerun {
     byte[] copy = new byte[bytes.remaining()];
     bytes.get(copy);
     String given = embedded.isPresent() ? header.program() : found.given();
-    program = new Program(given, found.binary(), ElfImage.parse(name, copy), found.source());
+    program =
+        new Program(
+            given, found.binary(), ElfImage.parse(name, copy), found.source(), found.build());
   }
 
   Header header() {

@@ -15,12 +15,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** The source text that a trace may quote. A program's line table can name any file on the host. */
 final class SourceFiles {
   private static final int LINES_AROUND = 7;
   private static final int MAX_LINE_LENGTH = 400;
   private static final int MAX_FILE_SIZE = 16 << 20;
+
+  private static final Pattern SOURCE_NAME =
+      Pattern.compile(
+          "(?i).+\\.([ch](c|h|pp|xx|\\+\\+)?|cp|cppm|ixx|inl|inc|[it]pp|t(cc|xx)|ii?|def|s|sx|asm|mm?|rs)");
+
+  /** The standard library's headers have no extension, but their first lines have this mark. */
+  private static final Pattern CXX_MODE_LINE = Pattern.compile("//.*-\\*- ?C\\+\\+ ?-\\*-");
 
   private final Function<String, Optional<String>> read;
   private final Map<String, List<String>> files = new HashMap<>();
@@ -43,7 +51,7 @@ final class SourceFiles {
         : under(roots);
   }
 
-  /** Only files that really lie under one of the roots, once links are followed. */
+  /** Only source files that really lie under one of the roots, once links are followed. */
   static SourceFiles under(List<Path> roots) {
     return new SourceFiles(
         name -> roots.stream().flatMap(root -> readUnder(root, name).stream()).findFirst());
@@ -72,7 +80,10 @@ final class SourceFiles {
         return Optional.empty();
       }
       String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
-      return Optional.of(text.replaceFirst("^\uFEFF", ""));
+      boolean isSource =
+          SOURCE_NAME.matcher(String.valueOf(file.getFileName())).matches()
+              || CXX_MODE_LINE.matcher(text).lookingAt();
+      return isSource ? Optional.of(text.replaceFirst("^\uFEFF", "")) : Optional.empty();
     } catch (IOException | InvalidPathException unreadable) {
       return Optional.empty();
     }

@@ -11,6 +11,7 @@ import dev.stowaway.traces.TraceReader;
 import dev.stowaway.traces.TraceWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,14 +85,15 @@ final class EventsTarget implements FuzzTarget {
     }
   }
 
-  private static void write(byte[] input, int excluded, Path file) {
+  private static void write(byte[] input, int excluded, Path file) throws IOException {
     ByteBuffer in = ByteBuffer.wrap(input);
     String binary = Integer.toString(RecordBytes.next(in) & excluded);
     Object first = RecordBytes.read(Outcome.class, in);
     Object second = RecordBytes.read(Outcome.class, in);
     Header header =
         new Header("lesson:x", binary, "arm64", List.of("x"), "ra-slot", Map.of(), 0, Map.of());
-    try (TraceWriter trace = TraceWriter.create(file, header)) {
+    try (TraceWriter trace =
+        TraceWriter.create(file.toString(), Files.newOutputStream(file), header)) {
       long number = 0;
       while (in.hasRemaining()) {
         int flags = RecordBytes.next(in);

@@ -72,7 +72,10 @@ class ProposalsTest {
         "name = 'x';base = 'slot' | :2: unknown scheme 'slot'",
         "base = 'tls';name = 'stock' | :2: the name must be",
         "base = 'tls';settings = 3 | :2: settings must be a table",
-        "name = 'x';base = tls | :2: ",
+        "name = 'x';base = tls | :2: tls is not a TOML value",
+        "base = 'ra-slot';[settings];backtraces = False;; | :3: False is not a TOML value; write true",
+        "base = 'ra-slot';[settings];backtraces = on # why;; | :3: on is not a TOML value",
+        "base = “tls” | :1: “tls” is not a TOML value",
         "# nothing | :1: it names no base scheme"
       })
   void aMistakeInTomlIsReportedWithItsLine(String lines, String message) throws IOException {

@@ -131,6 +131,24 @@ class NotesTest {
     }
   }
 
+  @Test
+  void onlySourceFilesAreQuoted() throws IOException {
+    SourceFiles sources = SourceFiles.under(List.of(folder));
+    for (String name : List.of(".env", "id_rsa", "key.pem", "config.json", ".c", "a.cpp.bak")) {
+      Files.writeString(folder.resolve(name), "private\n");
+      assertThat(sources.around(new SourceLine(name, 1)).text()).as(name).isEmpty();
+    }
+    Files.createSymbolicLink(folder.resolve("link.cpp"), folder.resolve(".env"));
+    assertThat(sources.around(new SourceLine("link.cpp", 1)).text()).isEmpty();
+
+    for (String name : List.of("a.c", "a.CPP", "a.c++", "a.hpp", "a.tcc", "a.S", "a.rs")) {
+      Files.writeString(folder.resolve(name), "code\n");
+      assertThat(sources.around(new SourceLine(name, 1)).text()).as(name).containsExactly("code");
+    }
+    Files.writeString(folder.resolve("vector"), "// <vector> -*- C++ -*-\ncode\n");
+    assertThat(sources.around(new SourceLine("vector", 2)).text()).endsWith("code");
+  }
+
   private static <T> List<T> only(Class<T> type, List<?> all) {
     return all.stream().filter(type::isInstance).map(type::cast).toList();
   }

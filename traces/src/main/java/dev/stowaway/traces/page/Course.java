@@ -3,6 +3,7 @@ package dev.stowaway.traces.page;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ public record Course(List<Item> lessons) {
       @Nullable Link next) {}
 
   public void write(Path file) {
-    OutputFile.replace(file, out -> out.write(Template.fill("course.html", this).getBytes(UTF_8)));
+    new OutputFile(file, OutputKind.COURSE)
+        .write(out -> out.write(Template.fill("course.html", this).getBytes(UTF_8)));
   }
 }

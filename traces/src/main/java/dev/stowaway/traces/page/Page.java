@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.Limits;
 import dev.stowaway.traces.OutputFile;
+import dev.stowaway.traces.OutputKind;
 import dev.stowaway.traces.TraceReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -74,7 +75,8 @@ public final class Page {
 
   /** Replaces a file, all or nothing. */
   public void write(Path file) {
-    OutputFile.replace(file, out -> out.write(Template.fill("page.html", data).getBytes(UTF_8)));
+    new OutputFile(file, OutputKind.PAGE)
+        .write(out -> out.write(Template.fill("page.html", data).getBytes(UTF_8)));
   }
 
   private static Reel read(Path file, EventRange range, Limits limits) {
