@@ -45,7 +45,8 @@ class ModuleBoundariesTest {
   void onlyTheEmulatorSeesAnEngine() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.stowaway.emulator..")
+        .resideOutsideOfPackages(
+            "dev.stowaway.emulator.unicorn", "dev.stowaway.emulator.disassembly")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("unicorn..", "com.github.unidbg..", "com.sun.jna..", "capstone..")

@@ -2,10 +2,8 @@ package dev.stowaway.emulator;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.abi.guest.CodeMap;
-import dev.stowaway.emulator.cpu.Cpu;
 
-/** Carries a run's outcome from where it is decided to {@link Machine#run}. Internal. */
+/** Carries a run's outcome from where it is decided to {@code Machine.run}. */
 public final class RunEnded extends StowawayException {
   private final transient Outcome outcome;
 
@@ -26,14 +24,7 @@ public final class RunEnded extends StowawayException {
     return new RunEnded(message, new Outcome.Unsupported(message));
   }
 
-  public static RunEnded lacksInstruction(Cpu cpu, CodeMap code) {
-    long pc = cpu.registers().pc();
-    return unsupported(
-        "the emulated CPU lacks the instruction at 0x%x in %s; compile with %s"
-            .formatted(pc, code.nameAt(pc), cpu.supportedOptions()));
-  }
-
-  Outcome outcome() {
+  public Outcome outcome() {
     return outcome;
   }
 }

@@ -1,4 +1,4 @@
-/** The machine that runs a guest. */
+/** What every part of the emulator shares. Start reading at {@code machine.Machine}. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.emulator;
 

@@ -1,4 +1,4 @@
-/** The 32-bit ARM target. */
+/** The 32-bit ARM CPUs. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.emulator.arm;
 

@@ -6,9 +6,10 @@ import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.unicorn.BindingEngine;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
@@ -16,17 +17,13 @@ import java.util.Map;
 import unicorn.Arm64Const;
 
 /** An ARM64 core at EL0, with pointer authentication switched on. */
-final class Arm64Cpu extends Cpu {
+public final class Arm64Cpu extends Cpu {
   static final int INSTRUCTION_SIZE = 4;
 
   /** FPSR, FPCR and V0 to V31, as in Linux's {@code fpsimd_context}. */
-  static final int FLOATING_POINT_SIZE = 8 + 32 * 16;
+  public static final int FLOATING_POINT_SIZE = 8 + 32 * 16;
 
-  // QEMU's numbers for exceptions, and Unicorn's for registers that the binding does not name.
-  private static final int EXCP_SWI = 2;
-  private static final int EXCP_PREFETCH_ABORT = 3;
-  private static final int EXCP_DATA_ABORT = 4;
-  private static final int EXCP_BKPT = 7;
+  // These are in Unicorn's arm64.h, but the binding does not name them.
   private static final int REG_FPCR = 291;
   private static final int REG_FPSR = 292;
 
@@ -45,13 +42,13 @@ final class Arm64Cpu extends Cpu {
   private final long signWithB = addRoutine(assemble(PACIB_X0_X1, TRAP));
   private final long clearExclusive = addRoutine(assemble(CLREX, TRAP));
 
-  Arm64Cpu(Engine engine, AddressSpace space) {
-    super(Isa.ARM64, engine, space, registerIds());
+  public Arm64Cpu(Engine engine, AddressSpace space) {
+    super(Isa.ARM64, engine, space, registerIds(), Arm64Const.UC_ARM64_REG_TPIDR_EL0);
     Arm64SystemRegisters.configure(engine);
     Registers registers = registers();
     registers.set(0, Arm64SystemRegisters.SCTLR);
     registers.set(1, addRoutine(assemble(TRAP)));
-    call(addRoutine(assemble(Arm64SystemRegisters.enterUserMode())));
+    call(addRoutine(Arm64SystemRegisters.enterUserMode()));
     registers.set(0, 0);
     registers.set(1, 0);
   }
@@ -114,18 +111,8 @@ final class Arm64Cpu extends Cpu {
   }
 
   @Override
-  public long threadPointer() {
-    return engine.read(Arm64Const.UC_ARM64_REG_TPIDR_EL0);
-  }
-
-  @Override
-  public void setThreadPointer(long value) {
-    engine.write(Arm64Const.UC_ARM64_REG_TPIDR_EL0, value);
-  }
-
-  @Override
   public byte[] floatingPointState() {
-    uncacheRegisters();
+    flushAndInvalidateRegisters();
     ByteBuffer state = GuestMemory.structure(FLOATING_POINT_SIZE);
     state.putInt((int) engine.read(REG_FPSR)).putInt((int) engine.read(REG_FPCR));
     for (int n = 0; state.hasRemaining(); n++) {
@@ -136,7 +123,7 @@ final class Arm64Cpu extends Cpu {
 
   @Override
   public void setFloatingPointState(byte[] bytes) {
-    uncacheRegisters();
+    flushAndInvalidateRegisters();
     ByteBuffer state = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     engine.write(REG_FPSR, state.getInt());
     engine.write(REG_FPCR, state.getInt());
@@ -159,24 +146,24 @@ final class Arm64Cpu extends Cpu {
   }
 
   @Override
-  public String supportedOptions() {
+  protected String supportedOptions() {
     return "-march=armv8.3-a or lower (no SVE)";
   }
 
   @Override
-  protected Stop explainInterrupt(int number) {
+  protected Stop classifyInterrupt(int number) {
     return switch (number) {
-      case EXCP_SWI -> Stop.SYSTEM_CALL;
-      case EXCP_BKPT -> instruction() == TRAP ? Stop.TRAP : Stop.BREAKPOINT;
+      case BindingEngine.EXCP_SWI -> Stop.SYSTEM_CALL;
+      case BindingEngine.EXCP_BKPT -> instruction() == TRAP ? Stop.TRAP : Stop.BREAKPOINT;
       // A PC beyond the physical addresses, such as a pointer that failed authentication.
-      case EXCP_PREFETCH_ABORT -> Stop.BAD_JUMP;
-      case EXCP_DATA_ABORT -> Stop.MISALIGNED_ACCESS;
-      default -> explainInvalidInstruction();
+      case BindingEngine.EXCP_PREFETCH_ABORT -> Stop.BAD_JUMP;
+      case BindingEngine.EXCP_DATA_ABORT -> Stop.MISALIGNED_ACCESS;
+      default -> classifyInvalidInstruction();
     };
   }
 
   @Override
-  protected Stop explainInvalidInstruction() {
+  protected Stop classifyInvalidInstruction() {
     int instruction = instruction();
     int operation = instruction & ~TARGET_REGISTER;
     if (operation == MRS_CNTVCT || operation == MRS_CNTFRQ) {

@@ -1,7 +1,8 @@
 package dev.stowaway.emulator.arm64;
 
-import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.util.SplittableRandom;
 
 /** What firmware and a kernel would set up before the first user instruction. */
@@ -42,13 +43,12 @@ final class Arm64SystemRegisters {
   }
 
   /** Sets SCTLR_EL1 to x0, which only the guest can do, and goes to x1 at EL0. */
-  static int[] enterUserMode() {
-    return new int[] {
-      0xd5181000, // msr sctlr_el1, x0
-      0xd5184021, // msr elr_el1, x1
-      0xd518401f, // msr spsr_el1, xzr
-      0xd69f03e0, // eret
-    };
+  static byte[] enterUserMode() {
+    return Cpu.assemble(
+        0xd5181000, // msr sctlr_el1, x0
+        0xd5184021, // msr elr_el1, x1
+        0xd518401f, // msr spsr_el1, xzr
+        0xd69f03e0); // eret
   }
 
   /** Writes {@code S3_<op1>_C<crn>_C<crm>_<op2>}. */

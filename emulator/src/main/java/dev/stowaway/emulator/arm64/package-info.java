@@ -1,4 +1,4 @@
-/** The ARM64 target. */
+/** The ARM64 CPU. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.emulator.arm64;
 

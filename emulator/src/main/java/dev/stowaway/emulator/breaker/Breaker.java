@@ -23,8 +23,8 @@ public final class Breaker {
   private final Map<WorkKind, WorkQueue> queues;
   private long word;
 
-  /** The word when there is nothing to do: no bit, and the version that the thread last saw. */
-  private long quiet;
+  /** The word's value when no work waits: no bit set, and the version last seen. */
+  private long idleWord;
 
   MaskLevel mask = MaskLevel.NONE;
   boolean tracing;
@@ -41,9 +41,9 @@ public final class Breaker {
     return 1 << kind.ordinal();
   }
 
-  /** The whole of a poll, when there is nothing to do. */
+  /** The fast path of a poll: whether there is nothing to do. */
   public boolean isQuiet() {
-    return word == quiet;
+    return word == idleWord;
   }
 
   public int thread() {
@@ -74,7 +74,7 @@ public final class Breaker {
     return taken;
   }
 
-  /** Those of some bits that stand for queued work which this thread's mask lets pass. */
+  /** Returns those of the given bits that have queued work which this thread's mask allows. */
   public int accepted(int bits) {
     int accepted = 0;
     for (WorkKind kind : WorkKind.values()) {
@@ -98,10 +98,10 @@ public final class Breaker {
     word = (long) version << VERSION_SHIFT | bits();
   }
 
-  /** Takes note of the word's version, and returns whether it is a new one. */
+  /** Records the word's version as seen, and returns whether it is a new one. */
   boolean noticeVersion() {
-    long before = quiet;
-    quiet = word & ~ALL_BITS;
-    return quiet != before;
+    long before = idleWord;
+    idleWord = word & ~ALL_BITS;
+    return idleWord != before;
   }
 }

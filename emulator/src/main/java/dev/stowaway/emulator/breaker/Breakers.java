@@ -17,11 +17,11 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The breaker words of a process, and the work behind their bits. */
+/** The breaker words of a process, and the queues of work that their bits stand for. */
 public final class Breakers {
   private static final int MAIN_THREAD = 1;
 
-  /** The most work that may wait behind one bit. */
+  /** The most work that one queue may hold. */
   private static final int QUEUE_LIMIT = 1 << 16;
 
   private final EventSink events;
@@ -81,12 +81,12 @@ public final class Breakers {
     return true;
   }
 
-  /** From now on a signal is work for the main thread; with no function, it is a signal again. */
+  /** Turns a signal into work for the main thread. A null function undoes that. */
   public void handleSignal(int number, Work.Callback handler) {
     signalHandlers.compute(number, (key, old) -> handler.function() == 0 ? null : handler);
   }
 
-  /** Returns whether a signal has become work for the main thread. */
+  /** Posts a signal as work if {@link #handleSignal} asked for that, and returns whether. */
   public boolean signal(int number) {
     Work.Callback handler = signalHandlers.get(number);
     if (handler != null) {
@@ -95,7 +95,7 @@ public final class Breakers {
     return handler != null;
   }
 
-  /** Sets the running thread's mask, and with it the bits that the thread may have. */
+  /** Sets the running thread's mask, and updates its bits to match. */
   public void setMask(MaskLevel level) {
     current.mask = level;
     current.clear(Breaker.ONE_THREAD_BITS);
@@ -111,7 +111,7 @@ public final class Breakers {
   }
 
   /**
-   * The slow path of the running thread's poll. It clears the bits that have nothing behind them.
+   * The slow path of the running thread's poll. It clears the bits that have no queued work.
    *
    * @return the first work that {@code possible} accepts, which stays queued until it is claimed
    */
@@ -131,7 +131,7 @@ public final class Breakers {
   /** Gives work that {@link #find} has just found to the running thread. */
   public void claim(Work work) {
     handOver.claim(current, work);
-    // The bit also stands for any work that is left, which this thread's mask may not let pass.
+    // The same bit covers any work that is left, which this thread's mask may not allow.
     int bit = current.clear(Breaker.bit(work.kind()));
     if ((bit & Breaker.ANY_THREAD_BITS) == 0) {
       current.set(current.accepted(bit));
@@ -153,7 +153,7 @@ public final class Breakers {
     handOver.reconsider(breaker);
   }
 
-  /** The running thread ends, and with it the work that only it could do. */
+  /** Removes the running thread, and drops the work that only it could do. */
   public void exited() {
     threads.remove(current.thread());
     Stream.of(WorkKind.values())
@@ -162,11 +162,7 @@ public final class Breakers {
         .forEach(work -> events.accept(new BreakerEvent.WorkDropped(work.number())));
   }
 
-  /**
-   * Says which thread has the CPU now: {@link BreakerEvent#NO_THREAD} if all of them wait.
-   *
-   * @return whether that is a change
-   */
+  /** Records which thread has the CPU, or NO_THREAD, and returns whether that is a change. */
   public boolean running(int thread) {
     if (thread == (idle ? NO_THREAD : current.thread())) {
       return false;

@@ -3,8 +3,8 @@ package dev.stowaway.emulator.breaker;
 import java.util.Collection;
 
 /**
- * As without a global lock: every thread that could do the work gets its bit. The first to poll
- * claims the work, and the others find nothing behind the bit and clear it.
+ * Models a runtime with no global lock: every thread that could do the work gets its bit. The first
+ * to poll claims the work, and the others find the queue empty and clear the bit.
  */
 public class FreeRunning implements HandOver {
   @Override

@@ -3,7 +3,7 @@ package dev.stowaway.emulator.breaker;
 import dev.stowaway.abi.event.EventSink;
 import java.util.Collection;
 
-/** How the bits for any thread reach a thread that can do their work. */
+/** Decides which threads are told of work that any thread may do. */
 public interface HandOver {
   /** Makes the hand-over of one run. */
   @FunctionalInterface
@@ -11,24 +11,24 @@ public interface HandOver {
     HandOver handOver(EventSink events);
   }
 
-  /** There is queued work behind some bits. */
+  /** Called when work has been queued for the given bits. */
   void announce(int bits, Collection<Breaker> threads);
 
-  /** A thread is new, or its mask has changed. */
+  /** Called when a thread is new or its mask has changed. */
   void reconsider(Breaker thread);
 
-  /** A thread is on the CPU from now on. */
+  /** Called when a thread gets the CPU. */
   default void enter(Breaker thread) {}
 
-  /** A thread has left the CPU, for another or for none. */
+  /** Called when a thread leaves the CPU, whether or not another one gets it. */
   default void leave(Breaker thread) {}
 
-  /** The bits that no thread has, and that should wake one if none can run. */
+  /** The bits that no thread holds. They wake a waiting thread if none can run. */
   default int held() {
     return 0;
   }
 
-  /** A thread is about to do some work, which no other may do. */
+  /** Called when a thread takes some work, which no other thread may then do. */
   default void claim(Breaker thread, Work work) {
     thread.dequeue(work);
   }

@@ -8,8 +8,8 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /**
- * As under a global interpreter lock: only the running thread has the bits, and they move on at a
- * switch. The machine holds them while no thread runs, or the one that does has masked their work.
+ * Models a global interpreter lock: only the running thread has the bits, and a switch passes them
+ * on. The machine holds them while no thread runs, or the one that does has masked their work.
  */
 public class OneRunner implements HandOver {
   private final EventSink events;

@@ -8,7 +8,7 @@ public record Work(int number, WorkKind kind, Callback callback) {
   /**
    * A guest function and its argument.
    *
-   * @param raising whether it may leave otherwise than by returning
+   * @param raising whether it may throw or jump out instead of returning
    */
   public record Callback(long function, long argument, boolean raising) {
     public static final Callback NONE = new Callback(0, 0, false);

@@ -6,17 +6,17 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The work behind one bit. Raising work has its own line, so that other work can overtake it. */
+/** The work for one bit. Raising work is queued apart, so that other work can overtake it. */
 final class WorkQueue {
   private final Deque<Work> raising = new ArrayDeque<>();
   private final Deque<Work> plain = new ArrayDeque<>();
 
   void add(Work work) {
-    lineOf(work).add(work);
+    queueOf(work).add(work);
   }
 
   void remove(Work work) {
-    lineOf(work).remove(work);
+    queueOf(work).remove(work);
   }
 
   int size() {
@@ -24,12 +24,12 @@ final class WorkQueue {
   }
 
   /**
-   * The front of each line, as far as a mask lets it pass; the oldest first. It is two deep, so
-   * that one piece of work which can never start here does not hold up the rest.
+   * The first two items of each queue that a mask allows, oldest first. Taking two keeps an item
+   * that can never start here from holding up the rest.
    */
   List<Work> next(MaskLevel mask) {
     return Stream.of(raising, plain)
-        .flatMap(line -> line.stream().limit(2))
+        .flatMap(queue -> queue.stream().limit(2))
         .filter(work -> work.passes(mask))
         .sorted((a, b) -> Integer.compare(a.number(), b.number()))
         .toList();
@@ -39,7 +39,7 @@ final class WorkQueue {
     return Stream.concat(raising.stream(), plain.stream());
   }
 
-  private Deque<Work> lineOf(Work work) {
+  private Deque<Work> queueOf(Work work) {
     return work.callback().raising() ? raising : plain;
   }
 }

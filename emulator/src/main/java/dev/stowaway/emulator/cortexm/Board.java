@@ -1,7 +1,6 @@
 package dev.stowaway.emulator.cortexm;
 
 import dev.stowaway.abi.AddressRange;
-import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.event.MachineEvent;
@@ -9,31 +8,32 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Arm;
-import dev.stowaway.emulator.Control;
-import dev.stowaway.emulator.Controller;
-import dev.stowaway.emulator.InstructionBudget;
-import dev.stowaway.emulator.Relay;
 import dev.stowaway.emulator.RunEnded;
-import dev.stowaway.emulator.SchedulingPolicy;
-import dev.stowaway.emulator.Supervisor;
-import dev.stowaway.emulator.breaker.Breakers;
-import dev.stowaway.emulator.breaker.WaitPoller;
+import dev.stowaway.emulator.arm.CortexMCpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.linux.BreakerWaits;
-import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.AddressLayout;
 import dev.stowaway.emulator.memory.Mapping;
 import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.platform.Controller;
+import dev.stowaway.emulator.platform.InstructionBudget;
+import dev.stowaway.emulator.platform.Platform;
+import dev.stowaway.emulator.platform.SignalControl;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A core with memory and a debugger attached. It has one thread and takes no exception: a fault
- * ends the run as the like signal would on Linux, and what is not modelled ends it by name.
+ * A Cortex-M core with memory and semihosting. It has one thread and runs no fault handler: a fault
+ * ends the run as the matching signal would on Linux, and so does a feature that is not modelled,
+ * with a message that names it.
  */
-final class Board implements Supervisor {
+public final class Board implements Platform {
+  /** The machine's own code must be executable, so it goes at the end of the external RAM. */
+  public static final AddressLayout LAYOUT =
+      new AddressLayout(0, MemoryMap.RESERVED, 0, 0x9fff_0000L);
+
   static final int SIGPIPE = 13;
   private static final int SIGILL = 4;
   private static final int SIGTRAP = 5;
@@ -41,61 +41,57 @@ final class Board implements Supervisor {
   private static final int SIGSEGV = 11;
 
   private static final int BKPT_SEMIHOSTING = 0xbeab;
-  static final int THREAD = 1;
+  private static final int THREAD = 1;
 
   private final Parts machine;
   private final CortexMCpu cpu;
   private final MemoryMap memory;
-  private final AddressSpace space;
   private final long threadStorage;
   private @Nullable Semihosting semihosting;
   private @Nullable InterruptControl control;
 
-  private final InstructionBudget allowance = new InstructionBudget();
-
-  Board(Parts machine) {
+  public Board(Parts machine) {
     this.machine = machine;
     cpu = (CortexMCpu) machine.cpu();
-    space = machine.space();
-    memory = new MemoryMap(space);
-    threadStorage = space.mapForRuntime(Guest.THREAD_STORAGE_SIZE, Pages.DATA);
+    memory = new MemoryMap(machine.space());
+    threadStorage = machine.space().mapForRuntime(Guest.THREAD_STORAGE_SIZE, Pages.DATA);
   }
 
   @Override
-  public void execute(Path path, ElfImage image) {
+  public void load(Path path, ElfImage image) {
     memory.load(image);
     VectorTable vectors = VectorTable.of(image);
     memory.provide(image, vectors.stackPointer() - 1, 1);
     machine.objects().add(new MappedElf(image, 0), image.name());
 
     long heap = image.extent().end();
-    long heapEnd = space.mappingAt(heap).map(Mapping::end).orElse(heap);
+    long heapEnd = machine.space().mappingAt(heap).map(Mapping::end).orElse(heap);
     semihosting = new Semihosting(machine, new AddressRange(heap, heapEnd));
     cpu.setStackPointer(vectors.stackPointer());
     cpu.registers().set(Arm.LR, 0);
     cpu.registers().jump(vectors.reset());
-    // An access to a register is run again, or named, so its instruction must be known.
-    cpu.makeExact();
+    // An access to a system register is retried or reported, which needs the exact PC.
+    cpu.enablePreciseFaults();
   }
 
   @Override
   public void handle(Stop stop) {
     long pc = cpu.registers().pc();
-    allowance.spend(stop == Stop.PAUSED ? budget() : TRAP_COST);
+    machine.budget().spend(stop == Stop.PAUSED ? budget() : InstructionBudget.TRAP_COST);
     switch (stop) {
       case BREAKPOINT -> breakpoint(pc);
       case BAD_ACCESS -> access(cpu.faultAddress());
       case BAD_JUMP -> throw fault(SIGSEGV, pc);
       case MISALIGNED_ACCESS -> throw fault(SIGBUS, pc);
       case SYSTEM_CALL -> throw notModelled("executed svc", "exception handlers");
-      case PAUSED, EMULATED -> refuseToWait();
-      case UNKNOWN_INSTRUCTION -> throw RunEnded.lacksInstruction(cpu, machine.objects().code());
+      case PAUSED, EMULATED -> failIfWaiting();
+      case UNKNOWN_INSTRUCTION -> throw cpu.unknownInstruction(machine.objects().code());
       default -> throw fault(SIGILL, pc);
     }
   }
 
   private void breakpoint(long pc) {
-    if (space.memory().read(pc, Short.BYTES) != BKPT_SEMIHOSTING) {
+    if (machine.space().memory().read(pc, Short.BYTES) != BKPT_SEMIHOSTING) {
       throw fault(SIGTRAP, pc);
     }
     Registers registers = cpu.registers();
@@ -107,21 +103,21 @@ final class Board implements Supervisor {
   }
 
   private void access(long address) {
-    if (!MemoryMap.isInertRegister(address)) {
-      segmentationFault(address);
+    if (!MemoryMap.isIgnoredRegister(address)) {
+      badAccess(address);
       return;
     }
-    // The page is memory for one instruction, so that any other register in it is still noticed.
+    // Map the page for one instruction only, so that its other registers still fault.
     long page = MemoryMap.SYSTEM_CONTROL_PAGE;
-    space.protect(page, page + Pages.SIZE, Pages.DATA);
+    machine.space().protect(page, page + Pages.SIZE, Pages.DATA);
     Stop stop = cpu.run(1);
-    space.protect(page, page + Pages.SIZE, Pages.NONE);
+    machine.space().protect(page, page + Pages.SIZE, Pages.NONE);
     if (stop == Stop.BAD_ACCESS) {
-      segmentationFault(cpu.faultAddress());
+      badAccess(cpu.faultAddress());
     }
   }
 
-  private void refuseToWait() {
+  private void failIfWaiting() {
     machine.checkStop().run();
     if (cpu.isWaiting()) {
       throw notModelled("waits for an interrupt", "interrupts");
@@ -134,17 +130,17 @@ final class Board implements Supervisor {
   }
 
   @Override
-  public void segmentationFault(long address) {
+  public void badAccess(long address) {
     throw MemoryMap.peripheralAt(address)
         .map(what -> notModelled("touched %s at 0x%x".formatted(what, address), "peripherals"))
         .orElseGet(() -> fault(SIGSEGV, address));
   }
 
-  private RunEnded notModelled(String deed, String missing) {
+  private RunEnded notModelled(String action, String missing) {
     long pc = cpu.registers().pc();
     return RunEnded.unsupported(
         "%s %s (pc 0x%x), and the board models no %s; build the program without that code (see docs/arm.md)"
-            .formatted(machine.objects().code().nameAt(pc), deed, pc, missing));
+            .formatted(machine.objects().code().nameAt(pc), action, pc, missing));
   }
 
   private RunEnded fault(int signal, long address) {
@@ -158,23 +154,13 @@ final class Board implements Supervisor {
   }
 
   @Override
-  public void limitInstructions(long instructions) {
-    allowance.limit(instructions);
-  }
-
-  @Override
-  public void spendInstructions(long instructions) {
-    allowance.spend(instructions);
-  }
-
-  @Override
   public void chargeTrap() {
-    allowance.spend(TRAP_COST);
+    machine.budget().spend(InstructionBudget.TRAP_COST);
   }
 
   @Override
-  public boolean dispatch() {
-    allowance.check();
+  public boolean dispatch(IntPredicate hasSuspendedCall) {
+    machine.budget().check();
     if (control != null) {
       control.finishHandler();
     }
@@ -183,18 +169,12 @@ final class Board implements Supervisor {
 
   @Override
   public long budget() {
-    return allowance.rest();
+    return machine.budget().remaining();
   }
 
   @Override
-  public BreakerWaits useBreakers(Breakers breakers, WaitPoller poller) {
-    throw new StowawayException(
-        "the interrupts of stowaway.h need Linux; build the program for arm instead of cortex-m");
-  }
-
-  @Override
-  public Control controlWith(Controller controller, Relay relay) {
-    control = new InterruptControl(machine, controller, relay);
+  public SignalControl controlWith(Controller controller) {
+    control = new InterruptControl(machine, controller);
     return control;
   }
 
@@ -220,18 +200,4 @@ final class Board implements Supervisor {
     }
     return cpu.snapshot();
   }
-
-  // With one thread there is nothing to schedule, and no deadlock to describe.
-
-  @Override
-  public void onThreadStart(Runnable handler) {}
-
-  @Override
-  public void scheduleWith(SchedulingPolicy policy) {}
-
-  @Override
-  public void backtraceWith(Function<Registers, List<String>> backtrace) {}
-
-  @Override
-  public void markProgress() {}
 }

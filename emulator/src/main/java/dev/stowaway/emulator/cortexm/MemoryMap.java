@@ -20,7 +20,7 @@ final class MemoryMap {
   /** From here to the end of the external RAM, memory is the simulator's own. */
   static final long RESERVED = 0x9800_0000L;
 
-  /** Where a program that does not place its own stack is given one. */
+  /** The RAM that holds the stack of a program that does not place its own. */
   static final AddressRange SPARE_RAM = new AddressRange(0x2100_0000L, 0x2200_0000L);
 
   static final long SYSTEM_CONTROL_PAGE = 0xe000_e000L;
@@ -31,16 +31,16 @@ final class MemoryMap {
           new AddressRange(0x2000_0000L, 0x2040_0000L),
           SPARE_RAM);
 
-  /** An image does not say how large its chip's memories are, so each gets this much around it. */
+  /** An image does not give its chip's memory sizes, so RAM is added in blocks of this size. */
   private static final long WINDOW = 1 << 20;
 
   private static final AddressRange PERIPHERALS = new AddressRange(0x4000_0000L, 0x6000_0000L);
   private static final AddressRange DEVICES = new AddressRange(0xa000_0000L, 1L << Integer.SIZE);
-  private static final AddressRange OWN = new AddressRange(RESERVED, DEVICES.start());
+  private static final AddressRange SIMULATOR_MEMORY = new AddressRange(RESERVED, DEVICES.start());
   private static final long SYSTEM = 0xe000_0000L;
 
   /** VTOR, CCR, CPACR and FPCCR, which start-up code sets, and which change nothing here. */
-  private static final Set<Long> INERT_REGISTERS =
+  private static final Set<Long> IGNORED_REGISTERS =
       Set.of(0xe000_ed08L, 0xe000_ed14L, 0xe000_ed88L, 0xe000_ef34L);
 
   private static final Map<String, AddressRange> CORE_PERIPHERALS =
@@ -63,9 +63,7 @@ final class MemoryMap {
     space.map(SYSTEM_CONTROL_PAGE, end, Pages.NONE, Origin.anonymous("[system control]"));
   }
 
-  /**
-   * Stores each segment where a flash programmer would. Start-up code copies the data from there.
-   */
+  /** Stores each segment where a flash programmer would, for start-up code to copy from. */
   void load(ElfImage image) {
     segments = image.segments().stream().filter(MemoryMap::needsMemory).toList();
     for (Segment segment : segments) {
@@ -82,7 +80,7 @@ final class MemoryMap {
     }
   }
 
-  /** A segment with no contents may only give names to a peripheral's registers. */
+  /** A segment with no contents needs no memory if it only names a peripheral's registers. */
   private static boolean needsMemory(Segment segment) {
     return segment.loadable()
         && segment.memSize() != 0
@@ -104,7 +102,7 @@ final class MemoryMap {
   /** Makes sure that there is memory in a range. */
   void provide(ElfImage image, long start, long size) {
     for (long at = start & -WINDOW; at < start + size; at += WINDOW) {
-      if (isRegister(at) || OWN.contains(at)) {
+      if (isRegister(at) || SIMULATOR_MEMORY.contains(at)) {
         throw new StowawayException(
             "%s needs memory at 0x%x, where the board has none; link it for addresses under 0x%x"
                 .formatted(image.name(), Math.max(at, start), PERIPHERALS.start()));
@@ -115,8 +113,8 @@ final class MemoryMap {
     }
   }
 
-  static boolean isInertRegister(long address) {
-    return INERT_REGISTERS.contains(address);
+  static boolean isIgnoredRegister(long address) {
+    return IGNORED_REGISTERS.contains(address);
   }
 
   /** What a real chip would have at an address, if that is not memory. */

@@ -6,17 +6,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.emulator.HostStreams;
 import dev.stowaway.emulator.RunEnded;
-import dev.stowaway.emulator.Supervisor;
+import dev.stowaway.emulator.host.HostStreams;
 import dev.stowaway.emulator.memory.GuestMemory;
-import java.io.ByteArrayOutputStream;
+import dev.stowaway.emulator.platform.Platform;
 import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * Arm's "Semihosting for AArch32 and AArch64", as far as a console and an exit need it. No name
- * opens a file of the host's, and no command runs there.
+ * Arm's "Semihosting for AArch32 and AArch64", as far as a console and an exit need it. The guest
+ * can neither open the host's files nor run commands.
  */
 final class Semihosting {
   private static final int SYS_OPEN = 0x01;
@@ -36,13 +35,13 @@ final class Semihosting {
   private static final int SYS_EXIT_EXTENDED = 0x20;
   private static final long ADP_STOPPED_APPLICATION_EXIT = 0x20026;
 
-  // The handles. Those of the console are one more than the streams' numbers, as none may be 0.
+  // A console handle is its stream's number plus one, because no handle may be 0.
   private static final int INPUT = 1;
   private static final int OUTPUT = INPUT + HostStreams.STDOUT;
   private static final int ERROR = INPUT + HostStreams.STDERR;
   private static final int FEATURES = 4;
 
-  /** The modes of SYS_OPEN are four each for reading, writing and appending. */
+  /** SYS_OPEN has four modes each for reading, writing and appending, in that order. */
   private static final int MODES_PER_STREAM = 4;
 
   /** The magic number, then the bits for SYS_EXIT_EXTENDED and for a stderr of its own. */
@@ -54,26 +53,26 @@ final class Semihosting {
   private static final int MAX_TRANSFER = 16 << 20;
   private static final int STATUS_MASK = 0xff;
 
-  private final Supervisor.Parts machine;
+  private final Platform.Parts machine;
   private final GuestMemory memory;
   private final HostStreams streams;
   private final AddressRange heap;
   private int featuresRead;
 
-  Semihosting(Supervisor.Parts machine, AddressRange heap) {
+  Semihosting(Platform.Parts machine, AddressRange heap) {
     this.machine = machine;
     this.memory = machine.space().memory();
     this.streams = new HostStreams(machine.config(), machine.events(), machine.checkStop());
     this.heap = heap;
   }
 
-  /** Carries out an operation, whose argument is mostly the address of a block of words. */
+  /** Carries out an operation. For most, the argument is the address of a block of words. */
   long call(long operation, long argument) {
     return switch ((int) operation) {
       case SYS_OPEN -> open(word(argument, 0), word(argument, 1), word(argument, 2));
       case SYS_CLOSE -> 0;
       case SYS_WRITEC -> write(OUTPUT, memory.readBytes(argument, 1));
-      case SYS_WRITE0 -> write(OUTPUT, string(argument));
+      case SYS_WRITE0 -> write(OUTPUT, memory.readString(argument, Integer.MAX_VALUE));
       case SYS_WRITE -> write(word(argument, 0), word(argument, 1), word(argument, 2));
       case SYS_READ -> read(word(argument, 0), word(argument, 1), word(argument, 2));
       case SYS_READC -> readCharacter();
@@ -105,7 +104,7 @@ final class Semihosting {
     };
   }
 
-  /** Like a read, it returns how many bytes were left over. */
+  /** Returns how many bytes were not written, as SYS_WRITE does. */
   private long write(long handle, long buffer, long count) {
     return count - write(handle, memory.readBytes(buffer, (int) Math.min(count, MAX_TRANSFER)));
   }
@@ -171,14 +170,6 @@ final class Semihosting {
   private static RunEnded exit(long reason, long status) {
     int code = reason == ADP_STOPPED_APPLICATION_EXIT ? (int) status & STATUS_MASK : 1;
     return RunEnded.with(new Outcome.Exited(code));
-  }
-
-  private byte[] string(long address) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    for (long at = address; memory.read(at, 1) != 0; at++) {
-      bytes.write((int) memory.read(at, 1));
-    }
-    return bytes.toByteArray();
   }
 
   private long word(long block, int index) {

@@ -11,9 +11,9 @@ record VectorTable(long stackPointer, long reset) {
   private static final int SIZE = 2 * Integer.BYTES;
 
   /**
-   * Looks at the start of each section that is named for the table, holds code, or lies before all
-   * code. An image from the toolchain's default linker script has none, and starts as under a
-   * debugger.
+   * Looks at the start of each section that is named after the table, holds code, or lies before
+   * all code. An image with no table, as the default linker script gives, starts at its entry
+   * point.
    */
   static VectorTable of(ElfImage image) {
     long code =

@@ -1,4 +1,4 @@
-/** The Cortex-M target and its board. */
+/** The Cortex-M board, a platform with no operating system. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.emulator.cortexm;
 

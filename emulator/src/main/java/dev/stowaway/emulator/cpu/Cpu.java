@@ -2,19 +2,21 @@ package dev.stowaway.emulator.cpu;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.SigningKey;
+import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.HotPages;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A processor in user mode. Each ISA adds how to start it and what its exceptions mean. */
+/** A processor. Each ISA's subclass sets it up and classifies its exceptions. */
 public abstract class Cpu {
   public static final long NO_BUDGET = 0;
 
@@ -24,15 +26,22 @@ public abstract class Cpu {
   private final Isa isa;
   private final AddressSpace space;
   private final RegisterCache registers;
+  private final int threadPointerId;
   private final HotPages hotPages;
   private long nextRoutine;
-  private boolean exact;
+  private boolean preciseFaults;
   private @Nullable RegisterCache registersAtFault;
   private long flagsAtFault;
   private @Nullable InstructionCounter counter;
 
-  /** Takes the engine's id for each DWARF register number. */
-  protected Cpu(Isa isa, Engine engine, AddressSpace space, Map<Integer, Integer> registerIds) {
+  /** {@code registerIds} maps each DWARF register number to the engine's id for it. */
+  protected Cpu(
+      Isa isa,
+      Engine engine,
+      AddressSpace space,
+      Map<Integer, Integer> registerIds,
+      int threadPointerId) {
+    this.threadPointerId = threadPointerId;
     this.isa = isa;
     this.engine = engine;
     this.space = space;
@@ -44,7 +53,7 @@ public abstract class Cpu {
     space.map(nextRoutine, nextRoutine + Pages.SIZE, Pages.CODE, origin);
   }
 
-  /** The bytes of instructions that are 32 bits each. */
+  /** Encodes 32-bit instructions as little-endian bytes. */
   public static byte[] assemble(int... instructions) {
     ByteBuffer code = GuestMemory.structure(instructions.length * Integer.BYTES);
     code.asIntBuffer().put(instructions);
@@ -72,19 +81,20 @@ public abstract class Cpu {
     registers.set(isa.registers().stackPointer(), value);
   }
 
-  /** Runs until something needs the machine, or for at most a budget of instructions. */
+  public final long threadPointer() {
+    return engine.read(threadPointerId);
+  }
+
+  public final void setThreadPointer(long value) {
+    engine.write(threadPointerId, value);
+  }
+
+  /** Runs until a trap or a fault, or until it has run {@code budget} instructions. */
   public final Stop run(long budget) {
     if (budget != NO_BUDGET) {
-      makeExact();
+      enablePreciseFaults();
     }
-    if (hotPages.isDue()) {
-      hotPages.refresh(stackPointer());
-    }
-    if (hotPages.isSettling()) {
-      hotPages.trustPage(stackPointer());
-      // At a landing pad this is the exception, in the part of the heap that the thread is using.
-      hotPages.trustPage(registers.get(isa.calls().result()));
-    }
+    hotPages.beforeRun(registers, isa);
     Engine.Exit exit = start(budget);
     if (registersAtFault != null) {
       registers.restore(registersAtFault);
@@ -100,8 +110,8 @@ public abstract class Cpu {
       case SYSCALL_INSTRUCTION -> Stop.SYSTEM_CALL;
       case BAD_ACCESS -> Stop.BAD_ACCESS;
       case BAD_FETCH -> registers.pc() == faultAddress() ? Stop.BAD_JUMP : Stop.BAD_ACCESS;
-      case INTERRUPT -> explainInterrupt((int) engine.detail());
-      case INVALID_INSTRUCTION -> explainInvalidInstruction();
+      case INTERRUPT -> classifyInterrupt((int) engine.detail());
+      case INVALID_INSTRUCTION -> classifyInvalidInstruction();
     };
   }
 
@@ -114,26 +124,26 @@ public abstract class Cpu {
    * From now on, a bad access stops with the PC and the flags of its own instruction, and not of
    * its basic block. Unicorn keeps them up to date only under the hook that counts a budget.
    */
-  public final void makeExact() {
-    if (!exact) {
-      exact = true;
-      engine.onBadAccess(this::noteFault);
+  public final void enablePreciseFaults() {
+    if (!preciseFaults) {
+      preciseFaults = true;
+      engine.onBadAccess(this::saveStateAtFault);
       dropAllTranslations();
     }
   }
 
   /** Stops with {@link Stop#WATCHED} each time before the instruction at an address. */
   public final void watch(long address) {
-    // With a code hook anywhere, Unicorn leaves it to hooks everywhere to keep the PC.
-    makeExact();
+    // Once there is any code hook, Unicorn keeps the PC exact only under a hook on all code.
+    enablePreciseFaults();
     if (engine.watch(address)) {
       space.dropTranslations(address, address + 1);
     }
   }
 
-  /** Lets the next run begin with the watched instruction at the PC. */
-  public final void passWatch() {
-    engine.passOver(registers.pc());
+  /** Lets the next run execute the watched instruction at the PC without stopping. */
+  public final void stepOverWatch() {
+    engine.stepOver(registers.pc());
   }
 
   public final void countInstructions() {
@@ -149,38 +159,43 @@ public abstract class Cpu {
   }
 
   /** Saves all of the CPU's state, and returns the handle of the copy. */
-  public final long suspend() {
-    long context = engine.newContext();
+  public final long saveContext() {
     registers.flush();
-    engine.saveContext(context);
-    return context;
+    return engine.saveContext();
   }
 
-  /** Takes up a suspended state, whose handle is then spent. */
-  public final void resume(long context) {
+  /** Restores a saved context and frees it. */
+  public final void restoreContext(long context) {
     loadContext(context);
     engine.releaseContext(context);
   }
 
-  /** Takes up a suspended state, which can be taken up again. */
+  /** Restores a saved context and keeps it for later use. */
   public final void loadContext(long context) {
     engine.restoreContext(context);
-    registers.forget();
+    registers.invalidate();
     hotPages.threadChanged();
   }
 
-  /** A copy of the registers of the running state. */
+  /** A copy of the current registers. */
   public final Registers snapshot() {
     return registers.snapshot();
   }
 
-  /** A copy of the registers of a suspended state. */
+  /** A copy of the registers in a saved context. */
   public final Registers snapshot(long context) {
-    long running = suspend();
+    long running = saveContext();
     loadContext(context);
     Registers copy = snapshot();
-    resume(running);
+    restoreContext(running);
     return copy;
+  }
+
+  /** Returns the end of a run that has stopped with {@link Stop#UNKNOWN_INSTRUCTION}. */
+  public final RunEnded unknownInstruction(CodeMap code) {
+    return RunEnded.unsupported(
+        "the emulated CPU lacks the instruction at 0x%x in %s; compile with %s"
+            .formatted(registers.pc(), code.nameAt(registers.pc()), supportedOptions()));
   }
 
   /** Signs a pointer with the CPU's own instruction, if it has one. */
@@ -202,10 +217,6 @@ public abstract class Cpu {
 
   public abstract void setFlags(long flags);
 
-  public abstract long threadPointer();
-
-  public abstract void setThreadPointer(long value);
-
   /** The floating-point and vector registers, laid out as in a signal frame. */
   public abstract byte[] floatingPointState();
 
@@ -214,16 +225,16 @@ public abstract class Cpu {
   /** Carries out the instruction of a {@link Stop#COUNTER_READ}, for a counter of 1 GHz. */
   public abstract void supplyCounter(long nanoseconds);
 
-  /** The compiler options that keep to the instructions that this CPU has. */
-  public abstract String supportedOptions();
+  /** The compiler options that avoid the instructions that this CPU lacks. */
+  protected abstract String supportedOptions();
 
-  protected abstract Stop explainInterrupt(int number);
+  protected abstract Stop classifyInterrupt(int number);
 
-  protected abstract Stop explainInvalidInstruction();
+  protected abstract Stop classifyInvalidInstruction();
 
   protected abstract int instructionsIn(AddressRange code);
 
-  /** Places instructions, which must end in a trap, where {@link #call} can run them. */
+  /** Stores code for {@link #call} and returns its address. The code must end in a trap. */
   protected final long addRoutine(byte[] code) {
     long address = nextRoutine;
     memory.load(address, ByteBuffer.wrap(code));
@@ -248,23 +259,24 @@ public abstract class Cpu {
     registers.restore(kept);
   }
 
-  /** Makes the engine's own registers current, for an access that goes around the cache. */
-  protected final void uncacheRegisters() {
+  /** Must come before any access to the engine's registers that bypasses the cache. */
+  protected final void flushAndInvalidateRegisters() {
     registers.flush();
-    registers.forget();
+    registers.invalidate();
   }
 
   private Engine.Exit start(long budget) {
     // A run with no budget would remove the counting hook from under translated code.
-    return engine.run(registers.handOver(), exact && budget == NO_BUDGET ? Long.MAX_VALUE : budget);
+    return engine.run(
+        registers.flushForRun(), preciseFaults && budget == NO_BUDGET ? Long.MAX_VALUE : budget);
   }
 
-  private void noteFault() {
+  private void saveStateAtFault() {
     registersAtFault = registers.snapshot();
     flagsAtFault = flags();
   }
 
-  /** A hook is compiled into translated code, so a new one reaches only new translations. */
+  /** Hooks are compiled into translated code, so a new hook needs the code translated again. */
   private void dropAllTranslations() {
     space.dropTranslations(0, Long.MAX_VALUE);
   }

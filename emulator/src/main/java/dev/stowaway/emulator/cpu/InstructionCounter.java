@@ -1,7 +1,7 @@
 package dev.stowaway.emulator.cpu;
 
 import dev.stowaway.abi.AddressRange;
-import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.util.function.ToIntFunction;
 
 /** Counts instructions a basic block at a time. */
@@ -13,7 +13,7 @@ final class InstructionCounter implements Engine.BlockListener {
   private AddressRange block = NO_BLOCK;
   private long count;
 
-  /** Addresses are code pointers. Those from {@code routines} up are not the guest's code. */
+  /** Addresses include the Thumb bit. Code from {@code routines} up is ours, and not counted. */
   InstructionCounter(ToIntFunction<AddressRange> instructionsIn, long routines) {
     this.routines = routines;
     this.instructionsIn = instructionsIn;

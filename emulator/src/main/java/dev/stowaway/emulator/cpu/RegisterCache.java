@@ -2,7 +2,7 @@ package dev.stowaway.emulator.cpu;
 
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
@@ -20,7 +20,7 @@ final class RegisterCache implements Registers {
   private long known;
   private long changed;
 
-  /** Takes the engine's id for each DWARF number. */
+  /** {@code ids} maps each DWARF register number to the engine's id for it. */
   RegisterCache(Engine engine, Map<Integer, Integer> ids, Isa isa) {
     this.isa = isa;
     this.engine = engine;
@@ -74,7 +74,7 @@ final class RegisterCache implements Registers {
     set(pcRegister, address);
   }
 
-  /** A copy that has no more to do with the engine. */
+  /** A complete copy, which never reads from the engine. */
   RegisterCache snapshot() {
     for (int slot = 0; slot < values.length; slot++) {
       valueIn(slot);
@@ -88,7 +88,7 @@ final class RegisterCache implements Registers {
     changed = allSlots;
   }
 
-  /** Brings the engine up to date. */
+  /** Writes the changed registers to the engine. */
   void flush() {
     if (changed != 0) {
       engine.writeSlots(engineIds, values, changed);
@@ -96,17 +96,17 @@ final class RegisterCache implements Registers {
     }
   }
 
-  /** Hands the registers over to the engine for a run, and returns the PC to start it at. */
-  long handOver() {
+  /** Flushes and empties the cache before a run, and returns the PC to start at. */
+  long flushForRun() {
     long pc = get(pcRegister);
     changed &= ~(1L << slots[pcRegister]);
     flush();
-    forget();
+    invalidate();
     return pc;
   }
 
-  /** To be called when the engine's registers have changed. */
-  void forget() {
+  /** Empties the cache. It must be called whenever the engine's registers have changed. */
+  void invalidate() {
     known = 0;
     changed = 0;
   }

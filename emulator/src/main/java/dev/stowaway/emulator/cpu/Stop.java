@@ -12,17 +12,17 @@ public enum Stop {
   WATCHED,
   /** The PC is at a read of the cycle counter, for {@link Cpu#supplyCounter} to carry out. */
   COUNTER_READ,
-  /** The PC is just past an instruction that the engine lacks, and that has been carried out. */
+  /** The PC is just past an instruction that the engine lacks and Java has emulated. */
   EMULATED,
   /** The PC is not in executable memory. */
   BAD_JUMP,
   BAD_ACCESS,
   MISALIGNED_ACCESS,
-  /** An instruction that user mode may not run, where that is not {@link #ILLEGAL_INSTRUCTION}. */
+  /** The instruction is privileged, on an ISA that tells this from an illegal one. */
   PROTECTION_FAULT,
-  /** An instruction that is defined to be undefined. */
+  /** The architecture reserves the instruction as permanently undefined, as with {@code ud2}. */
   ILLEGAL_INSTRUCTION,
-  /** An instruction that a newer processor may have. */
+  /** The engine lacks the instruction, but a newer processor may have it. */
   UNKNOWN_INSTRUCTION,
   BREAKPOINT,
   DIVIDE_ERROR

@@ -1,4 +1,4 @@
-/** A CPU, whatever its instruction set. */
+/** What the CPUs of all instruction sets have in common. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.emulator.cpu;
 

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** A64, through Capstone 4. */
+/** Disassembles A64 with Capstone 4. */
 final class Arm64Disassembler implements Disassembler {
   private static final int LENGTH = Integer.BYTES;
 
@@ -75,16 +75,16 @@ final class Arm64Disassembler implements Disassembler {
   }
 
   @Override
-  public List<Instruction> disassemble(byte[] code, long address) {
-    List<Instruction> lines = new ArrayList<>();
+  public List<DisassemblyLine> disassemble(byte[] code, long address) {
+    List<DisassemblyLine> lines = new ArrayList<>();
     ByteBuffer in = ByteBuffer.wrap(code).order(ByteOrder.LITTLE_ENDIAN);
     while (in.hasRemaining()) {
       long here = address + in.position();
       if (in.remaining() < LENGTH) {
-        lines.add(Instruction.undecodedByte(here, in.get()));
+        lines.add(DisassemblyLine.undecodedByte(here, in.get()));
       } else {
         int word = in.getInt();
-        lines.add(new Instruction(here, LENGTH, text(word, here), target(word, here)));
+        lines.add(new DisassemblyLine(here, LENGTH, text(word, here), target(word, here)));
       }
     }
     return lines;

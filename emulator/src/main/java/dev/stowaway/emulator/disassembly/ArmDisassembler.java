@@ -12,11 +12,11 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A32 and T32, through Capstone 4. Constants lie between the instructions, and show as words. */
+/** Disassembles A32 and T32 with Capstone 4. Literal pools are shown as words. */
 final class ArmDisassembler implements Disassembler {
   private static final int WORD = Integer.BYTES;
 
-  /** An IT instruction, and the four that it can make conditional. */
+  /** The size of an IT instruction and the four that it can make conditional. */
   private static final int LONGEST_IT_BLOCK = Short.BYTES + 4 * WORD;
 
   private static final String CONDITION = "(?:eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?";
@@ -38,7 +38,7 @@ final class ArmDisassembler implements Disassembler {
   }
 
   @Override
-  public List<Instruction> disassemble(byte[] code, long pointer) {
+  public List<DisassemblyLine> disassemble(byte[] code, long pointer) {
     boolean isThumb = thumbOnly || (pointer & Arm.THUMB_BIT) != 0;
     return new Listing(code, pointer & ~Arm.THUMB_BIT, isThumb).read();
   }
@@ -47,7 +47,7 @@ final class ArmDisassembler implements Disassembler {
     private final byte[] code;
     private final long start;
     private final boolean isThumb;
-    private final List<Instruction> lines = new ArrayList<>();
+    private final List<DisassemblyLine> lines = new ArrayList<>();
 
     /** The addresses that earlier instructions load constants from. */
     private final Set<Long> literals = new HashSet<>();
@@ -60,7 +60,7 @@ final class ArmDisassembler implements Disassembler {
       this.isThumb = isThumb;
     }
 
-    List<Instruction> read() {
+    List<DisassemblyLine> read() {
       while (offset < code.length) {
         int left = code.length - offset;
         int shortest = isThumb ? Short.BYTES : WORD;
@@ -110,7 +110,7 @@ final class ArmDisassembler implements Disassembler {
       Matcher branch = BRANCH.matcher(text);
       OptionalLong target =
           branch.matches() ? OptionalLong.of(Long.decode(branch.group(1))) : OptionalLong.empty();
-      lines.add(new Instruction(here, size, text, target));
+      lines.add(new DisassemblyLine(here, size, text, target));
       offset += size;
     }
   }

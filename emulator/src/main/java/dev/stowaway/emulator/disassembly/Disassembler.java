@@ -19,7 +19,7 @@ public interface Disassembler extends AutoCloseable {
    * lines cover every byte once, in order: what cannot be decoded becomes an {@code .inst} or
    * {@code .byte} line, and decoding goes on after it.
    */
-  List<Instruction> disassemble(byte[] code, long address);
+  List<DisassemblyLine> disassemble(byte[] code, long address);
 
   @Override
   default void close() {}

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** x86-64, through iced, in the GNU syntax that objdump prints. */
+/** Disassembles x86-64 with iced, in the GNU syntax that objdump prints. */
 final class X64Disassembler implements Disassembler {
   private static final int BITNESS = 64;
 
@@ -27,8 +27,8 @@ final class X64Disassembler implements Disassembler {
   }
 
   @Override
-  public List<Instruction> disassemble(byte[] code, long address) {
-    List<Instruction> lines = new ArrayList<>();
+  public List<DisassemblyLine> disassemble(byte[] code, long address) {
+    List<DisassemblyLine> lines = new ArrayList<>();
     ByteArrayCodeReader reader = new ByteArrayCodeReader(code);
     Decoder decoder = new Decoder(BITNESS, reader);
     int offset = 0;
@@ -36,18 +36,18 @@ final class X64Disassembler implements Disassembler {
       // A failed attempt may have read on, and the next one starts a single byte further.
       reader.setPosition(offset);
       decoder.setIP(address + offset);
-      Instruction line = decode(decoder, code[offset]);
+      DisassemblyLine line = decode(decoder, code[offset]);
       lines.add(line);
       offset += line.length();
     }
     return lines;
   }
 
-  private Instruction decode(Decoder decoder, byte firstByte) {
+  private DisassemblyLine decode(Decoder decoder, byte firstByte) {
     long address = decoder.getIP();
     var decoded = decoder.decode();
     if (decoded.isInvalid()) {
-      return Instruction.undecodedByte(address, firstByte);
+      return DisassemblyLine.undecodedByte(address, firstByte);
     }
     StringOutput text = new StringOutput();
     formatter.format(decoded, text);
@@ -55,6 +55,6 @@ final class X64Disassembler implements Disassembler {
         decoded.getOp0Kind() == OpKind.NEAR_BRANCH64
             ? OptionalLong.of(decoded.getNearBranchTarget())
             : OptionalLong.empty();
-    return new Instruction(address, decoded.getLength(), text.toString(), target);
+    return new DisassemblyLine(address, decoded.getLength(), text.toString(), target);
   }
 }

@@ -6,45 +6,33 @@ import dev.stowaway.abi.event.BreakerEvent.MaskLevel;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.breaker.Work;
-import java.util.HashMap;
-import java.util.Map;
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.process.Clock;
+import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.SignalInfo;
+import dev.stowaway.emulator.linux.process.Wait;
+import dev.stowaway.emulator.linux.signal.Signals;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
- * What breaker words mean for system calls that wait. A wait is broken off for callbacks as glibc
- * breaks one off for cancellation: by the handler of a reserved signal. If that handler returns,
- * the call starts again and keeps its deadline.
+ * Lets a thread that waits in a system call run the callbacks of its breaker word. The wait is
+ * interrupted as glibc interrupts one for cancellation: by the handler of a reserved signal. If
+ * that handler returns, the call restarts and keeps its deadline.
  */
 public final class BreakerWaits {
   private static final int RESERVED_SIGNAL = SignalInfo.SIGRTMAX;
   private static final int FUTEX_OPERATION = 0x7f;
   private static final int REFUSAL_LIMIT = 1000;
 
-  /** One thread's part. */
-  private static final class State {
-    /** Whether its wait is a poll point. */
-    boolean polls;
-
-    /** How much work had been posted when it last polled there. */
-    int seen;
-
-    /** The stack pointer of the call that was broken off, or 0, and that call's deadline. */
-    long brokenAt;
-
-    long deadline;
-
-    /** How many of its waits were refused under its present mask. */
-    int refusals;
-  }
-
   private final GuestProcess process;
   private final Signals signals;
   private final Breakers breakers;
   private final WaitPoller poller;
   private final Consumer<LongSupplier> complete;
-  private final Map<Integer, State> states = new HashMap<>();
 
   BreakerWaits(
       GuestProcess process,
@@ -59,14 +47,14 @@ public final class BreakerWaits {
     this.complete = complete;
   }
 
-  /** Ends the running thread's turn, as {@code sched_yield} does. */
+  /** Ends the running thread's slice, as {@code sched_yield} does. */
   public void yieldCpu() {
     process.scheduler.yieldCpu();
   }
 
-  /** The call that the running thread broke off will not start again. */
+  /** Records that the running thread's interrupted call will not be restarted. */
   public void abandonWait() {
-    state().brokenAt = 0;
+    state().interruptedAt = 0;
   }
 
   public void setMask(MaskLevel level) {
@@ -74,7 +62,7 @@ public final class BreakerWaits {
     breakers.setMask(level);
   }
 
-  /** Lets the main thread's breaker take a signal. Returns false if none can catch it. */
+  /** Turns a signal into work for the main thread. Returns false if it cannot be caught. */
   public boolean handleSignal(int number, Work.Callback handler) {
     boolean possible =
         number > 0
@@ -86,46 +74,24 @@ public final class BreakerWaits {
     return possible;
   }
 
-  Breakers breakers() {
-    return breakers;
-  }
-
-  /** Whether the scheduler's tick is held off. */
-  boolean pinsThread() {
-    return breakers.current().mask() == MaskLevel.NON_PREEMPTIBLE;
-  }
-
-  /** Whether a waiting thread should get the CPU, to poll. */
-  boolean wakes(GuestThread thread) {
-    State state = states.get(thread.number);
-    return state != null
-        && state.polls
-        && state.seen != breakers.posted()
-        && breakers.alerts(thread.number);
-  }
-
-  void exited() {
-    states.remove(process.scheduler.current().number);
-    breakers.exited();
-  }
-
-  /** Follows each system call, which may have begun to wait. */
+  /** Must be called after each system call, because the call may have begun to wait. */
   void afterCall(long number, SystemCall.Arguments arguments) {
-    GuestThread thread = process.scheduler.current();
+    LinuxThread thread = process.scheduler.current();
     if (thread.exited) {
       return;
     }
-    State state = state();
+    LinuxThread.Polling state = state();
     String name = process.abi.calls().names().getOrDefault(number, "");
-    // The return from the handler ends with that stack pointer too.
-    boolean again = state.brokenAt == process.cpu.stackPointer() && !name.endsWith("sigreturn");
-    state.brokenAt = again ? 0 : state.brokenAt;
+    // The handler's sigreturn ends with the same stack pointer, but is not the restart.
+    boolean again =
+        state.interruptedAt == process.cpu.stackPointer() && !name.endsWith("sigreturn");
+    state.interruptedAt = again ? 0 : state.interruptedAt;
     Wait wait = thread.wait;
     if (wait == null) {
       return;
     }
     if (again) {
-      wait = new Wait(wait.waitsFor(), state.deadline, wait.ready(), wait.finish());
+      wait = new Wait(wait.waitsFor(), state.interruptedDeadline, wait.ready(), wait.finish());
       thread.wait = wait;
     }
     // glibc's locks wait in a plain FUTEX_WAIT, and abort if that fails.
@@ -133,54 +99,54 @@ public final class BreakerWaits {
         name.startsWith("futex")
             && (arguments.getInt(1) & FUTEX_OPERATION) == 0
             && wait.deadline() == Clock.NEVER;
-    state.polls = false;
+    state.isPollPoint = false;
     if (lock || wait.ending(process.clock.now()) != Wait.Ending.SIGNAL) {
       return;
     }
-    if (pinsThread()) {
+    if (process.scheduler.isNonPreemptible()) {
       refuse(thread);
-    } else if (signals.action(RESERVED_SIGNAL).catches() && poller.isPollPoint()) {
-      state.polls = true;
+    } else if (signals.hasHandler(RESERVED_SIGNAL) && poller.isPollPoint()) {
+      state.isPollPoint = true;
       poll();
     }
   }
 
-  /** Polls in the running thread's wait, and breaks that off if there are callbacks to run. */
+  /** Polls in the running thread's wait, and interrupts it if there are callbacks to run. */
   void poll() {
-    GuestThread thread = process.scheduler.current();
-    State state = state();
+    LinuxThread thread = process.scheduler.current();
+    LinuxThread.Polling state = state();
     boolean callbacks = poller.poll();
     state.seen = breakers.posted();
     if (!callbacks) {
       return;
     }
     long deadline = Objects.requireNonNull(thread.wait).deadline();
-    long result = breakOff(thread);
+    long result = interruptWait(thread);
     if (result == Errno.EINTR.result() || result == Errno.ERESTARTSYS.result()) {
       var registers = process.cpu.registers();
       registers.jump(process.cpu.codePointer() - process.cpu.systemCallSize());
-      state.brokenAt = process.cpu.stackPointer();
-      state.deadline = deadline;
+      state.interruptedAt = process.cpu.stackPointer();
+      state.interruptedDeadline = deadline;
     } else {
       complete.accept(() -> result);
     }
     signals.interruptWith(SignalInfo.fromKernel(RESERVED_SIGNAL));
   }
 
-  /** ETIMEDOUT is the one error on which all of glibc's other futex waits give up in good order. */
-  private void refuse(GuestThread thread) {
+  /** Fails a wait with ETIMEDOUT, the one error that glibc's futex waits all handle cleanly. */
+  private void refuse(LinuxThread thread) {
     if (++state().refusals > REFUSAL_LIMIT) {
       throw new StowawayException(
           "thread %d tried %d times to wait inside a non-preemptible mask; leave the mask first"
               .formatted(thread.number, REFUSAL_LIMIT));
     }
     process.events.accept(new BreakerEvent.WaitRefused(process.cpu.registers().pc() - 1));
-    long result = breakOff(thread);
+    long result = interruptWait(thread);
     complete.accept(() -> result > 0 ? result : Errno.ETIMEDOUT.result());
   }
 
   /** Ends a wait as a signal would. The result is positive if a part of the call was done. */
-  private static long breakOff(GuestThread thread) {
+  private static long interruptWait(LinuxThread thread) {
     Wait wait = Objects.requireNonNull(thread.wait);
     thread.wait = null;
     try {
@@ -190,7 +156,7 @@ public final class BreakerWaits {
     }
   }
 
-  private State state() {
-    return states.computeIfAbsent(process.scheduler.current().number, thread -> new State());
+  private LinuxThread.Polling state() {
+    return process.scheduler.current().polling;
   }
 }

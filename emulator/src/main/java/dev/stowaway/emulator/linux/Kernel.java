@@ -1,37 +1,58 @@
 package dev.stowaway.emulator.linux;
 
 import dev.stowaway.abi.elf.ElfImage;
-import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
-import dev.stowaway.emulator.Control;
-import dev.stowaway.emulator.Controller;
-import dev.stowaway.emulator.Relay;
 import dev.stowaway.emulator.RunEnded;
-import dev.stowaway.emulator.SchedulingPolicy;
-import dev.stowaway.emulator.Supervisor;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.loader.LoadedObjects;
-import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.LinuxAbi;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.exec.Executable;
+import dev.stowaway.emulator.linux.file.Descriptors;
+import dev.stowaway.emulator.linux.file.FileCalls;
+import dev.stowaway.emulator.linux.file.PollCalls;
+import dev.stowaway.emulator.linux.file.StandardStreams;
+import dev.stowaway.emulator.linux.file.TransferCalls;
+import dev.stowaway.emulator.linux.process.Clock;
+import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.Scheduler;
+import dev.stowaway.emulator.linux.process.SignalInfo;
+import dev.stowaway.emulator.linux.process.Wait;
+import dev.stowaway.emulator.linux.signal.SignalCalls;
+import dev.stowaway.emulator.linux.signal.Signals;
+import dev.stowaway.emulator.linux.thread.Futexes;
+import dev.stowaway.emulator.linux.thread.ThreadCalls;
+import dev.stowaway.emulator.linux.time.TimeCalls;
 import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.platform.Controller;
+import dev.stowaway.emulator.platform.Platform;
+import dev.stowaway.emulator.platform.SignalControl;
+import dev.stowaway.emulator.platform.ThreadScheduler;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Linux, as one process sees it. This class takes the CPU's stops to the parts that serve them. */
-public final class Kernel implements Supervisor {
+/** Linux, as one process sees it. It passes each stop of the CPU to the part that handles it. */
+public final class Kernel implements Platform {
+  /** The calls before which a thread switch can change what the program does. */
+  private static final Set<String> VISIBLE_CALLS =
+      Set.of("futex", "read", "readv", "write", "writev", "kill", "tkill", "tgkill", "exit_group");
+
   private final GuestProcess process;
   private final Cpu cpu;
   private final Scheduler scheduler;
@@ -39,38 +60,28 @@ public final class Kernel implements Supervisor {
   private final SystemCall.Arguments arguments;
   private final Map<Long, SystemCall> calls = new HashMap<>();
   private final Deque<Long> freeStorage = new ArrayDeque<>();
-  private final List<Runnable> threadStartHandlers = new ArrayList<>();
-  private final Runnable checkStop;
+  private final Parts machine;
+  private final SystemCall.Group archCalls;
   private List<SystemCall.Group> groups = List.of();
-  private Function<Registers, List<String>> backtrace;
-  private @Nullable ThreadControl control;
+  private @Nullable Controller controller;
+  private @Nullable BreakerWaits breakerWaits;
 
   public Kernel(LinuxAbi abi, Parts machine) {
     cpu = machine.cpu();
-    checkStop = machine.checkStop();
-    LoadedObjects objects = machine.objects();
-    process =
-        new GuestProcess(
-            abi,
-            cpu,
-            machine.space(),
-            objects,
-            machine.files(),
-            machine.config(),
-            machine.events());
+    this.machine = machine;
+    process = new GuestProcess(abi, machine);
+    archCalls = abi.setup().apply(cpu, machine.space());
     scheduler = process.scheduler;
     signals = new Signals(process);
     arguments = new SystemCall.Arguments(cpu.registers(), abi.calls().argumentRegisters());
-    backtrace = registers -> List.of(objects.code().nameAt(registers.pc()));
   }
 
   @Override
-  public void execute(Path path, ElfImage image) {
-    Executable program = Executable.load(process, path, image);
+  public void load(Path path, ElfImage image) {
+    Executable program = Executable.load(process, machine.files(), path, image);
     Descriptors descriptors = new Descriptors();
-    new StandardStreams(process, program, checkStop).openIn(descriptors);
+    new StandardStreams(process, program, machine.checkStop()).openIn(descriptors);
     Futexes futexes = new Futexes(process);
-    GuestMemory memory = process.memory;
     groups =
         List.of(
             new MemoryCalls(process, descriptors, program.end()),
@@ -80,29 +91,25 @@ public final class Kernel implements Supervisor {
             new ThreadCalls(process, futexes, freeStorage),
             futexes,
             new SignalCalls(process, signals),
-            new TimeCalls(process, signals),
+            new TimeCalls(process, signals::sendToProcess),
             new ProcessCalls(process),
-            process.abi.ownCalls().apply(cpu, memory));
+            archCalls);
   }
 
   @Override
-  public boolean dispatch() {
+  public boolean dispatch(IntPredicate hasSuspendedCall) {
     if (!scheduler.dispatch()) {
       if (!scheduler.idle()) {
-        throw RunEnded.with(deadlock());
+        throw RunEnded.with(scheduler.deadlock(this::registersOf));
       }
       return false;
     }
-    GuestThread thread = scheduler.current();
-    if (!thread.hasRun) {
-      thread.hasRun = true;
-      threadStartHandlers.forEach(Runnable::run);
-    }
+    LinuxThread thread = scheduler.current();
     Wait wait = thread.wait;
     if (wait != null) {
       Wait.Ending ending = wait.ending(process.clock.now());
       if (ending == Wait.Ending.SIGNAL && !thread.signals.hasDeliverable()) {
-        Objects.requireNonNull(scheduler.breakerWaits).poll();
+        Objects.requireNonNull(breakerWaits).poll();
       } else {
         thread.wait = null;
         complete(() -> wait.finish().applyAsLong(ending));
@@ -111,7 +118,7 @@ public final class Kernel implements Supervisor {
         return false;
       }
     }
-    if (thread.suspendedCalls == 0) {
+    if (!hasSuspendedCall.test(thread.number)) {
       signals.deliver();
     }
     return true;
@@ -138,63 +145,41 @@ public final class Kernel implements Supervisor {
         enter();
         cpu.supplyCounter(process.clock.now());
       }
-      case BAD_ACCESS -> segmentationFault(cpu.faultAddress());
-      case BAD_JUMP -> segmentationFault(pc);
+      case BAD_ACCESS -> badAccess(cpu.faultAddress());
+      case BAD_JUMP -> badAccess(pc);
       case PROTECTION_FAULT -> fault(SignalInfo.fromKernel(SignalInfo.SIGSEGV));
       case MISALIGNED_ACCESS -> fault(SignalInfo.fault(SignalInfo.SIGBUS, pc));
       case ILLEGAL_INSTRUCTION, TRAP -> fault(SignalInfo.fault(SignalInfo.SIGILL, pc));
       case BREAKPOINT -> fault(SignalInfo.fault(SignalInfo.SIGTRAP, pc));
       case DIVIDE_ERROR -> fault(SignalInfo.fault(SignalInfo.SIGFPE, pc));
-      case UNKNOWN_INSTRUCTION -> throw RunEnded.lacksInstruction(cpu, process.objects.code());
+      case UNKNOWN_INSTRUCTION -> throw cpu.unknownInstruction(process.objects.code());
       case WATCHED -> throw new IllegalArgumentException("a watch is not the kernel's business");
     }
   }
 
   @Override
-  public void segmentationFault(long address) {
+  public void badAccess(long address) {
     fault(SignalInfo.badAccess(address, process.space.mappingAt(address).isPresent()));
   }
 
-  @Override
-  public void scheduleWith(SchedulingPolicy policy) {
-    scheduler.setPolicy(policy);
-  }
-
-  @Override
+  /** Gives each thread a breaker word, from now on. */
   public BreakerWaits useBreakers(Breakers breakers, WaitPoller poller) {
-    scheduler.breakerWaits = new BreakerWaits(process, signals, breakers, poller, this::complete);
-    return scheduler.breakerWaits;
+    scheduler.useBreakers(breakers);
+    breakerWaits = new BreakerWaits(process, signals, breakers, poller, this::complete);
+    return breakerWaits;
   }
 
   @Override
-  public Control controlWith(Controller controller, Relay relay) {
-    control = new ThreadControl(process, signals, controller, relay);
-    return control;
+  public SignalControl controlWith(Controller newController) {
+    controller = newController;
+    scheduler.setPolicy(newController);
+    scheduler.sliceAlways();
+    return signals;
   }
 
   @Override
-  public void backtraceWith(Function<Registers, List<String>> newBacktrace) {
-    backtrace = newBacktrace;
-  }
-
-  @Override
-  public void onThreadStart(Runnable handler) {
-    threadStartHandlers.add(handler);
-  }
-
-  @Override
-  public void limitInstructions(long instructions) {
-    scheduler.limit(instructions);
-  }
-
-  @Override
-  public void spendInstructions(long instructions) {
-    scheduler.spend(instructions);
-  }
-
-  @Override
-  public void markProgress() {
-    scheduler.markProgress();
+  public Optional<ThreadScheduler> scheduler() {
+    return Optional.of(scheduler);
   }
 
   @Override
@@ -204,7 +189,7 @@ public final class Kernel implements Supervisor {
 
   @Override
   public long threadStorage() {
-    GuestThread thread = scheduler.current();
+    LinuxThread thread = scheduler.current();
     if (thread.storage == 0) {
       if (freeStorage.isEmpty()) {
         long page = process.space.mapForRuntime(Pages.SIZE, Pages.DATA);
@@ -228,7 +213,7 @@ public final class Kernel implements Supervisor {
     if (number == threadId()) {
       return cpu.snapshot();
     }
-    GuestThread thread =
+    LinuxThread thread =
         scheduler
             .thread(number)
             .orElseThrow(() -> new IllegalArgumentException("no thread " + number));
@@ -246,21 +231,28 @@ public final class Kernel implements Supervisor {
   }
 
   private void systemCall() {
-    long number = cpu.registers().get(process.abi.calls().numberRegister());
-    if (control == null) {
+    long number = process.callNumber();
+    if (controller == null) {
       serve(number);
-    } else {
-      control.around(process.abi.calls().names().getOrDefault(number, "?"), () -> serve(number));
+      return;
+    }
+    String name = process.abi.calls().names().getOrDefault(number, "?");
+    if (VISIBLE_CALLS.contains(name)) {
+      controller.beforeSystemCall(name);
+    }
+    serve(number);
+    if (scheduler.currentContinues()) {
+      controller.afterSystemCall(name);
     }
   }
 
   private void serve(long number) {
     enter();
-    markProgress();
+    scheduler.markProgress();
     SystemCall call = calls.computeIfAbsent(number, this::find);
     complete(() -> call == null ? process.unknownCall() : call.run(arguments));
-    if (scheduler.breakerWaits != null) {
-      scheduler.breakerWaits.afterCall(number, arguments);
+    if (breakerWaits != null) {
+      breakerWaits.afterCall(number, arguments);
     }
   }
 
@@ -286,7 +278,7 @@ public final class Kernel implements Supervisor {
     } catch (MemoryFault fault) {
       result = Errno.EFAULT.result();
     }
-    GuestThread thread = scheduler.current();
+    LinuxThread thread = scheduler.current();
     if (thread.wait != null || thread.registersReplaced) {
       thread.registersReplaced = false;
       return;
@@ -300,17 +292,5 @@ public final class Kernel implements Supervisor {
     } else {
       registers.set(resultRegister, Errno.EINTR.result());
     }
-  }
-
-  private Outcome deadlock() {
-    return new Outcome.Deadlocked(
-        scheduler.threads().stream()
-            .map(
-                thread ->
-                    new Outcome.WaitingThread(
-                        thread.number,
-                        Objects.requireNonNull(thread.wait).waitsFor().get(),
-                        backtrace.apply(registersOf(thread.number))))
-            .toList());
   }
 }

@@ -1,13 +1,18 @@
 package dev.stowaway.emulator.linux;
 
-import dev.stowaway.emulator.linux.SystemCall.Arguments;
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
+import dev.stowaway.emulator.linux.file.Descriptors;
+import dev.stowaway.emulator.linux.file.LibraryFile;
+import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.Mapping;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
 import org.jspecify.annotations.Nullable;
 
-/** The heap and memory mappings. */
+/** The system calls for the heap and memory mappings. */
 final class MemoryCalls implements SystemCall.Group {
   private static final int MAP_TYPE = 0xf;
   private static final int MAP_FIXED = 0x10;
@@ -71,7 +76,7 @@ final class MemoryCalls implements SystemCall.Group {
     int protection = a.getInt(2) & PROTECTIONS;
     LibraryFile library = null;
     if ((flags & MAP_ANONYMOUS) == 0) {
-      if (!(descriptors.get(a.getInt(4)).file instanceof LibraryFile file)) {
+      if (!(descriptors.file(a.getInt(4)) instanceof LibraryFile file)) {
         return Errno.ENODEV.result();
       }
       library = file;

@@ -2,9 +2,14 @@ package dev.stowaway.emulator.linux;
 
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.emulator.linux.SystemCall.Arguments;
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
+import dev.stowaway.emulator.linux.file.Descriptors;
+import dev.stowaway.emulator.linux.process.Clock;
+import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.memory.AddressLayout;
 import dev.stowaway.emulator.memory.GuestMemory;
-import dev.stowaway.emulator.memory.Layout;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -13,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a process can ask about itself and its machine. No answer comes from the host. */
+/** The calls that describe the process and its machine. No answer comes from the host. */
 final class ProcessCalls implements SystemCall.Group {
   private static final int PROCESSORS = 4;
   private static final int UTSNAME_FIELD = 65;
@@ -34,13 +39,12 @@ final class ProcessCalls implements SystemCall.Group {
   private record ResourceLimit(long soft, long hard) {}
 
   private final GuestProcess process;
-  private final GuestMemory memory;
+
   private final Map<Integer, ResourceLimit> limits = new HashMap<>();
 
   ProcessCalls(GuestProcess process) {
     this.process = process;
-    this.memory = process.memory;
-    limits.put(RLIMIT_STACK, new ResourceLimit(Layout.STACK_SIZE, RLIM_INFINITY));
+    limits.put(RLIMIT_STACK, new ResourceLimit(AddressLayout.STACK_SIZE, RLIM_INFINITY));
     limits.put(RLIMIT_NOFILE, new ResourceLimit(Descriptors.LIMIT, Descriptors.LIMIT));
   }
 
@@ -76,13 +80,13 @@ final class ProcessCalls implements SystemCall.Group {
     for (int i = 0; i < fields.size(); i++) {
       name.put(i * UTSNAME_FIELD, fields.get(i).getBytes(StandardCharsets.US_ASCII));
     }
-    memory.writeBytes(a.get(0), GuestMemory.bytesOf(name));
+    process.memory.writeBytes(a.get(0), GuestMemory.bytesOf(name));
     return 0;
   }
 
   private long systemInfo(Arguments a) {
     long total = process.config.limits().get(Limit.MEMORY);
-    memory.writeBytes(a.get(0), new byte[SYSINFO_WORDS * process.wordSize]);
+    process.memory.writeBytes(a.get(0), new byte[SYSINFO_WORDS * process.wordSize]);
     process.setWord(a.get(0), 0, process.clock.now() / Clock.SECOND);
     process.setWord(a.get(0), TOTAL_RAM, total / Pages.SIZE);
     process.setWord(a.get(0), FREE_RAM, (total - process.space.chargedBytes()) / Pages.SIZE);
@@ -93,7 +97,7 @@ final class ProcessCalls implements SystemCall.Group {
   private long random(Arguments a) {
     Errno.EINVAL.when(a.get(1) < 0);
     int count = (int) Math.min(a.get(1), MAX_RANDOM_BYTES);
-    memory.writeBytes(a.get(0), process.randomBytes(count));
+    process.memory.writeBytes(a.get(0), process.randomBytes(count));
     return count;
   }
 
@@ -106,18 +110,18 @@ final class ProcessCalls implements SystemCall.Group {
       Errno.EPERM.when(Long.compareUnsigned(limit.hard, old.hard) > 0);
       limits.put(resource, limit);
       if (resource == RLIMIT_AS) {
-        process.space.setOwnLimit(limit.soft < 0 ? Long.MAX_VALUE : limit.soft);
+        process.space.setGuestLimit(limit.soft < 0 ? Long.MAX_VALUE : limit.soft);
       }
     }
     if (to != 0) {
-      memory.write(to, size, old.soft);
-      memory.write(to + size, size, old.hard);
+      process.memory.write(to, size, old.soft);
+      process.memory.write(to + size, size, old.hard);
     }
     return 0;
   }
 
   private long readLimit(long address, int size) {
-    long limit = memory.read(address, size);
+    long limit = process.memory.read(address, size);
     return Cursor.signExtend(limit, size * Byte.SIZE) == RLIM_INFINITY ? RLIM_INFINITY : limit;
   }
 
@@ -129,7 +133,7 @@ final class ProcessCalls implements SystemCall.Group {
 
   private long zeroInt(long address) {
     if (address != 0) {
-      memory.write(address, Integer.BYTES, 0);
+      process.memory.write(address, Integer.BYTES, 0);
     }
     return 0;
   }

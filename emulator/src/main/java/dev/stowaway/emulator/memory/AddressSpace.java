@@ -3,8 +3,8 @@ package dev.stowaway.emulator.memory;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.emulator.RunEnded;
-import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.Mapping.Origin;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -13,7 +13,9 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Which pages are mapped, and how. Ranges are page-aligned and lie within {@link Layout}. */
+/**
+ * Which pages are mapped, and how. Ranges are page-aligned and lie within {@link AddressLayout}.
+ */
 public final class AddressSpace implements AutoCloseable {
   /** Linux's {@code vm.max_map_count}. */
   private static final int MAX_MAPPINGS = 65_530;
@@ -26,23 +28,23 @@ public final class AddressSpace implements AutoCloseable {
   private final List<Consumer<AddressRange>> unmapListeners = new ArrayList<>();
   private final GuestMemory memory;
   private final EngineRegions regions;
-  private final Layout layout;
+  private final AddressLayout layout;
   private final long limit;
-  private long ownLimit = Long.MAX_VALUE;
+  private long guestLimit = Long.MAX_VALUE;
   private long runtimeEnd;
   private long charged;
 
-  /** The part of that which a Java runtime has mapped, and the limit leaves out. */
+  /** The part of {@code charged} that a Java runtime has mapped, which the limit leaves out. */
   private long runtimeBytes;
 
   private boolean exhausted;
-  private boolean rewound;
+  private boolean reused;
   private List<Mapping> permanent = List.of();
 
-  /** No search for free space need look above this address, unless all below it is taken. */
+  /** The search for free space starts here, and goes higher only if nothing below is free. */
   private long searchFrom;
 
-  public AddressSpace(Engine engine, Layout layout, long limit) {
+  public AddressSpace(Engine engine, AddressLayout layout, long limit) {
     this.layout = layout;
     runtimeEnd = layout.runtime();
     searchFrom = layout.mmapTop();
@@ -51,7 +53,7 @@ public final class AddressSpace implements AutoCloseable {
     this.regions = new EngineRegions(engine, memory::hostAddress);
   }
 
-  public Layout layout() {
+  public AddressLayout layout() {
     return layout;
   }
 
@@ -67,7 +69,7 @@ public final class AddressSpace implements AutoCloseable {
     return mappings.values();
   }
 
-  /** Reports each range whose contents go, by an unmap or under a new mapping. */
+  /** Reports each range that is unmapped or replaced by a new mapping. */
   public void onUnmap(Consumer<AddressRange> listener) {
     unmapListeners.add(listener);
   }
@@ -84,7 +86,7 @@ public final class AddressSpace implements AutoCloseable {
   /** Maps zeroed pages in place of whatever was there. Returns false if a limit forbids it. */
   public boolean tryMap(long start, long end, int protection, Origin origin) {
     boolean accessible = protection != Pages.NONE;
-    if (!admits(start, end, accessible)) {
+    if (!fitsLimits(start, end, accessible)) {
       return false;
     }
     unmap(start, end);
@@ -93,7 +95,7 @@ public final class AddressSpace implements AutoCloseable {
     return true;
   }
 
-  /** Maps pages that the run cannot do without. */
+  /** Maps pages, and ends the run if a limit forbids it. */
   public void map(long start, long end, int protection, Origin origin) {
     if (!tryMap(start, end, protection, origin)) {
       throw RunEnded.atLimit(limitMessage());
@@ -110,9 +112,9 @@ public final class AddressSpace implements AutoCloseable {
     return start;
   }
 
-  /** The guest's own RLIMIT_AS. A refusal under it is the guest's business, and not our limit. */
-  public void setOwnLimit(long bytes) {
-    ownLimit = bytes;
+  /** Sets the guest's RLIMIT_AS. A refusal under it does not count as reaching our limit. */
+  public void setGuestLimit(long bytes) {
+    guestLimit = bytes;
   }
 
   public String limitMessage() {
@@ -129,7 +131,7 @@ public final class AddressSpace implements AutoCloseable {
     for (Mapping old : removed) {
       if (old.charged()) {
         // The next run will load the same files, and a page fault costs more than zeroing a page.
-        boolean keep = rewound && old.origin().isFile() && old.size() <= MAX_KEPT_FILE;
+        boolean keep = reused && old.origin().isFile() && old.size() <= MAX_KEPT_FILE;
         memory.zero(old.start(), old.end(), keep);
       }
     }
@@ -140,7 +142,7 @@ public final class AddressSpace implements AutoCloseable {
   /** Changes a protection. Returns false if the range has a hole or a limit forbids it. */
   public boolean protect(long start, long end, int protection) {
     boolean accessible = protection != Pages.NONE;
-    if (!isMapped(start, end) || !admits(start, end, accessible)) {
+    if (!isMapped(start, end) || !fitsLimits(start, end, accessible)) {
       return false;
     }
     for (Mapping old : cut(start, end)) {
@@ -188,7 +190,7 @@ public final class AddressSpace implements AutoCloseable {
       }
       top = below.start();
     }
-    if (top - Layout.LOWEST >= size) {
+    if (top - AddressLayout.LOWEST >= size) {
       searchFrom = top;
       return OptionalLong.of(top - size);
     }
@@ -204,34 +206,31 @@ public final class AddressSpace implements AutoCloseable {
     regions.dropTranslations(start, end);
   }
 
-  /** Makes what is mapped now the state that {@link #rewind} goes back to. */
+  /** Makes what is mapped now the state that {@link #reset} goes back to. */
   public void markPermanent() {
     permanent = List.copyOf(mappings.values());
   }
 
-  /** Takes away all that a run has mapped. The engine is not told before {@link #resume}. */
-  public void rewind() {
+  /** Unmaps all that a run has mapped. The engine is not told until {@link #syncEngine}. */
+  public void reset() {
     unmapListeners.clear();
-    rewound = true;
-    regions.suspend();
+    reused = true;
+    regions.deferUpdates();
     for (Mapping each : List.copyOf(mappings.values())) {
       if (!permanent.contains(each)) {
         unmap(each.start(), each.end());
       }
     }
-    ownLimit = Long.MAX_VALUE;
+    guestLimit = Long.MAX_VALUE;
     exhausted = false;
     runtimeBytes = 0;
     runtimeEnd = layout.runtime();
     searchFrom = layout.mmapTop();
   }
 
-  /**
-   * Brings the engine up to date. It keeps its translations, so the code must be what it was at the
-   * last call.
-   */
-  public void resume() {
-    regions.resume(this);
+  /** Updates the engine, which keeps its translations: code must be as it was at the last call. */
+  public void syncEngine() {
+    regions.syncEngine(this);
   }
 
   /** Frees the host's memory, which the engine must not use again. */
@@ -240,12 +239,12 @@ public final class AddressSpace implements AutoCloseable {
     memory.release();
   }
 
-  private boolean admits(long start, long end, boolean accessible) {
+  private boolean fitsLimits(long start, long end, boolean accessible) {
     long more = accessible ? end - start : 0;
     for (Mapping part : within(start, end)) {
       more -= part.charged() ? part.size() : 0;
     }
-    if (more > 0 && more > ownLimit - charged) {
+    if (more > 0 && more > guestLimit - charged) {
       return false;
     }
     boolean fits = more <= limit - (charged - runtimeBytes);

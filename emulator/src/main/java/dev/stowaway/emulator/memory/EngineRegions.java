@@ -2,7 +2,7 @@ package dev.stowaway.emulator.memory;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.emulator.RunEnded;
-import dev.stowaway.emulator.engine.Engine;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -12,14 +12,14 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The accessible memory as the engine has been told it. Unicorn slows down with each region that it
+ * The memory regions that are mapped in the engine. Unicorn slows down with each region that it
  * holds, and aborts the process at 1,024, so neighbours are merged when there are many.
  */
 final class EngineRegions {
   private static final int MAX_REGIONS = 900;
   private static final int MERGE_INTERVAL = 48;
 
-  private static final int MAX_DORMANT = 64;
+  private static final int MAX_DISABLED = 64;
 
   private record Region(long start, long end, int protection) {
     boolean continues(Region before) {
@@ -32,16 +32,16 @@ final class EngineRegions {
   private final TreeMap<Long, Region> regions = new TreeMap<>();
 
   /**
-   * Data that the engine still holds, with no access allowed. Unmapping a thread's stack takes it a
+   * Data regions that stay in the engine with no access allowed. Unmapping a thread's stack takes a
    * millisecond, and the next run will map the same again.
    */
-  private final List<Region> dormant = new ArrayList<>();
+  private final List<Region> disabled = new ArrayList<>();
 
   private int mergeAt = MERGE_INTERVAL;
   private boolean reused;
-  private boolean suspended;
+  private boolean deferring;
 
-  /** The code that has changed since {@link #resume}, if that has ever been called. */
+  /** The code that has changed since {@link #syncEngine}, if that has ever been called. */
   private @Nullable Set<AddressRange> changedCode;
 
   EngineRegions(Engine engine, LongUnaryOperator hostAddress) {
@@ -50,7 +50,7 @@ final class EngineRegions {
   }
 
   void protect(long start, long end, int protection) {
-    if (suspended) {
+    if (deferring) {
       return;
     }
     for (Region old : overlapping(start, end)) {
@@ -66,20 +66,20 @@ final class EngineRegions {
     }
   }
 
-  /** Leaves the engine as it is, whatever is mapped and unmapped. */
-  void suspend() {
-    suspended = true;
+  /** Keeps changes of the mappings from the engine until {@link #syncEngine}. */
+  void deferUpdates() {
+    deferring = true;
     reused = true;
   }
 
-  /** Makes the engine agree with a space again, and keeps the regions that already do. */
-  void resume(AddressSpace space) {
-    suspended = false;
+  /** Makes the engine's regions match an address space, and keeps those that already do. */
+  void syncEngine(AddressSpace space) {
+    deferring = false;
     Set<AddressRange> stale = changedCode == null ? Set.of() : changedCode;
     changedCode = null;
     stale.forEach(range -> dropTranslations(range.start(), range.end()));
     for (Region region : List.copyOf(regions.values())) {
-      if (!isStillGood(region, space)) {
+      if (!isStillValid(region, space)) {
         remove(region);
       }
     }
@@ -91,8 +91,8 @@ final class EngineRegions {
     changedCode = new HashSet<>();
   }
 
-  /** The guest may have rewritten code that is writable, and we would not know. */
-  private static boolean isStillGood(Region region, AddressSpace space) {
+  /** Writable code is never kept, because the guest may have rewritten it unnoticed. */
+  private static boolean isStillValid(Region region, AddressSpace space) {
     return region.protection != (Pages.DATA | Pages.EXECUTE)
         && space.isMapped(region.start, region.end)
         && space.within(region.start, region.end).stream()
@@ -109,7 +109,7 @@ final class EngineRegions {
   }
 
   void dropTranslations(long start, long end) {
-    if (suspended) {
+    if (deferring) {
       return;
     }
     for (Region region : overlapping(start, end)) {
@@ -122,11 +122,11 @@ final class EngineRegions {
     }
   }
 
-  /** Lets the engine store without looking for code, in as much of a range as is plain data. */
-  void trustStores(long start, long end) {
+  /** Removes the engine's check for changed code from the data pages in a range. */
+  void skipStoreChecks(long start, long end) {
     for (Region region : overlapping(start, end)) {
       if (region.protection == Pages.DATA) {
-        engine.trustStores(Math.max(start, region.start), Math.min(end, region.end));
+        engine.skipStoreChecks(Math.max(start, region.start), Math.min(end, region.end));
       }
     }
   }
@@ -146,10 +146,10 @@ final class EngineRegions {
                 + " separate regions, which is all that the CPU engine can hold; use fewer threads, fibers or guard pages");
       }
       Region region = new Region(at, Bank.endWithin(at, end), protection);
-      if (dormant.remove(region)) {
+      if (disabled.remove(region)) {
         engine.protect(at, region.end - at, protection);
       } else {
-        evictDormant(region);
+        unmapDisabled(region);
         engine.map(at, region.end - at, protection, hostAddress.applyAsLong(at));
       }
       regions.put(at, region);
@@ -159,20 +159,20 @@ final class EngineRegions {
   private void remove(Region region) {
     // Unicorn keeps translations past an unmap, and would run them for what is mapped next.
     dropTranslations(region.start, region.end);
-    if (reused && region.protection == Pages.DATA && dormant.size() < MAX_DORMANT) {
+    if (reused && region.protection == Pages.DATA && disabled.size() < MAX_DISABLED) {
       engine.protect(region.start, region.end - region.start, Pages.NONE);
-      dormant.add(region);
+      disabled.add(region);
     } else {
       engine.unmap(region.start, region.end - region.start);
     }
     regions.remove(region.start);
   }
 
-  private void evictDormant(Region region) {
-    for (Region old : List.copyOf(dormant)) {
+  private void unmapDisabled(Region region) {
+    for (Region old : List.copyOf(disabled)) {
       if (old.start < region.end && region.start < old.end) {
         engine.unmap(old.start, old.end - old.start);
-        dormant.remove(old);
+        disabled.remove(old);
       }
     }
   }

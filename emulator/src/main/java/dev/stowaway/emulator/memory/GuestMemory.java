@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The bytes of an address space. Accesses obey page protections, as the guest's own do. */
 public final class GuestMemory implements Memory {
-  /** Told when Java changes executable memory, which the engine cannot notice. */
+  /** Is called when Java writes to memory, because the engine cannot notice changed code. */
   @FunctionalInterface
   interface CodeListener {
     void changed(long start, long end);
@@ -88,6 +88,15 @@ public final class GuestMemory implements Memory {
   /** A little-endian copy of a structure. */
   public ByteBuffer readStructure(long address, int size) {
     return ByteBuffer.wrap(readBytes(address, size)).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** The bytes of a C string without its terminator, or the first {@code most} of them. */
+  public byte[] readString(long address, int most) {
+    int length = 0;
+    while (length < most && read(address + length, 1) != 0) {
+      length++;
+    }
+    return readBytes(address, length);
   }
 
   /** Writes all of the bytes, or none. */

@@ -6,7 +6,7 @@ package dev.stowaway.emulator.memory;
  * @param charged whether it counts against the memory limit, which it does once it is accessible
  */
 public record Mapping(long start, long end, int protection, Origin origin, boolean charged) {
-  /** One act of mapping. Only pieces of the same origin ever merge. */
+  /** Identifies the request that mapped some pages. Only pieces of one origin ever merge. */
   public static final class Origin {
     private final String name;
     private final boolean file;
@@ -24,7 +24,7 @@ public record Mapping(long start, long end, int protection, Origin origin, boole
       return new Origin(guestPath, true);
     }
 
-    /** As {@code /proc/self/maps} shows it. */
+    /** The name that {@code /proc/self/maps} shows. */
     public String name() {
       return name;
     }

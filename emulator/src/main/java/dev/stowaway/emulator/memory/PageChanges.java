@@ -8,13 +8,13 @@ import java.util.Map;
 
 /** Finds the pages that a guest has written, by comparing them with copies. */
 public final class PageChanges {
-  /** The most that is compared each time, and the most that is handed out in all. */
+  /** The most memory to compare at once, and the most to return over all calls. */
   private static final long MAX_BYTES = 32 << 20;
 
   private static final ByteBuffer ZEROS = ByteBuffer.allocate(Pages.SIZE);
 
   /** A page with its new contents. */
-  public record Page(long address, ByteBuffer bytes) {}
+  public record ChangedPage(long address, ByteBuffer bytes) {}
 
   private final AddressSpace space;
   private final Map<Long, ByteBuffer> copies = new HashMap<>();
@@ -24,8 +24,8 @@ public final class PageChanges {
     this.space = space;
   }
 
-  /** Forgets the changes so far. Returns false if there is too much memory to go on. */
-  public boolean catchUp() {
+  /** Takes the present contents as the baseline. Returns false if there is too much memory. */
+  public boolean takeBaseline() {
     if (taken > MAX_BYTES || writable().stream().mapToLong(Mapping::size).sum() > MAX_BYTES) {
       return false;
     }
@@ -33,28 +33,28 @@ public final class PageChanges {
     return true;
   }
 
-  /** The changes since {@link #catchUp}. */
-  public List<Page> take() {
-    List<Page> pages = compare();
+  /** The changes since {@link #takeBaseline}. */
+  public List<ChangedPage> take() {
+    List<ChangedPage> pages = compare();
     taken += (long) pages.size() * Pages.SIZE;
     return pages;
   }
 
-  private List<Page> compare() {
-    List<Page> changed = new ArrayList<>();
+  private List<ChangedPage> compare() {
+    List<ChangedPage> changed = new ArrayList<>();
     for (Mapping mapping : writable()) {
       for (long address = mapping.start(); address < mapping.end(); address += Pages.SIZE) {
         if (!space.memory().page(address).equals(copies.getOrDefault(address, ZEROS))) {
           ByteBuffer copy = ByteBuffer.wrap(space.memory().readBytes(address, Pages.SIZE));
           copies.put(address, copy);
-          changed.add(new Page(address, copy));
+          changed.add(new ChangedPage(address, copy));
         }
       }
     }
     return changed;
   }
 
-  /** A guest knows no address in a Java runtime's memory until it has called that runtime. */
+  /** A Java runtime's memory is left out: the guest cannot know of it before calling it. */
   private List<Mapping> writable() {
     return space.mappings().stream()
         .filter(mapping -> (mapping.protection() & Pages.WRITE) != 0)

@@ -7,7 +7,7 @@ import com.github.icedland.iced.x86.Register;
 import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.emulator.cpu.Cpu;
 
-/** POPCNT, the one instruction of x86-64-v2 that Unicorn lacks. */
+/** Emulates POPCNT, the one instruction of x86-64-v2 that Unicorn lacks. */
 final class PopulationCount {
   private static final long ZERO_FLAG = 1 << 6;
   private static final long DIRECTION_FLAG = 1 << 10;

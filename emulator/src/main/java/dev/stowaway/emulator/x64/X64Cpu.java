@@ -9,12 +9,11 @@ import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
-import dev.stowaway.emulator.memory.Layout;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -22,27 +21,26 @@ import java.util.Map;
 import unicorn.X86Const;
 
 /** An x86-64 core in ring 3. */
-final class X64Cpu extends Cpu {
-
+public final class X64Cpu extends Cpu {
   /** The size of an FXSAVE area. */
-  static final int FLOATING_POINT_SIZE = 512;
+  public static final int FLOATING_POINT_SIZE = 512;
 
   // DWARF register numbers.
-  static final int RAX = 0;
-  static final int RDX = 1;
-  static final int RCX = 2;
-  static final int RBX = 3;
-  static final int RSI = 4;
-  static final int RDI = 5;
-  static final int RBP = 6;
-  static final int RSP = 7;
-  static final int RIP = 16;
+  public static final int RAX = 0;
+  public static final int RDX = 1;
+  public static final int RCX = 2;
+  public static final int RBX = 3;
+  public static final int RSI = 4;
+  public static final int RDI = 5;
+  public static final int RBP = 6;
+  public static final int RSP = 7;
+  public static final int RIP = 16;
 
   private static final int DIVIDE_ERROR = 0;
   private static final int DEBUG = 1;
   private static final int BREAKPOINT = 3;
 
-  /** {@code push es}, which is invalid in 64-bit mode and leaves the engine without a callback. */
+  /** {@code push es}, which is invalid in 64-bit mode and stops the engine with no callback. */
   private static final byte TRAP = 0x06;
 
   private static final int RDTSC = 0x310f;
@@ -56,28 +54,28 @@ final class X64Cpu extends Cpu {
   /** IF, and the bit that is always set. */
   private static final long FIXED_FLAGS = 0x202;
 
-  /** TSD makes {@code rdtsc} fault, for us to answer; OSFXSR and OSXMMEXCPT allow SSE. */
+  /** TSD makes {@code rdtsc} fault so that we can emulate it. OSFXSR and OSXMMEXCPT allow SSE. */
   private static final long CR4 = 1 << 2 | 1 << 9 | 1 << 10;
 
   // fxsave64 and fxrstor64 [rax]
   private final long saveFloatingPoint = addRoutine(assemble("480fae00"));
   private final long restoreFloatingPoint = addRoutine(assemble("480fae08"));
-  private final long pristine;
+  private final long scratch;
+  private final long initialContext;
 
-  X64Cpu(Engine engine, AddressSpace space) {
-    super(Isa.X86_64, engine, space, registerIds());
-    long scratch = Layout.WIDE.cpuScratch();
+  public X64Cpu(Engine engine, AddressSpace space) {
+    super(Isa.X86_64, engine, space, registerIds(), X86Const.UC_X86_REG_FS_BASE);
+    scratch = space.layout().cpuScratch();
     space.map(scratch, scratch + Pages.SIZE, Pages.DATA, Origin.anonymous("[cpu]"));
     engine.write(X86Const.UC_X86_REG_CR4, engine.read(X86Const.UC_X86_REG_CR4) | CR4);
     setFlags(0);
     setFloatingPointState(initialFloatingPointState());
-    pristine = suspend();
-    engine.keepContext(pristine);
-    X64Features.enterUserMode(engine, pristine);
+    initialContext = saveContext();
+    engine.keepContext(initialContext);
   }
 
   /** Empty registers, with every exception masked in the x87 control word and in MXCSR. */
-  static byte[] initialFloatingPointState() {
+  public static byte[] initialFloatingPointState() {
     ByteBuffer state = GuestMemory.structure(FLOATING_POINT_SIZE);
     return GuestMemory.bytesOf(state.putShort(0, (short) 0x37f).putInt(24, 0x1f80));
   }
@@ -124,30 +122,20 @@ final class X64Cpu extends Cpu {
   }
 
   @Override
-  public long threadPointer() {
-    return engine.read(X86Const.UC_X86_REG_FS_BASE);
-  }
-
-  @Override
-  public void setThreadPointer(long value) {
-    engine.write(X86Const.UC_X86_REG_FS_BASE, value);
-  }
-
-  @Override
   public byte[] floatingPointState() {
     callWithScratch(saveFloatingPoint);
-    return memory.readBytes(Layout.WIDE.cpuScratch(), FLOATING_POINT_SIZE);
+    return memory.readBytes(scratch, FLOATING_POINT_SIZE);
   }
 
   @Override
   public void setFloatingPointState(byte[] state) {
-    memory.writeBytes(Layout.WIDE.cpuScratch(), state);
+    memory.writeBytes(scratch, state);
     callWithScratch(restoreFloatingPoint);
   }
 
   private void callWithScratch(long routine) {
     long rax = registers().get(RAX);
-    registers().set(RAX, Layout.WIDE.cpuScratch());
+    registers().set(RAX, scratch);
     call(routine);
     registers().set(RAX, rax);
   }
@@ -165,17 +153,17 @@ final class X64Cpu extends Cpu {
   }
 
   @Override
-  public String supportedOptions() {
+  protected String supportedOptions() {
     return "-march=x86-64-v2 or lower (no -march=native or -mavx)";
   }
 
   @Override
-  protected Stop explainInterrupt(int number) {
+  protected Stop classifyInterrupt(int number) {
     if (number == BREAKPOINT || number == DEBUG) {
       setFlags(flags());
       return Stop.BREAKPOINT;
     }
-    forgetException();
+    clearPendingException();
     if (number == DIVIDE_ERROR) {
       return Stop.DIVIDE_ERROR;
     }
@@ -186,19 +174,19 @@ final class X64Cpu extends Cpu {
    * The core believes that an exception is still being delivered, and would make a double fault of
    * the next one. Only loading a context clears that.
    */
-  private void forgetException() {
+  private void clearPendingException() {
     long flags = flags();
     long threadPointer = threadPointer();
     setFlags(flags);
     callWithScratch(saveFloatingPoint);
-    loadContextKeepingRegisters(pristine);
+    loadContextKeepingRegisters(initialContext);
     callWithScratch(restoreFloatingPoint);
     setThreadPointer(threadPointer);
     setFlags(flags);
   }
 
   @Override
-  protected Stop explainInvalidInstruction() {
+  protected Stop classifyInvalidInstruction() {
     long pc = registers().pc();
     if (memory.read(pc, 1) == TRAP) {
       return Stop.TRAP;

@@ -1,4 +1,4 @@
-/** The x86-64 target. */
+/** The x86-64 CPU. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.emulator.x64;
 

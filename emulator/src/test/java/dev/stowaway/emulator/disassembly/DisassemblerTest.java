@@ -72,14 +72,14 @@ class DisassemblerTest {
   void arm64GoesOnAfterAnUnknownWordAndKeepsAPartOfOne() {
     byte[] code = Arrays.copyOf(words(0xffffffff, 0xd65f03c0, 0xd503201f), 10);
     assertThat(disassemble(Isa.ARM64, code))
-        .extracting(Instruction::text)
+        .extracting(DisassemblyLine::text)
         .containsExactly(".inst 0xffffffff", "ret", ".byte 0x1f", ".byte 0x20");
   }
 
   @Test
   void x64GoesOnAfterAnUnknownByteAndKeepsAnInstructionCutShort() {
     assertThat(disassemble(Isa.X86_64, HexFormat.of().parseHex("06c3e800")))
-        .extracting(Instruction::text)
+        .extracting(DisassemblyLine::text)
         .containsExactly(".byte 0x06", "ret", ".byte 0xe8", ".byte 0x00");
   }
 
@@ -89,7 +89,7 @@ class DisassemblerTest {
     byte[] noise = new byte[4099];
     new Random(1).nextBytes(noise);
     long next = ADDRESS;
-    for (Instruction line : disassemble(isa, noise)) {
+    for (DisassemblyLine line : disassemble(isa, noise)) {
       assertThat(line.address()).isEqualTo(next);
       assertThat(line.text()).isNotBlank();
       next += line.length();
@@ -98,8 +98,8 @@ class DisassemblerTest {
     assertThat(disassemble(isa, new byte[0])).isEmpty();
   }
 
-  private static Instruction line(int length, String text, Long target) {
-    return new Instruction(
+  private static DisassemblyLine line(int length, String text, Long target) {
+    return new DisassemblyLine(
         ADDRESS, length, text, target == null ? OptionalLong.empty() : OptionalLong.of(target));
   }
 
@@ -114,10 +114,10 @@ class DisassemblerTest {
     // it eq; moveq r0, #1; ldr r1, [pc, #4]; cbz r0; bl; then the constant
     byte[] code = HexFormat.of().parseHex("08bf0120014908b100f002f8efbeadde");
     try (Disassembler disassembler = Disassembler.of(Isa.ARM)) {
-      List<Instruction> lines = disassembler.disassemble(code, 0x1001);
+      List<DisassemblyLine> lines = disassembler.disassemble(code, 0x1001);
 
       assertThat(lines)
-          .extracting(Instruction::text)
+          .extracting(DisassemblyLine::text)
           .containsExactly(
               "it eq",
               "moveq r0, #1",
@@ -133,11 +133,11 @@ class DisassemblerTest {
   @Test
   void anEvenPointerMeansArmCode() {
     assertThat(disassemble(Isa.ARM, words(0xe92d4010)))
-        .extracting(Instruction::text)
+        .extracting(DisassemblyLine::text)
         .containsExactly("push {r4, lr}");
   }
 
-  private static List<Instruction> disassemble(Isa isa, byte[] code) {
+  private static List<DisassemblyLine> disassemble(Isa isa, byte[] code) {
     try (Disassembler disassembler = Disassembler.of(isa)) {
       return disassembler.disassemble(code, ADDRESS);
     }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.abi.guest.MemoryFault;
-import dev.stowaway.emulator.arm64.Arm64Target;
-import dev.stowaway.emulator.engine.Engine;
 import dev.stowaway.emulator.memory.Mapping.Origin;
+import dev.stowaway.emulator.unicorn.BindingEngine;
+import dev.stowaway.emulator.unicorn.Engine;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -14,8 +14,8 @@ class AddressSpaceTest {
   private static final long PAGE = Pages.SIZE;
   private static final long BORDER = Bank.SIZE;
 
-  private final Engine engine = new Arm64Target().openEngine();
-  private final AddressSpace space = new AddressSpace(engine, Layout.WIDE, 1000 * PAGE);
+  private final Engine engine = BindingEngine.arm64();
+  private final AddressSpace space = new AddressSpace(engine, AddressLayout.WIDE, 1000 * PAGE);
   private final GuestMemory memory = space.memory();
 
   @AfterEach
@@ -52,8 +52,8 @@ class AddressSpaceTest {
     assertThat(map(BORDER, 1 << 20, Pages.NONE)).isTrue();
     assertThat(space.protect(BORDER, BORDER + 1000 * PAGE, Pages.DATA)).isTrue();
     space.protect(BORDER, BORDER + 1000 * PAGE, Pages.NONE);
-    assertThat(map(Layout.LOWEST, 1, Pages.DATA)).isFalse();
+    assertThat(map(AddressLayout.LOWEST, 1, Pages.DATA)).isFalse();
     space.unmap(BORDER, BORDER + PAGE);
-    assertThat(map(Layout.LOWEST, 1, Pages.DATA)).isTrue();
+    assertThat(map(AddressLayout.LOWEST, 1, Pages.DATA)).isTrue();
   }
 }

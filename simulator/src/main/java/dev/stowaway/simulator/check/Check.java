@@ -2,8 +2,8 @@ package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.Machine;
-import dev.stowaway.emulator.WarmStart;
+import dev.stowaway.emulator.machine.Machine;
+import dev.stowaway.emulator.machine.WarmStart;
 import dev.stowaway.programs.Target;
 import dev.stowaway.simulator.cost.CostProbe;
 import dev.stowaway.simulator.cost.Costs;

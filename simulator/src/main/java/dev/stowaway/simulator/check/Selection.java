@@ -8,7 +8,7 @@ import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.Engines;
+import dev.stowaway.emulator.machine.HostSupport;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.Choices;
 import dev.stowaway.programs.Corpus;
@@ -175,7 +175,9 @@ public final class Selection {
     List<Target> targets = new ArrayList<>();
     for (Target target : Target.values()) {
       Optional<String> problem =
-          isas.isEmpty() && builds.isEmpty() ? Engines.problem(isaOf(target)) : Optional.empty();
+          isas.isEmpty() && builds.isEmpty()
+              ? HostSupport.problem(isaOf(target))
+              : Optional.empty();
       problem.ifPresent(text -> notes.add(target + " is left out: " + text));
       if (problem.isEmpty() && isWanted(isaOf(target))) {
         targets.add(target);

@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.emulator.Machine;
+import dev.stowaway.emulator.machine.Machine;
 import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.monitor.Monitor;

@@ -2,8 +2,8 @@ package dev.stowaway.simulator.explore;
 
 import dev.stowaway.abi.event.MachineEvent.SwitchReason;
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.emulator.Control;
-import dev.stowaway.emulator.Controller;
+import dev.stowaway.emulator.machine.Control;
+import dev.stowaway.emulator.platform.Controller;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.unwinder.runtime.AccessListener;
@@ -138,7 +138,7 @@ public final class Director implements Instrument, Controller, AccessListener {
   public void before(Access access, long address) {
     Step step = Step.of(access, address);
     if (progress(runningThread()).spin.isSpinningAt(address) && control().runnable().size() > 1) {
-      control().suspend(control()::giveWay);
+      control().suspend(control()::yieldCpu);
     } else {
       reach(step);
     }

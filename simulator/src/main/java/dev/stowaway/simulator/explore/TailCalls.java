@@ -10,7 +10,7 @@ import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.emulator.disassembly.Disassembler;
-import dev.stowaway.emulator.disassembly.Instruction;
+import dev.stowaway.emulator.disassembly.DisassemblyLine;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -76,10 +76,10 @@ final class TailCalls {
     return found;
   }
 
-  private void scan(AddressRange part, List<Instruction> instructions) {
+  private void scan(AddressRange part, List<DisassemblyLine> instructions) {
     int straightFrom = 0;
     for (int i = 0; i < instructions.size(); i++) {
-      Instruction instruction = instructions.get(i);
+      DisassemblyLine instruction = instructions.get(i);
       if (instruction.target().isEmpty()) {
         continue;
       }
@@ -97,7 +97,7 @@ final class TailCalls {
   }
 
   /** EHABI says nothing of epilogues, but neither are its functions split: any jump out is one. */
-  private boolean isTailCall(Instruction branch) {
+  private boolean isTailCall(DisassemblyLine branch) {
     return isEhabi() ? !branch.text().matches("blx? .*") : isFrameless(branch.address());
   }
 

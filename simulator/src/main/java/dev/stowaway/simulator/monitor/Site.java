@@ -9,7 +9,7 @@ import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.abi.line.LineTable;
 import dev.stowaway.emulator.disassembly.Disassembler;
-import dev.stowaway.emulator.disassembly.Instruction;
+import dev.stowaway.emulator.disassembly.DisassemblyLine;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Text;
@@ -29,9 +29,9 @@ public record Site(long pc, String function, String instruction, String source) 
   /** The instruction that covers an address. */
   public static Site of(Run run, long address) {
     CodeMap code = run.runtime().inspector().code();
-    Optional<Instruction> instruction = decode(run.guest(), address);
+    Optional<DisassemblyLine> instruction = decode(run.guest(), address);
     return new Site(
-        instruction.map(Instruction::address).orElse(address),
+        instruction.map(DisassemblyLine::address).orElse(address),
         Names.function(code.nameAt(address)),
         instruction.map(each -> each.text() + callee(code, each.target())).orElse(""),
         sourceAt(code, address));
@@ -47,7 +47,7 @@ public record Site(long pc, String function, String instruction, String source) 
   }
 
   /** Instructions may vary in length, so decoding starts where one is known to begin. */
-  private static Optional<Instruction> decode(Guest guest, long address) {
+  private static Optional<DisassemblyLine> decode(Guest guest, long address) {
     CodeMap code = guest.code();
     Optional<Symbol> function =
         MappedElf.at(code, address)

@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.Engines;
+import dev.stowaway.emulator.machine.HostSupport;
 import dev.stowaway.programs.Target;
 import dev.stowaway.programs.Tool;
 import dev.stowaway.programs.Toolchain;
@@ -26,11 +26,12 @@ public final class Doctor {
     List<Finding> findings = new ArrayList<>();
     for (Isa isa : Isa.values()) {
       Target target = Targets.of(isa);
-      Optional<String> problem = Engines.problem(isa);
+      Optional<String> problem = HostSupport.problem(isa);
       findings.add(
           new Finding(target.id(), "run binaries", problem.isEmpty(), problem.orElse("Unicorn")));
       if (target.isLinux()) {
-        findings.add(finding(target, "run dynamic binaries", Engines.sysroot(isa), target.gcc()));
+        findings.add(
+            finding(target, "run dynamic binaries", HostSupport.sysroot(isa), target.gcc()));
       }
       findings.add(finding(target, "compile with g++", target.gcc()));
       if (Toolchain.CLANG.supports(target)) {

@@ -4,7 +4,7 @@ import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.Engines;
+import dev.stowaway.emulator.machine.HostSupport;
 import dev.stowaway.programs.Build;
 import dev.stowaway.programs.CompilerDriver;
 import dev.stowaway.programs.Sidecar;
@@ -163,6 +163,6 @@ public record Program(
 
   private static boolean lacksTools(Build build) {
     return build.toolchain().compiler(build.target()).find().isEmpty()
-        || Engines.problem(Targets.isaOf(build.target())).isPresent();
+        || HostSupport.problem(Targets.isaOf(build.target())).isPresent();
   }
 }

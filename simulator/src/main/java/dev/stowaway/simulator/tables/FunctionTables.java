@@ -15,7 +15,7 @@ import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.abi.line.LineTable;
 import dev.stowaway.emulator.disassembly.Disassembler;
-import dev.stowaway.emulator.disassembly.Instruction;
+import dev.stowaway.emulator.disassembly.DisassemblyLine;
 import dev.stowaway.traces.Columns;
 import dev.stowaway.traces.Names;
 import dev.stowaway.traces.Text;
@@ -54,7 +54,7 @@ public final class FunctionTables {
     return report.lines.stream().map(String::stripTrailing).map(Text::safe).toList();
   }
 
-  private void add(Symbol function, List<Instruction> instructions) {
+  private void add(Symbol function, List<DisassemblyLine> instructions) {
     Optional<FrameDescription> frame = elf.describe(function.address());
     CallSites sites = new CallSites(memory, elf.image().isa(), frame);
     if (!lines.isEmpty()) {
@@ -92,11 +92,11 @@ public final class FunctionTables {
     lines.addAll(facts.lines());
   }
 
-  private void addListing(Symbol function, List<Instruction> instructions, CallSites sites) {
+  private void addListing(Symbol function, List<DisassemblyLine> instructions, CallSites sites) {
     Columns listing = new Columns("  ");
     listing.add("address", "line", "CFA", "return address", "site", "instruction");
     String lastLine = "";
-    for (Instruction instruction : instructions) {
+    for (DisassemblyLine instruction : instructions) {
       long address = instruction.address();
       sites.padAt(address).ifPresent(pad -> listing.add("", "", "", "", "", "; " + pad));
       Optional<UnwindRow> row = rowAt(address);
@@ -140,7 +140,7 @@ public final class FunctionTables {
     return row.signedWith() == SigningKey.NONE ? where : where + ", signed";
   }
 
-  private String target(Symbol function, Instruction instruction) {
+  private String target(Symbol function, DisassemblyLine instruction) {
     if (instruction.target().isEmpty()) {
       return "";
     }
@@ -158,7 +158,7 @@ public final class FunctionTables {
   /**
    * An instruction's last byte is looked up: the row at an EHABI function's first is no table's.
    */
-  private void addRows(List<Instruction> instructions) {
+  private void addRows(List<DisassemblyLine> instructions) {
     Columns rows = new Columns("  ");
     instructions.stream()
         .flatMap(instruction -> rowAt(instruction.address() + instruction.length() - 1).stream())

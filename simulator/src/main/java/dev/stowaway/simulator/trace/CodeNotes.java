@@ -16,7 +16,7 @@ import dev.stowaway.abi.lsda.CallSite;
 import dev.stowaway.abi.lsda.Lsda;
 import dev.stowaway.abi.rtti.TypeInfoReader;
 import dev.stowaway.emulator.disassembly.Disassembler;
-import dev.stowaway.emulator.disassembly.Instruction;
+import dev.stowaway.emulator.disassembly.DisassemblyLine;
 import dev.stowaway.traces.Note;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,7 +37,7 @@ final class CodeNotes implements AutoCloseable {
   private final Disassembler disassembler;
   private final Map<Long, String> objectOfNoted = new HashMap<>();
   private final Map<MappedElf, LineTable> lineTables = new HashMap<>();
-  private final Map<Symbol, List<Instruction>> functions = new HashMap<>();
+  private final Map<Symbol, List<DisassemblyLine>> functions = new HashMap<>();
 
   CodeNotes(Guest guest, SourceFiles sources) {
     this.guest = guest;
@@ -97,7 +97,7 @@ final class CodeNotes implements AutoCloseable {
 
   /** Instructions vary in length, so decoding starts at the start of the function. */
   private List<Note.Instruction> disassembly(CodeMap code, MappedElf elf, long address) {
-    List<Instruction> all =
+    List<DisassemblyLine> all =
         elf.functionAt(address)
             .filter(function -> function.size() <= MAX_FUNCTION_SIZE)
             .map(function -> decode(elf, function))
@@ -117,7 +117,7 @@ final class CodeNotes implements AutoCloseable {
   }
 
   /** The bytes come from the file, since the machine may have patched those in memory. */
-  private List<Instruction> decode(MappedElf elf, Symbol function) {
+  private List<DisassemblyLine> decode(MappedElf elf, Symbol function) {
     return functions.computeIfAbsent(
         function,
         range ->
@@ -126,7 +126,7 @@ final class CodeNotes implements AutoCloseable {
                 range.pointer()));
   }
 
-  private static String callee(CodeMap code, Instruction instruction) {
+  private static String callee(CodeMap code, DisassemblyLine instruction) {
     if (instruction.target().isEmpty()) {
       return "";
     }

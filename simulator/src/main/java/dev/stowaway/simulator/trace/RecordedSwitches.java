@@ -2,7 +2,7 @@ package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.event.MachineEvent.SwitchReason;
 import dev.stowaway.abi.event.MachineEvent.ThreadSwitch;
-import dev.stowaway.emulator.SchedulingPolicy;
+import dev.stowaway.emulator.platform.SchedulingPolicy;
 import dev.stowaway.traces.Step;
 import dev.stowaway.traces.TraceReader;
 import java.util.HashMap;

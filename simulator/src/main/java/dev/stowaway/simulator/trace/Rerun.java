@@ -4,7 +4,7 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.file.FileView;
+import dev.stowaway.emulator.host.FileView;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.interrupt.InterruptSettings;

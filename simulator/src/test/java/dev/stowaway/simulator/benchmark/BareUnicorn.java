@@ -8,8 +8,8 @@ import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.elf.Segment;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.Engines;
-import dev.stowaway.emulator.engine.NativeFiles;
+import dev.stowaway.emulator.machine.HostSupport;
+import dev.stowaway.emulator.unicorn.NativeLibraries;
 import java.nio.file.Path;
 import java.util.function.LongBinaryOperator;
 import unicorn.Arm64Const;
@@ -47,7 +47,7 @@ record BareUnicorn(MappedElf program, LongBinaryOperator caller) {
   }
 
   private static LongBinaryOperator arm64(long start, byte[] memory) {
-    Engines.problem(Isa.ARM64); // Loads the binding's library.
+    HostSupport.problem(Isa.ARM64); // Loads the binding's library.
     Unicorn cpu = new Unicorn(UnicornConst.UC_ARCH_ARM64, UnicornConst.UC_MODE_ARM);
     cpu.mem_map(start, memory.length, ALL);
     cpu.mem_write(start, memory);
@@ -63,7 +63,7 @@ record BareUnicorn(MappedElf program, LongBinaryOperator caller) {
   }
 
   private static LongBinaryOperator x64(long start, byte[] memory) {
-    NativeLibrary library = NativeFiles.open("libunicorn.so.2");
+    NativeLibrary library = NativeLibraries.open("libunicorn.so.2");
     LongByReference word = new LongByReference();
     invoke(library, "uc_open", UnicornConst.UC_ARCH_X86, UnicornConst.UC_MODE_64, word);
     long cpu = word.getValue();

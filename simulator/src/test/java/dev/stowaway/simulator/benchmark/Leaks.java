@@ -3,7 +3,7 @@ package dev.stowaway.simulator.benchmark;
 import com.sun.jna.Platform;
 import com.sun.jna.Structure;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.engine.NativeFiles;
+import dev.stowaway.emulator.unicorn.NativeLibraries;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
@@ -42,7 +42,7 @@ public final class Leaks {
       System.gc();
       Thread.sleep(6000);
       System.gc();
-      var malloc = NativeFiles.open(Platform.C_LIBRARY_NAME).getFunction("mallinfo2");
+      var malloc = NativeLibraries.open(Platform.C_LIBRARY_NAME).getFunction("mallinfo2");
       String pages = Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1];
       try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
         return new Usage(

@@ -10,7 +10,7 @@ import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.WarmStart;
+import dev.stowaway.emulator.machine.WarmStart;
 import dev.stowaway.simulator.monitor.Site;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;

@@ -1,0 +1,45 @@
+package dev.stowaway.emulator.linux.file;
+
+import dev.stowaway.emulator.linux.abi.Errno;
+
+/** Something that a descriptor refers to. The defaults are a pipe's, and refuse all I/O. */
+public interface OpenFile {
+  int S_IFIFO = 0x1000;
+  int S_IFCHR = 0x2000;
+  int S_IFDIR = 0x4000;
+  int S_IFREG = 0x8000;
+
+  int POLLIN = 0x1;
+  int POLLOUT = 0x4;
+  int POLLERR = 0x8;
+  int POLLHUP = 0x10;
+
+  /** What {@code stat} tells of a file. */
+  record FileStatus(int type, long inode, long size) {}
+
+  default FileStatus status() {
+    return new FileStatus(S_IFIFO, 0, 0);
+  }
+
+  /** Which of the POLL conditions hold now. */
+  default int poll() {
+    return POLLIN | POLLOUT;
+  }
+
+  /** Reads at most so many bytes; none at the end. Called only when it would not block. */
+  default byte[] read(int most) {
+    throw Errno.EBADF.failure();
+  }
+
+  /** Writes the bytes from an offset on, or some of them, and returns how many. */
+  default int write(byte[] bytes, int offset) {
+    throw Errno.EBADF.failure();
+  }
+
+  default long seek(long offset, int whence) {
+    throw Errno.ESPIPE.failure();
+  }
+
+  /** Called when the last descriptor for this file is closed. */
+  default void close() {}
+}

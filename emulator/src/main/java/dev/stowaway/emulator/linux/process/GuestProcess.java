@@ -1,0 +1,91 @@
+package dev.stowaway.emulator.linux.process;
+
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.emulator.MachineConfig;
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.LinuxAbi;
+import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.platform.LoadedObjects;
+import dev.stowaway.emulator.platform.Platform;
+import java.nio.charset.StandardCharsets;
+import java.util.SplittableRandom;
+
+/** The state of the one process, which all parts of the kernel share. */
+public final class GuestProcess {
+  public static final int PID = 1000;
+  public static final int USER = 1000;
+
+  private static final int PATH_MAX = 4096;
+
+  public final LinuxAbi abi;
+  public final Cpu cpu;
+  public final AddressSpace space;
+  public final GuestMemory memory;
+  public final LoadedObjects objects;
+  public final MachineConfig config;
+  public final EventSink events;
+  public final Clock clock = new Clock();
+  public final Scheduler scheduler;
+  public final int wordSize;
+
+  private final SplittableRandom random;
+
+  public GuestProcess(LinuxAbi abi, Platform.Parts machine) {
+    this.abi = abi;
+    cpu = machine.cpu();
+    space = machine.space();
+    memory = space.memory();
+    objects = machine.objects();
+    config = machine.config();
+    events = machine.events();
+    wordSize = cpu.isa().wordSize();
+    random = new SplittableRandom(config.seed());
+    scheduler = new Scheduler(clock, machine.budget(), this::switchThreads, events);
+  }
+
+  public byte[] randomBytes(int count) {
+    byte[] bytes = new byte[count];
+    random.nextBytes(bytes);
+    return bytes;
+  }
+
+  /** Reads one of an array of words. */
+  public long word(long address, int index) {
+    return memory.read(address + (long) index * wordSize, wordSize);
+  }
+
+  public void setWord(long address, int index, long value) {
+    memory.write(address + (long) index * wordSize, wordSize, value);
+  }
+
+  /** The number of the running system call. */
+  public long callNumber() {
+    return cpu.registers().get(abi.calls().numberRegister());
+  }
+
+  public String path(long address) {
+    byte[] bytes = memory.readString(address, PATH_MAX + 1);
+    Errno.ENAMETOOLONG.when(bytes.length > PATH_MAX);
+    return new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  /** Reports the running system call as unknown, and returns ENOSYS for it. */
+  public long unknownCall() {
+    if (events.listening()) {
+      long pc = cpu.registers().pc() - cpu.systemCallSize();
+      events.accept(new MachineEvent.UnknownSystemCall(callNumber(), pc));
+    }
+    return Errno.ENOSYS.result();
+  }
+
+  private void switchThreads(LinuxThread from, LinuxThread to) {
+    if (!from.exited) {
+      from.context = cpu.saveContext();
+    }
+    cpu.restoreContext(to.context);
+    cpu.clearExclusiveMonitor();
+  }
+}

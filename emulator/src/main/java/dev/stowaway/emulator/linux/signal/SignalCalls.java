@@ -1,0 +1,164 @@
+package dev.stowaway.emulator.linux.signal;
+
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
+import dev.stowaway.emulator.linux.process.Clock;
+import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.SignalInfo;
+import dev.stowaway.emulator.linux.process.ThreadSignals;
+import dev.stowaway.emulator.linux.process.Wait;
+import dev.stowaway.emulator.linux.time.Timespec;
+import org.jspecify.annotations.Nullable;
+
+/** The system calls that handle, mask, send and wait for signals. */
+public record SignalCalls(GuestProcess process, Signals signals) implements SystemCall.Group {
+  private static final int SIG_BLOCK = 0;
+  private static final int SIG_UNBLOCK = 1;
+  private static final int SIG_SETMASK = 2;
+  private static final int ACTION_MASK_WORD = 3;
+
+  @Override
+  public @Nullable SystemCall find(String name) {
+    return switch (name) {
+      case "rt_sigaction" -> this::action;
+      case "rt_sigprocmask" -> this::changeMask;
+      case "rt_sigpending" ->
+          a -> writeSet(a.get(0), signals.pendingFor(process.scheduler.current()));
+      case "sigaltstack" -> this::alternateStack;
+      case "rt_sigreturn", "sigreturn" -> a -> signals.leaveHandler();
+      case "kill" -> a -> toProcess(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_USER));
+      case "tkill" -> a -> toThread(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_TKILL));
+      case "tgkill" -> a -> toThread(a.getInt(1), sent(a.getInt(2), SignalInfo.SI_TKILL));
+      case "rt_sigqueueinfo" -> a -> toProcess(a.getInt(0), queued(a.getInt(1), a.get(2)));
+      case "rt_tgsigqueueinfo" -> a -> toThread(a.getInt(1), queued(a.getInt(2), a.get(3)));
+      case "pause" -> a -> pause();
+      case "rt_sigsuspend" -> this::suspend;
+      case "rt_sigtimedwait" -> this::await;
+      default -> null;
+    };
+  }
+
+  private long action(Arguments a) {
+    int number = checked(a.getInt(0));
+    Errno.EINVAL.when(number == 0);
+    Signals.SignalAction old = signals.action(number);
+    long maskOffset = (long) ACTION_MASK_WORD * process.wordSize;
+    long from = a.get(1);
+    if (from != 0) {
+      Errno.EINVAL.when((SignalInfo.bit(number) & Signals.UNBLOCKABLE) != 0);
+      signals.setAction(
+          number,
+          new Signals.SignalAction(
+              process.word(from, 0),
+              process.word(from, 1),
+              process.word(from, 2),
+              readSet(from + maskOffset)));
+    }
+    long to = a.get(2);
+    if (to != 0) {
+      process.setWord(to, 0, old.handler());
+      process.setWord(to, 1, old.flags());
+      process.setWord(to, 2, old.restorer());
+      writeSet(to + maskOffset, old.mask());
+    }
+    return 0;
+  }
+
+  private long changeMask(Arguments a) {
+    long old = process.scheduler.current().signals.blocked;
+    if (a.get(1) != 0) {
+      long set = readSet(a.get(1));
+      signals.setMask(
+          switch (a.getInt(0)) {
+            case SIG_BLOCK -> old | set;
+            case SIG_UNBLOCK -> old & ~set;
+            case SIG_SETMASK -> set;
+            default -> throw Errno.EINVAL.failure();
+          });
+    }
+    return a.get(2) == 0 ? 0 : writeSet(a.get(2), old);
+  }
+
+  private long alternateStack(Arguments a) {
+    ThreadSignals thread = process.scheduler.current().signals;
+    long sp = process.cpu.stackPointer();
+    byte[] old = thread.describeStack(sp, process.wordSize);
+    long result = a.get(0) == 0 ? 0 : thread.setStack(process, a.get(0), sp);
+    if (result == 0 && a.get(1) != 0) {
+      process.memory.writeBytes(a.get(1), old);
+    }
+    return result;
+  }
+
+  private static int checked(int number) {
+    Errno.EINVAL.when(number < 0 || number > SignalInfo.SIGRTMAX);
+    return number;
+  }
+
+  private static SignalInfo sent(int number, int code) {
+    return SignalInfo.fromGuest(checked(number), code);
+  }
+
+  private SignalInfo queued(int number, long address) {
+    return SignalInfo.read(process, checked(number), address);
+  }
+
+  /** Signal 0 only asks whether its target exists. */
+  private long toProcess(int pid, SignalInfo info) {
+    Errno.ESRCH.when(pid != 0 && Math.abs(pid) != GuestProcess.PID);
+    if (info.number() != 0) {
+      signals.sendToProcess(info);
+    }
+    return 0;
+  }
+
+  private long toThread(int tid, SignalInfo info) {
+    LinuxThread thread =
+        process.scheduler.thread(tid - GuestProcess.PID + 1).orElseThrow(Errno.ESRCH::failure);
+    if (info.number() != 0) {
+      signals.sendToThread(thread, info);
+    }
+    return 0;
+  }
+
+  private long pause() {
+    return process.scheduler.block(
+        new Wait(() -> "a signal", Clock.NEVER, () -> false, ending -> Errno.EINTR.result()));
+  }
+
+  private long suspend(Arguments a) {
+    signals.setMaskForCall(readSet(a.get(0)));
+    return pause();
+  }
+
+  private long await(Arguments a) {
+    long set = readSet(a.get(0)) & ~Signals.UNBLOCKABLE;
+    long infoAddress = a.get(1);
+    LinuxThread thread = process.scheduler.current();
+    return process.scheduler.block(
+        new Wait(
+            () -> "a signal",
+            Timespec.deadlineAfter(process, a.get(2)),
+            () -> (signals.pendingFor(thread) & set) != 0,
+            ending -> {
+              Errno.EAGAIN.when(ending == Wait.Ending.TIMEOUT);
+              Errno.EINTR.when(ending == Wait.Ending.SIGNAL);
+              SignalInfo info = signals.take(set);
+              if (infoAddress != 0) {
+                process.memory.writeBytes(infoAddress, info.bytes(process.wordSize));
+              }
+              return info.number();
+            }));
+  }
+
+  private long readSet(long address) {
+    return process.memory.read(address, Long.BYTES);
+  }
+
+  private long writeSet(long address, long set) {
+    process.memory.write(address, Long.BYTES, set);
+    return 0;
+  }
+}

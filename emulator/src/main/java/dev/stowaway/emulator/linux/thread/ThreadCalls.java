@@ -1,0 +1,154 @@
+package dev.stowaway.emulator.linux.thread;
+
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
+import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.Scheduler;
+import dev.stowaway.emulator.memory.Pages;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** The system calls that start, name and end threads. */
+public final class ThreadCalls implements SystemCall.Group {
+  private static final long CLONE_THREAD = 0x1_0000;
+  private static final long CLONE_SETTLS = 0x8_0000;
+  private static final long CLONE_PARENT_SETTID = 0x10_0000;
+  private static final long CLONE_CHILD_CLEARTID = 0x20_0000;
+  private static final long CLONE_CHILD_SETTID = 0x100_0000;
+  private static final int PR_SET_NAME = 15;
+  private static final int PR_GET_NAME = 16;
+  private static final int STATUS_MASK = 0xff;
+
+  private final GuestProcess process;
+  private final Scheduler scheduler;
+  private final Futexes futexes;
+  private final Deque<Long> freeStorage;
+  private int firstThreadStatus;
+
+  public ThreadCalls(GuestProcess process, Futexes futexes, Deque<Long> freeStorage) {
+    this.process = process;
+    this.scheduler = process.scheduler;
+    this.futexes = futexes;
+    this.freeStorage = freeStorage;
+  }
+
+  @Override
+  public @Nullable SystemCall find(String name) {
+    return switch (name) {
+      case "clone" -> this::cloneThread;
+      case "exit" -> a -> exit(a.getInt(0) & STATUS_MASK);
+      case "exit_group" -> a -> exitGroup(a.getInt(0) & STATUS_MASK);
+      case "gettid" -> a -> scheduler.current().tid();
+      case "set_tid_address" -> this::setTidAddress;
+      case "set_robust_list" -> this::setRobustList;
+      case "sched_yield" -> this::yieldCpu;
+      case "prctl" -> this::control;
+      // glibc tries these and does without them, so they are not reported as unknown.
+      case "clone3", "rseq", "statx" -> a -> Errno.ENOSYS.result();
+      default -> null;
+    };
+  }
+
+  private long cloneThread(Arguments a) {
+    long flags = a.get(0);
+    if ((flags & CLONE_THREAD) == 0) {
+      return process.unknownCall();
+    }
+    long limit = process.config.limits().get(Limit.THREADS);
+    if (scheduler.threads().size() >= limit) {
+      throw RunEnded.atLimit(
+          "the guest needs more than its limit of %s threads at once; raise %s, or start fewer"
+              .formatted(limit, Limit.THREADS.option()));
+    }
+    long stack = a.get(1) != 0 ? a.get(1) : process.cpu.stackPointer();
+    long childTid = a.get(process.abi.calls().cloneChildTid());
+    LinuxThread child = scheduler.newThread();
+    child.signals.blocked = scheduler.current().signals.blocked;
+    child.name = scheduler.current().name;
+    child.clearTid = (flags & CLONE_CHILD_CLEARTID) != 0 ? childTid : 0;
+    storeTid((flags & CLONE_PARENT_SETTID) != 0 ? a.get(2) : 0, child.tid());
+    storeTid((flags & CLONE_CHILD_SETTID) != 0 ? childTid : 0, child.tid());
+
+    Cpu cpu = process.cpu;
+    long parent = cpu.saveContext();
+    if ((flags & CLONE_SETTLS) != 0) {
+      cpu.setThreadPointer(a.get(process.abi.calls().cloneTls()));
+    }
+    cpu.setStackPointer(stack);
+    cpu.registers().set(cpu.isa().calls().result(), 0);
+    child.context = cpu.saveContext();
+    cpu.restoreContext(parent);
+    if (process.events.listening()) {
+      process.events.accept(new MachineEvent.ThreadStart(child.number, stack));
+    }
+    return child.tid();
+  }
+
+  /** Linux ignores a bad address here. */
+  private void storeTid(long address, int tid) {
+    if (address % Integer.BYTES == 0 && process.memory.allows(address, Pages.WRITE)) {
+      process.memory.write(address, Integer.BYTES, tid);
+    }
+  }
+
+  private long exit(int status) {
+    LinuxThread thread = scheduler.current();
+    if (thread.number == 1) {
+      firstThreadStatus = status;
+    }
+    if (scheduler.threads().size() == 1) {
+      return exitGroup(firstThreadStatus);
+    }
+    futexes.releaseRobustList(thread);
+    storeTid(thread.clearTid, 0);
+    futexes.wake(thread.clearTid, 1, Futexes.ANY_BITS);
+    if (process.events.listening()) {
+      process.events.accept(new MachineEvent.ThreadExit());
+    }
+    if (thread.storage != 0) {
+      freeStorage.add(thread.storage);
+    }
+    scheduler.exit();
+    return 0;
+  }
+
+  private static long exitGroup(int status) {
+    throw RunEnded.with(new Outcome.Exited(status));
+  }
+
+  private long setRobustList(Arguments a) {
+    scheduler.current().robustList = a.get(0);
+    return 0;
+  }
+
+  private long setTidAddress(Arguments a) {
+    scheduler.current().clearTid = a.get(0);
+    return scheduler.current().tid();
+  }
+
+  @SuppressWarnings("UnusedVariable") // It has the shape of a SystemCall.
+  private long yieldCpu(Arguments a) {
+    scheduler.yieldCpu();
+    return 0;
+  }
+
+  private long control(Arguments a) {
+    LinuxThread thread = scheduler.current();
+    switch (a.getInt(0)) {
+      case PR_SET_NAME -> {
+        thread.name = process.memory.readBytes(a.get(1), LinuxThread.NAME_SIZE);
+        thread.name[LinuxThread.NAME_SIZE - 1] = 0;
+      }
+      case PR_GET_NAME -> process.memory.writeBytes(a.get(1), thread.name);
+      default -> throw Errno.EINVAL.failure();
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.stowaway.emulator.platform;
+
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.emulator.MachineConfig;
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.host.FileViewCache;
+import dev.stowaway.emulator.memory.AddressSpace;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+
+/** What a program runs on: Linux or a board. It loads the program and handles the CPU's stops. */
+public interface Platform {
+  /**
+   * The parts of the machine that a platform works with.
+   *
+   * @param checkStop ends the run if it has timed out or been stopped; run it during long waits
+   */
+  record Parts(
+      Cpu cpu,
+      AddressSpace space,
+      LoadedObjects objects,
+      FileViewCache files,
+      InstructionBudget budget,
+      MachineConfig config,
+      EventSink events,
+      Runnable checkStop) {}
+
+  /** Loads a program and leaves the CPU at its first instruction. */
+  void load(Path path, ElfImage image);
+
+  /** Where the code for an address is stored at first. Firmware may copy it to where it runs. */
+  default long loadAddress(long address) {
+    return address;
+  }
+
+  /**
+   * Puts a thread on the CPU, ready to run. Returns false if only time has passed.
+   *
+   * @param hasSuspendedCall tells whether a thread has a call into Java that is waiting to resume
+   */
+  boolean dispatch(IntPredicate hasSuspendedCall);
+
+  /** How many instructions the dispatched thread may run. */
+  long budget();
+
+  /** Charges the running thread for a stop that came before its budget was used up. */
+  void chargeTrap();
+
+  /** Handles a stop of the CPU that no intercept has taken. */
+  void handle(Stop stop);
+
+  /** Handles an invalid access to memory, made by the guest or by Java on its behalf. */
+  void badAccess(long address);
+
+  /** Reports to a controller from now on, and returns the means to inject signals. */
+  SignalControl controlWith(Controller controller);
+
+  /** The number of the running thread. */
+  int threadId();
+
+  /** The address of the running thread's block of memory for a Java runtime. */
+  long threadStorage();
+
+  /** The numbers of the threads that have not exited, in rising order. */
+  List<Integer> threads();
+
+  /** A copy of the registers of a thread that has not exited. */
+  Registers registersOf(int thread);
+
+  /** Empty if the platform never switches threads. */
+  default Optional<ThreadScheduler> scheduler() {
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.stowaway.emulator.unicorn;
+
+import com.github.unidbg.arm.backend.unicorn.BlockHook;
+import com.github.unidbg.arm.backend.unicorn.CodeHook;
+import com.github.unidbg.arm.backend.unicorn.EventMemHook;
+import com.github.unidbg.arm.backend.unicorn.InterruptHook;
+import com.github.unidbg.arm.backend.unicorn.Unicorn;
+import com.sun.jna.NativeLibrary;
+import unicorn.UnicornConst;
+import unicorn.UnicornException;
+
+/** The ARM cores, through the Unicorn Java binding, which carries its own native library. */
+public class BindingEngine extends Engine {
+  // QEMU's numbers for ARM exceptions (qemu/target/arm/cpu.h), as an interrupt reports them.
+  public static final int EXCP_SWI = 2;
+  public static final int EXCP_PREFETCH_ABORT = 3;
+  public static final int EXCP_DATA_ABORT = 4;
+  public static final int EXCP_BKPT = 7;
+
+  /** QEMU's ARM cores have TLB entries of 1 KiB, the smallest page of any ARM. */
+  private static final int TLB_PAGE_SIZE = 1024;
+
+  private final Unicorn unicorn;
+
+  BindingEngine(int architecture, int mode, String symbolSuffix) {
+    this(BindingLibrary.load(), new Unicorn(architecture, mode), symbolSuffix);
+  }
+
+  private BindingEngine(NativeLibrary library, Unicorn unicorn, String symbolSuffix) {
+    super(library, BindingLibrary.enginePointer(unicorn), symbolSuffix, TLB_PAGE_SIZE);
+    this.unicorn = unicorn;
+    InterruptHook interrupt = (u, number, user) -> interrupted(Exit.INTERRUPT, number);
+    unicorn.hook_add_new(interrupt, null);
+    hookInvalidAccess(Exit.BAD_FETCH, UnicornConst.UC_HOOK_MEM_FETCH_INVALID);
+    hookInvalidAccess(
+        Exit.BAD_ACCESS,
+        UnicornConst.UC_HOOK_MEM_READ_INVALID | UnicornConst.UC_HOOK_MEM_WRITE_INVALID);
+  }
+
+  public static Engine arm64() {
+    return new BindingEngine(UnicornConst.UC_ARCH_ARM64, UnicornConst.UC_MODE_ARM, "aarch64");
+  }
+
+  private void hookInvalidAccess(Exit reason, int hookTypes) {
+    EventMemHook hook = (u, address, size, value, user) -> faulted(reason, address);
+    unicorn.hook_add_new(hook, hookTypes, null);
+  }
+
+  @Override
+  void start(long pc, long budget) {
+    try {
+      unicorn.emu_start(pc, NO_END, 0, budget);
+    } catch (UnicornException e) {
+      // Any other error has called a hook, and the reason that the hook recorded is kept.
+      exitWith(Exit.INVALID_INSTRUCTION, 0);
+    }
+  }
+
+  @Override
+  public void stop() {
+    unicorn.emu_stop();
+  }
+
+  @Override
+  public long read(int register) {
+    return unicorn.reg_read(register);
+  }
+
+  @Override
+  public void write(int register, long value) {
+    unicorn.reg_write(register, value);
+  }
+
+  @Override
+  public byte[] readWide(int register, int size) {
+    return unicorn.reg_read(register, size);
+  }
+
+  @Override
+  public void writeWide(int register, byte[] value) {
+    unicorn.reg_write(register, value);
+  }
+
+  @Override
+  public long readSlots(int[] ids, long[] values, int slot, long missing) {
+    values[slot] = read(ids[slot]);
+    return 1L << slot;
+  }
+
+  @Override
+  public void writeSlots(int[] ids, long[] values, long slots) {
+    for (long rest = slots; rest != 0; rest &= rest - 1) {
+      int slot = Long.numberOfTrailingZeros(rest);
+      write(ids[slot], values[slot]);
+    }
+  }
+
+  @Override
+  long saveToNewContext() {
+    long context = unicorn.context_alloc();
+    unicorn.context_save(context);
+    return context;
+  }
+
+  @Override
+  void freeContext(long context) {
+    Unicorn.free(context);
+  }
+
+  @Override
+  public void restoreContext(long context) {
+    unicorn.context_restore(context);
+  }
+
+  @Override
+  public void dropTranslations(long start, long end) {
+    unicorn.removeJitCodeCache(start, end);
+  }
+
+  @Override
+  void hookInstruction(long address) {
+    CodeHook hook = (u, at, size, user) -> onWatchedInstruction(at);
+    unicorn.hook_add_new(hook, address, address, null);
+  }
+
+  @Override
+  public void onBlock(BlockListener listener) {
+    BlockHook hook = (u, address, size, user) -> listener.enter(address, size);
+    unicorn.hook_add_new(hook, 1, 0, null);
+  }
+
+  @Override
+  void destroy() {
+    unicorn.closeAll();
+  }
+}

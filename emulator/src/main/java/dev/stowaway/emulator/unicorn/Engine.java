@@ -1,0 +1,238 @@
+package dev.stowaway.emulator.unicorn;
+
+import com.sun.jna.NativeLibrary;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import unicorn.UnicornConst;
+
+/**
+ * One instance of Unicorn. Hooks only record why the CPU must stop, so all real work is done
+ * outside {@code emu_start}. Register ids are Unicorn's. Only {@link #stop} is thread-safe.
+ */
+public abstract class Engine implements AutoCloseable {
+  /** Why {@link #run} returned. */
+  public enum Exit {
+    /** The budget is used up, or {@link #stop} was called. */
+    PAUSED,
+    INTERRUPT,
+    SYSCALL_INSTRUCTION,
+    INVALID_INSTRUCTION,
+    BAD_ACCESS,
+    BAD_FETCH,
+    /** The next instruction is one given to {@link #watch}. */
+    WATCHED
+  }
+
+  /** Is called at the start of each basic block. */
+  @FunctionalInterface
+  public interface BlockListener {
+    void enter(long address, int size);
+  }
+
+  /** Unicorn reads this as "no end address", and then invalidates nothing after a run. */
+  static final long NO_END = 0;
+
+  static final int PAGE_SIZE = 4096;
+
+  private static final long NOWHERE = -1;
+
+  /** The {@code uc_engine *}. */
+  final long uc;
+
+  final NativeLibrary library;
+  final long contextSize;
+  private final StoreCheck storeCheck;
+  private final Set<Long> contexts = new HashSet<>();
+  private final Set<Long> keptContexts = new HashSet<>();
+
+  /** The addresses that have a hook. Hooks are never removed, so later runs reuse them. */
+  private final Set<Long> hooked = new HashSet<>();
+
+  private final Set<Long> watched = new HashSet<>();
+  private @Nullable Runnable badAccessListener;
+  private Exit exit = Exit.PAUSED;
+  private long detail;
+  private long stepOver = NOWHERE;
+
+  Engine(NativeLibrary library, long uc, String symbolSuffix, int tlbPageSize) {
+    this.library = library;
+    this.uc = uc;
+    // Unicorn creates its CPU at the first call that needs one, such as this.
+    contextSize = library.getFunction("uc_context_size").invokeLong(new Object[] {uc});
+    storeCheck = StoreCheck.find(library, symbolSuffix, uc, tlbPageSize);
+  }
+
+  /** Runs at most {@code budget} instructions, or with no limit if that is 0. */
+  public final Exit run(long pc, long budget) {
+    exit = Exit.PAUSED;
+    start(pc, budget);
+    return exit;
+  }
+
+  /** The number of the last interrupt, or the address of the last bad access or fetch. */
+  public final long detail() {
+    return detail;
+  }
+
+  /** Lets the watched instruction at which the CPU stopped run, once. */
+  public final void stepOver(long address) {
+    stepOver = address;
+  }
+
+  /** The listener runs in mid-instruction, before a failed load overwrites its register. */
+  public final void onBadAccess(Runnable listener) {
+    badAccessListener = listener;
+  }
+
+  /** Saves all of the CPU's state in a new context, and returns its handle. */
+  public final long saveContext() {
+    long context = saveToNewContext();
+    contexts.add(context);
+    return context;
+  }
+
+  public final void releaseContext(long context) {
+    contexts.remove(context);
+    freeContext(context);
+  }
+
+  /** Keeps {@link #releaseRunState} from freeing a context. */
+  public final void keepContext(long context) {
+    contexts.remove(context);
+    keptContexts.add(context);
+  }
+
+  /** Stops before an instruction. Returns true if its code must be translated again for that. */
+  public final boolean watch(long address) {
+    watched.add(address);
+    boolean isNew = hooked.add(address);
+    if (isNew) {
+      hookInstruction(address);
+    }
+    return isNew;
+  }
+
+  /** Maps host memory into the guest. */
+  public final void map(long address, long size, int protection, long hostAddress) {
+    require(call("uc_mem_map_ptr", uc, address, size, protection, hostAddress));
+  }
+
+  public final void unmap(long address, long size) {
+    require(call("uc_mem_unmap", uc, address, size));
+  }
+
+  /** Changes a protection. The range must be exactly that of one {@link #map}. */
+  public final void protect(long address, long size, int protection) {
+    require(call("uc_mem_protect", uc, address, size, protection));
+  }
+
+  /** Speeds up stores to the pages of a range, which must be writable and not executable. */
+  public final void skipStoreChecks(long start, long end) {
+    storeCheck.skip(start, end);
+  }
+
+  /** Drops the watches and the contexts of a run that is over. */
+  public final void releaseRunState() {
+    contexts.forEach(this::freeContext);
+    contexts.clear();
+    watched.clear();
+    stepOver = NOWHERE;
+  }
+
+  @Override
+  public final void close() {
+    releaseRunState();
+    keptContexts.forEach(this::freeContext);
+    keptContexts.clear();
+    destroy();
+  }
+
+  final void exitWith(Exit reason, long reasonDetail) {
+    if (exit == Exit.PAUSED) {
+      exit = reason;
+      detail = reasonDetail;
+      if (reason == Exit.BAD_ACCESS && badAccessListener != null) {
+        badAccessListener.run();
+      }
+    }
+  }
+
+  /**
+   * Records a bad access or fetch, and returns whether the hook should report it as handled. After
+   * an unhandled access the PC is that of whichever block last set it. So if no listener saves the
+   * state, which means that the guest is about to die, the access gets a page and the run is
+   * stopped. That leaves the PC at the start of the right block.
+   */
+  final boolean faulted(Exit reason, long address) {
+    exitWith(reason, address);
+    boolean stopInstead = reason == Exit.BAD_ACCESS && badAccessListener == null;
+    if (stopInstead) {
+      // This fails, harmlessly, if the page is there with another protection.
+      call("uc_mem_map", uc, address & -PAGE_SIZE, (long) PAGE_SIZE, UnicornConst.UC_PROT_ALL);
+      stop();
+    }
+    return stopInstead;
+  }
+
+  final void interrupted(Exit reason, int number) {
+    exitWith(reason, number);
+    stop();
+  }
+
+  final void onWatchedInstruction(long address) {
+    if (address == stepOver) {
+      stepOver = NOWHERE;
+    } else if (watched.contains(address)) {
+      interrupted(Exit.WATCHED, 0);
+    }
+  }
+
+  static void require(int error) {
+    if (error != UnicornConst.UC_ERR_OK) {
+      throw new IllegalStateException("Unicorn failed with error " + error);
+    }
+  }
+
+  private int call(String function, Object... arguments) {
+    return library.getFunction(function).invokeInt(arguments);
+  }
+
+  abstract void start(long pc, long budget);
+
+  abstract void hookInstruction(long address);
+
+  abstract long saveToNewContext();
+
+  abstract void freeContext(long context);
+
+  abstract void destroy();
+
+  /** Ends the current run. May be called from any thread. */
+  public abstract void stop();
+
+  public abstract long read(int register);
+
+  public abstract void write(int register, long value);
+
+  public abstract byte[] readWide(int register, int size);
+
+  public abstract void writeWide(int register, byte[] value);
+
+  /**
+   * Reads register {@code ids[slot]} into {@code values[slot]}, and other slots among {@code
+   * missing} if that costs nothing more. Returns the mask of the slots read.
+   */
+  public abstract long readSlots(int[] ids, long[] values, int slot, long missing);
+
+  /** Writes {@code values[slot]} to register {@code ids[slot]} for each slot in a mask. */
+  public abstract void writeSlots(int[] ids, long[] values, long slots);
+
+  public abstract void restoreContext(long context);
+
+  /** Discards the translated code of a range, which must lie within one {@link #map}. */
+  public abstract void dropTranslations(long start, long end);
+
+  /** Reports the blocks of code translated from now on. */
+  public abstract void onBlock(BlockListener listener);
+}

@@ -1,0 +1,41 @@
+package dev.stowaway.emulator.unicorn;
+
+import com.sun.jna.Native;
+import com.sun.jna.Platform;
+import com.sun.jna.Pointer;
+import dev.stowaway.abi.StowawayException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Anonymous memory of the host, which Java and the engine both use directly. */
+public final class HostMemory {
+  private static final int READ_WRITE = 3;
+  private static final int MAP_FIXED = 0x10;
+
+  /** MAP_PRIVATE, MAP_ANONYMOUS and MAP_NORESERVE. */
+  private static final int LAZY = Platform.isMac() ? 0x1042 : 0x4022;
+
+  static {
+    Native.register(HostMemory.class, NativeLibraries.open(Platform.C_LIBRARY_NAME));
+  }
+
+  private HostMemory() {}
+
+  /** Maps zeroed pages and returns their address. A nonzero address replaces the pages there. */
+  public static long map(long address, int size) {
+    long result = mmap(address, size, READ_WRITE, address == 0 ? LAZY : LAZY | MAP_FIXED, -1, 0);
+    if (result == -1) {
+      throw new StowawayException(
+          "the host refused more memory for the guest; free some, or raise `ulimit -v`");
+    }
+    return result;
+  }
+
+  public static ByteBuffer view(long address, long size) {
+    return new Pointer(address).getByteBuffer(0, size).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  public static native int munmap(long address, long size);
+
+  private static native long mmap(long at, long size, int prot, int flags, int fd, long offset);
+}

@@ -1,0 +1,264 @@
+package dev.stowaway.emulator.machine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.frame.SigningKey;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.MachineConfig;
+import dev.stowaway.emulator.linux.abi.LinuxAbi;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.EnumSource.Mode;
+
+class MachineTest {
+  private static final byte[] INPUT = "a line\n".getBytes(UTF_8);
+  @TempDir static Path root;
+
+  private record Result(Outcome outcome, String output) {}
+
+  @BeforeAll
+  static void compile() throws Exception {
+    for (Isa isa : EnumSet.complementOf(EnumSet.of(Isa.CORTEX_M))) {
+      Files.createDirectory(folder(isa));
+      compile(isa, "kernel.c", "kernel", "-static");
+      compile(isa, "subject.c", "libplugin.so", "-shared", "-fPIC");
+      compile(isa, "subject.c", "subject");
+      compile(isa, "subject.c", "libgone.so", "-shared", "-fPIC");
+      compile(isa, "subject.c", "needy", "-Wl,--no-as-needed", "-L" + folder(isa), "-lgone");
+      Files.move(folder(isa).resolve("libgone.so"), root.resolve(isa + ".so"));
+    }
+  }
+
+  private static LinuxAbi linux(Isa isa) {
+    return MachineType.of(isa).linux().orElseThrow();
+  }
+
+  private static Path folder(Isa isa) {
+    return root.resolve(isa.toString());
+  }
+
+  private static void compile(Isa isa, String source, String name, String... flags)
+      throws Exception {
+    List<String> command = new ArrayList<>(List.of(linux(isa).triplet() + "-gcc"));
+    command.addAll(List.of("-O1", "-w", "src/test/resources/programs/" + source));
+    command.addAll(List.of("-o", folder(isa).resolve(name).toString()));
+    command.addAll(List.of(flags));
+    assertThat(new ProcessBuilder(command).inheritIO().start().waitFor()).isZero();
+  }
+
+  private static Result run(Isa isa, long seed, Consumer<Machine> prepare, String... argv) {
+    Path program = folder(isa).resolve(argv[0]);
+    var out = new ByteArrayOutputStream();
+    var limits = Limits.DEFAULT.withTimeout(Duration.ofMinutes(1)).with(Limit.MEMORY, 1L << 30);
+    var config =
+        new MachineConfig(
+            List.of(argv),
+            new ByteArrayInputStream(INPUT),
+            out,
+            out,
+            seed,
+            Optional.empty(),
+            List.of(),
+            limits);
+    try (Machine machine = Machine.load(program, ElfImage.read(program), config, EventSink.NONE)) {
+      prepare.accept(machine);
+      return new Result(machine.run(), out.toString(UTF_8));
+    }
+  }
+
+  private static Result run(Isa isa, String... argv) {
+    return run(isa, 0, machine -> {}, argv);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void agreesWithLinuxOrQemu(Isa isa) throws Exception {
+    String machine = linux(isa).machine();
+    String program = folder(isa).resolve("kernel").toString();
+    boolean runsHere = machine.equals(System.getProperty("os.arch").replace("amd64", "x86_64"));
+    Process oracle =
+        new ProcessBuilder(runsHere ? "env" : "qemu-" + machine.replace("v7l", ""), program)
+            .start();
+    try (var in = oracle.getOutputStream()) {
+      in.write(INPUT);
+    }
+    String expected = new String(oracle.getInputStream().readAllBytes(), UTF_8);
+    assertThat(run(isa, "kernel"))
+        .isEqualTo(new Result(new Outcome.Exited(oracle.waitFor()), expected));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void aRobustMutexOutlivesItsOwner(Isa isa) {
+    int ownerDead = 130;
+    assertThat(run(isa, "subject", "robust").outcome).isEqualTo(new Outcome.Exited(ownerDead));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void theSeedAloneDecidesScheduleAndTime(Isa isa) {
+    Set<String> orders = new HashSet<>();
+    for (int seed = 0; seed < 8; seed++) {
+      orders.add(run(isa, seed, machine -> {}, "subject", "race").output);
+    }
+    assertThat(orders).hasSizeGreaterThan(2).contains(run(isa, "subject", "race").output);
+    Result counter = run(isa, "subject", "counter");
+    assertThat(counter.output).isNotEmpty().isEqualTo(run(isa, "subject", "counter").output);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void explainsHowAGuestWentWrong(Isa isa) {
+    assertThat(run(isa, "subject", "crash").outcome)
+        .extracting("signal", "address", "function")
+        .containsExactly(11, 0L, "crash");
+    assertThat(((Outcome.Deadlocked) run(isa, "subject", "deadlock").outcome).threads())
+        .extracting("waitsFor")
+        .containsExactly("a signal", "thread 1 to exit");
+    assertThat(run(isa, "subject", "scribble").outcome.toString()).contains("11", "=scribble");
+    assertThat(run(isa, "subject", "hog").outcome.toString()).contains("limit of 1 GiB");
+    assertThat(run(isa, "subject", "newer").outcome.toString()).contains("in main", "-march=");
+    assertThat(run(isa, "needy").outcome.toString()).contains("libgone.so", "--library-path");
+    Consumer<Machine> stopInMain =
+        machine -> machine.guest().observe(address(machine.guest(), "main"), machine::stop);
+    assertThat(run(isa, 0, stopInMain, "subject", "spin").outcome.toString())
+        .contains("interrupted");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void opensOnlyLibrariesInGrantedFolders(Isa isa) throws IOException {
+    Path outside = root.resolve(isa + ".so");
+    Files.createSymbolicLink(folder(isa).resolve("link.so"), outside);
+    Files.writeString(folder(isa).resolve("text.so"), "private");
+    assertThat(run(isa, "subject", "open", "libplugin.so").outcome.status()).isOne();
+    for (String path : List.of("link.so", "text.so", "../" + isa + ".so", outside.toString())) {
+      assertThat(run(isa, "subject", "open", path).outcome).isEqualTo(new Outcome.Exited(0));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void observesEachCallAndCountsInstructions(Isa isa) {
+    List<Long> counts = new ArrayList<>();
+    Consumer<Machine> prepare =
+        machine -> {
+          machine.countInstructions();
+          machine
+              .guest()
+              .observe(
+                  address(machine.guest(), "answer"), () -> counts.add(machine.instructionCount()));
+        };
+    assertThat(run(isa, 0, prepare, "subject", "answer").outcome.status()).isEqualTo(3);
+    assertThat(counts).hasSize(2);
+    // An add, a return and the next call; x86-64 also moves the result to the argument's register.
+    assertThat(counts.get(1) - counts.get(0)).isEqualTo(isa == Isa.X86_64 ? 4 : 3);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void anInterceptDiesWithItsMapping(Isa isa) {
+    Set<String> seen = new HashSet<>();
+    Consumer<Machine> prepare =
+        machine ->
+            machine
+                .guest()
+                .onLoad(
+                    object -> {
+                      if (object.name().equals("libplugin.so") && seen.add(object.name())) {
+                        machine
+                            .guest()
+                            .intercept(
+                                object.symbol("answer").orElseThrow().pointer(),
+                                () -> returnNine(machine.guest()));
+                      }
+                    });
+    assertThat(run(isa, 0, prepare, "subject", "plugin").output).isEqualTo("92");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void aBadJumpCanBeTurnedAside(Isa isa) {
+    List<Long> targets = new ArrayList<>();
+    long wild = isa == Isa.ARM ? 0x5555_1000L : 0x20_0555_0000_1000L;
+    Consumer<Machine> prepare =
+        machine -> {
+          Guest guest = machine.guest();
+          guest.intercept(
+              guest.code().symbol("answer").orElseThrow().pointer(),
+              () -> guest.registers().jump(wild));
+          guest.onBadJump(
+              target -> {
+                returnNine(guest);
+                return targets.add(target);
+              });
+        };
+    assertThat(run(isa, 0, prepare, "subject", "answer").outcome.status()).isEqualTo(9);
+    assertThat(targets).containsExactly(wild, wild);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void namesTheCrashingFunctionWhileOthersAreObserved(Isa isa) {
+    Consumer<Machine> prepare =
+        machine -> machine.guest().observe(address(machine.guest(), "main"), () -> {});
+    assertThat(run(isa, 0, prepare, "subject", "crash").outcome)
+        .extracting("function")
+        .isEqualTo("crash");
+  }
+
+  @Test
+  void signsByKeyAndModifier() {
+    List<Long> signed = new ArrayList<>();
+    Consumer<Machine> sign =
+        machine -> {
+          for (long modifier = 0; modifier < 32; modifier += 16) {
+            signed.add(machine.guest().sign(0x1234, modifier, SigningKey.A));
+            signed.add(machine.guest().sign(0x1234, modifier, SigningKey.B));
+          }
+        };
+    assertThat(run(Isa.ARM64, 0, sign, "subject", "answer").outcome.status()).isEqualTo(3);
+    assertThat(signed)
+        .doesNotHaveDuplicates()
+        .allMatch(each -> Isa.ARM64.stripSignature(each) == 0x1234);
+  }
+
+  private static long address(Guest guest, String function) {
+    return guest.code().symbol(function).orElseThrow().address();
+  }
+
+  private static void returnNine(Guest guest) {
+    var registers = guest.registers();
+    registers.set(guest.isa().calls().result(), 9);
+    if (guest.isa().calls().linkRegister().isPresent()) {
+      registers.jump(registers.get(guest.isa().calls().linkRegister().getAsInt()));
+    } else {
+      int sp = guest.isa().registers().stackPointer();
+      registers.jump(guest.memory().read(registers.get(sp), Long.BYTES));
+      registers.set(sp, registers.get(sp) + Long.BYTES);
+    }
+  }
+}
