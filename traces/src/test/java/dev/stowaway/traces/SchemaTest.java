@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -51,6 +52,29 @@ class SchemaTest {
   @Test
   void thePublishedSchemaHasEveryKindAndField() {
     assertThat(PUBLISHED).as("run scripts/approve-traces").hasContent(layOut(derive()));
+  }
+
+  /**
+   * Fields and values are named after Java's, so this is what stops a rename from changing them.
+   */
+  @Test
+  void everyKindFieldAndValueOfVersion1KeepsItsName() throws IOException {
+    List<String> names = new ArrayList<>();
+    derive().forEach(kind -> collectNames(kind.get("title").asText(), kind, names));
+
+    assertThat(names)
+        .containsAll(Files.readAllLines(Path.of("src/test/resources/version-1-names.txt")));
+  }
+
+  private static void collectNames(String path, JsonNode node, List<String> names) {
+    node.path("enum").forEach(value -> names.add(path + "=" + value.asText()));
+    for (Map.Entry<String, JsonNode> field : node.path("properties").properties()) {
+      names.add(path + "." + field.getKey());
+      collectNames(path + "." + field.getKey(), field.getValue(), names);
+    }
+    Stream.of("items", "additionalProperties")
+        .filter(node::has)
+        .forEach(key -> collectNames(path, node.get(key), names));
   }
 
   @Test
