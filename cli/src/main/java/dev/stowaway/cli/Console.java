@@ -35,7 +35,7 @@ record Console(
     boolean terminal) {
 
   /** Unlike System.out, these streams report a closed pipe. */
-  @SuppressWarnings("SystemConsoleNull") // The property keeps that answer on Java 22 and later.
+  @SuppressWarnings("SystemConsoleNull") // The property keeps it null on Java 22 and later.
   static Console system() {
     System.setProperty("jdk.console", "java.base");
     return of(
@@ -61,7 +61,7 @@ record Console(
     return terminal && System.getenv().getOrDefault("NO_COLOR", "").isEmpty();
   }
 
-  /** Stowaway's own words, which never mix with a guest's standard output. */
+  /** Prints a message of Stowaway's on standard error, apart from the guest's standard output. */
   void say(String message) {
     out.flush();
     if (!isExiting()) {
@@ -69,7 +69,7 @@ record Console(
     }
   }
 
-  /** After Ctrl-C, clearing up makes the command fail, which is not worth a word. */
+  /** After Ctrl-C, the clean-up makes the command fail. That failure is not reported. */
   private static boolean isExiting() {
     try {
       Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
@@ -86,7 +86,7 @@ record Console(
   }
 
   /** Prints a report of any length, and abandons it as soon as its reader has gone. */
-  @SuppressWarnings("try") // The resource is there to be closed.
+  @SuppressWarnings("try") // The resource is used only for its close().
   void stream(Consumer<Consumer<String>> report) {
     out.flush();
     // A PrintWriter would hide the failure. The stream is not ours to close.
@@ -119,9 +119,9 @@ record Console(
   }
 
   /** Prints a comparison, and gives the status to exit with. */
-  int report(Finding finding) {
-    finding.lines().forEach(out::println);
-    return switch (finding.verdict()) {
+  int report(Finding result) {
+    result.lines().forEach(out::println);
+    return switch (result.verdict()) {
       case SAME -> Status.OK;
       case DIFFERENT -> Status.FOUND;
       case INCOMPLETE -> Status.INCONCLUSIVE;

@@ -27,11 +27,11 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Demo.Line> story = Demo.run();
+    List<Demo.Line> lines = Demo.run();
     PrintWriter out = parent.console.out();
     Ansi ansi = parent.console.colour() ? Ansi.ON : Ansi.OFF;
     out.println(OPENING);
-    for (Demo.Line line : story) {
+    for (Demo.Line line : lines) {
       out.println(ansi.string("@|bold %-9s|@".formatted(line.heading())) + line.text());
     }
     out.print(CLOSING);

@@ -34,7 +34,7 @@ final class DiffCommand implements Callable<Integer> {
   public Integer call() {
     try (TraceReader a = TraceReader.open(first, limits.get());
         TraceReader b = TraceReader.open(second, limits.get())) {
-      return parent.console.report(Diff.of(a, b).finding());
+      return parent.console.report(Diff.of(a, b).result());
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.stowaway.cli;
 
-/** The process: it gives the command line the real streams, and exits with its status. */
+/** Runs the command line on the process's standard streams, and exits with its status. */
 public final class Main {
   private Main() {}
 

@@ -86,7 +86,7 @@ final class StowawayCommand implements Callable<Integer> {
             (problem, command, parsed) -> failed(console, problem, command));
     // After an unknown command, as in "help run", the next word is no command either.
     line.getCommandSpec().parser().stopAtUnmatched(true);
-    // What follows the program is the guest's.
+    // The arguments after the program belong to the guest.
     line.getSubcommands()
         .values()
         .forEach(each -> each.setStopAtPositional(each.getCommand() instanceof RunCommand));
@@ -107,7 +107,7 @@ final class StowawayCommand implements Callable<Integer> {
     return status;
   }
 
-  /** Describing a command to picocli takes longer than a small run, so only the named one is. */
+  /** Registers only the named command, since picocli takes longer over each than a small run. */
   private static List<Class<?>> commandsFor(String... arguments) {
     for (Class<?> command : COMMANDS) {
       if (arguments.length > 0

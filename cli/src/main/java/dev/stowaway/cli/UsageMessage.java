@@ -8,7 +8,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The line for a command line that cannot be parsed. */
+/** Makes the error message for a command line that cannot be parsed. */
 final class UsageMessage {
   private static final int MAX_EDITS = 2;
 
@@ -16,7 +16,7 @@ final class UsageMessage {
 
   static String of(ParameterException problem) {
     CommandSpec command = problem.getCommandLine().getCommandSpec();
-    // picocli says the word twice for a value that lacks its "=".
+    // picocli's message repeats itself for a value that lacks its "=".
     String cause = String.valueOf(problem.getMessage()).replace("option option '", "option '");
     Optional<String> meant = Optional.empty();
     if (problem instanceof UnmatchedArgumentException unmatched

@@ -150,7 +150,7 @@ class PageTest {
     explain("", "lesson:threads", "--scheme", "ra-slot", "--scheme", "global");
     browser.press("p");
 
-    assertThat(browser.text("#parting")).contains("here");
+    assertThat(browser.text("#divergence")).contains("here");
     List<String> sentences = browser.texts(".sentence");
     assertThat(sentences.get(0)).contains("rethrows exception #1");
     assertThat(sentences.get(1)).contains("rethrows exception #2");

@@ -23,7 +23,7 @@ record Cache(Path root) {
   private static final int KEY_BYTES = 12;
   private static final Duration KEPT_UNUSED = Duration.ofDays(30);
 
-  /** An entry, or what a command that was killed outright has left of one. */
+  /** Matches an entry's name, and that of a scratch folder which a killed command left behind. */
   private static final Pattern OWN_NAME =
       Pattern.compile("\\p{XDigit}{%d}|%s.*".formatted(2 * KEY_BYTES, Scratch.PREFIX));
 

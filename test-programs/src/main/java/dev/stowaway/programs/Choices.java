@@ -3,7 +3,7 @@ package dev.stowaway.programs;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Values that users choose among, by the spelling that their {@code toString} gives. */
+/** Finds the value that a user has named, by comparing with each value's {@code toString}. */
 public final class Choices {
   private Choices() {}
 
@@ -17,7 +17,7 @@ public final class Choices {
         "unknown %s '%s'; use one of %s".formatted(kind, name, list(choices)));
   }
 
-  /** For a message. */
+  /** Lists the choices for an error message. */
   public static String list(List<?> choices) {
     return choices.stream().map(Object::toString).collect(Collectors.joining(", "));
   }

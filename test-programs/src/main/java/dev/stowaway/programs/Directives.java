@@ -153,7 +153,7 @@ public record Directives(
     return Arrays.stream(Toolchain.values()).map(property).distinct().toList();
   }
 
-  /** The optimisation level that the program insists on. */
+  /** The optimisation level in the program's own flags, which overrides the build's. */
   Optional<String> optimisation() {
     return flags.stream().filter(Flags::isOptimisation).reduce((first, last) -> last);
   }

@@ -6,8 +6,4 @@ package dev.stowaway.programs;
  * @param stdout one character for each byte
  * @param stderr decoded as UTF-8
  */
-public record Execution(String stdout, String stderr, int status) {
-  public boolean meets(Expectation expectation) {
-    return expectation.isMetBy(stdout, status);
-  }
-}
+public record Execution(String stdout, String stderr, int status) {}

@@ -4,7 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What makes a source file into a Cortex-M4 image, in place of an operating system. */
+/** The start-up code, flags and linker script that make a source file into a Cortex-M4 image. */
 final class Firmware {
   private static final String FOLDER = "cortex-m/";
   private static final String STARTUP_OBJECT = "./cortex-m-startup.o";
@@ -26,7 +26,7 @@ final class Firmware {
         "-nostartfiles", "-T" + Bundle.extract(FOLDER + "mps2.ld"), "-xnone", STARTUP_OBJECT);
   }
 
-  /** Compiled by itself, so that a program's own options do not reach it. */
+  /** The start-up code is compiled separately, so that a program's flags do not apply to it. */
   static Step startup() {
     String source = Bundle.read(FOLDER + "startup.cpp", Files::readString);
     return new Step(

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 public final class GuestHeader {
   public static final String NAME = "stowaway.h";
 
-  /** Among the lessons' headers, since one of them is built with it. */
+  /** The header is kept with those of the lessons, since one lesson includes it. */
   private static final String RESOURCE = "lessons/support/include/" + NAME;
 
   private GuestHeader() {}

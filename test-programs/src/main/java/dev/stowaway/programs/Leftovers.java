@@ -28,7 +28,7 @@ final class Leftovers {
 
   private Leftovers() {}
 
-  /** Other threads run on while the hook does, so none may make anything once it has begun. */
+  /** Makes and registers a resource. Fails once the hook has begun, as other threads still run. */
   static synchronized <T extends Closeable> T track(Maker<T> maker) throws IOException {
     if (exiting) {
       throw new IOException("Java is exiting");
@@ -38,7 +38,7 @@ final class Leftovers {
     return made;
   }
 
-  /** Does the work of closing something, which the hook then waits for. */
+  /** Closes a resource under the lock, so that the shutdown hook waits for it to finish. */
   static synchronized void close(Closeable tracked, Closeable work) throws IOException {
     OPEN.remove(tracked);
     work.close();
@@ -50,7 +50,7 @@ final class Leftovers {
       try {
         OPEN.pop().close();
       } catch (IOException e) {
-        // Nobody is left to tell, and the others may still be closed.
+        // The JVM is exiting and cannot report this. Go on to close the other resources.
       }
     }
   }

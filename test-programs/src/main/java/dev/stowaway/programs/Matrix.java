@@ -86,7 +86,7 @@ public final class Matrix {
                     : Stream.of(build.withOptimisation("-O0"), build));
   }
 
-  /** Chosen by the program's name, so that a new program changes no other program's build. */
+  /** The program's name picks the variation, so a new program changes no other's build. */
   private static Stream<Build> variation(TestProgram program) {
     List<Build> plain = plain(program).map(program::effective).toList();
     List<Build> choices =

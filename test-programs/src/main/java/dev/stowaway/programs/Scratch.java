@@ -19,7 +19,7 @@ public record Scratch(Path folder) implements Closeable {
     return in(Path.of(System.getProperty("java.io.tmpdir")));
   }
 
-  /** The message for a failure to make or fill one. */
+  /** The message for a failure to make or write to a temporary folder. */
   public static String problem(IOException cause) {
     return "cannot use the temporary folder (%s); check its free space"
         .formatted(cause.getMessage());
@@ -35,7 +35,7 @@ public record Scratch(Path folder) implements Closeable {
     Leftovers.close(this, () -> delete(folder));
   }
 
-  /** It is renamed first, so that nobody finds it half deleted, or adds to it meanwhile. */
+  /** Renames the folder first, so that nobody finds it half deleted or adds to it meanwhile. */
   static void delete(Path folder) throws IOException {
     Path doomed = folder.resolveSibling(PREFIX + "deleted-" + folder.getFileName());
     try {

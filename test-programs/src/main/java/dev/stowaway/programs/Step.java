@@ -69,7 +69,7 @@ record Step(TestProgram program, Build build, List<String> linkFlags) {
       command.add("-isystem" + GuestHeader.folder());
     }
     if (build.target().isEhabi()) {
-      // Without it, a destructor is marked cantunwind and hides the records above it.
+      // Without this flag, a destructor is marked cantunwind and hides the records above it.
       command.add("-funwind-tables");
     }
     command.addAll(build.extraFlags());

@@ -54,7 +54,7 @@ public final class Subprocess {
 
     private void kill() {
       if (process.isAlive()) {
-        // The parent goes first, or it could start its next step.
+        // The parent is killed first, or it could start another child.
         List<ProcessHandle> descendants = process.descendants().toList();
         process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A C++ program with its companions.
+ * A C++ program with its expected output, its input and its libraries.
  *
  * @param name the file's name without its extension
  * @param file where the source is, when it is a user's: it is compiled there, with line tables
@@ -30,14 +30,14 @@ public record TestProgram(
     List<TestProgram> sharedLibraries) {
   private static final int MAX_FILE_MEBIBYTES = 16;
 
-  /** A program that exists only as text and has no companions. */
+  /** A program that exists only as text, with no files beside it. */
   public static TestProgram of(String name, String source) {
     Directives directives = Directives.parse(name + ".cpp", source, Optional.empty());
     return new TestProgram(
         name, source, Optional.empty(), directives, Optional.empty(), "", List.of());
   }
 
-  /** Reads a source file and the companions beside it, from disk or from a jar. */
+  /** Reads a source file and the files beside it, from disk or from a jar. */
   public static TestProgram read(Path file) {
     TestProgram alone = readAlone(file);
     Directives directives = alone.directives;

@@ -11,7 +11,7 @@ import java.util.Optional;
 /**
  * A program of the host.
  *
- * @param commands the names it goes by, best first
+ * @param commands its possible names, in order of preference
  * @param debianPackage what to install when it is missing
  */
 public record Tool(List<String> commands, String debianPackage) {
@@ -28,7 +28,7 @@ public record Tool(List<String> commands, String debianPackage) {
         .findFirst();
   }
 
-  /** How to get it, for the end of a message. */
+  /** Says how to install the tool, for the end of an error message. */
   public String remedy() {
     return remedy(debianPackage);
   }

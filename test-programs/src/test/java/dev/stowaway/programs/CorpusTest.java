@@ -42,7 +42,11 @@ class CorpusTest {
     return dynamicTest(
         testCase.toString(),
         () ->
-            assertThat(run.get().meets(program.expectation().orElseThrow()))
+            assertThat(
+                    program
+                        .expectation()
+                        .orElseThrow()
+                        .isMetBy(run.get().stdout(), run.get().status()))
                 .as("%s meets its expected file with %s", testCase, run.get())
                 .isEqualTo(!program.directives().stockDiffers()));
   }

@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Tells a trace, a line for each event, indented from each throw to the end of its handler. */
+/** Prints a trace with one line for each event, indented from a throw to the end of its handler. */
 public final class Account {
   private static final int MAX_INDENT = 12;
   private static final int NUMBER_WIDTH = 6;

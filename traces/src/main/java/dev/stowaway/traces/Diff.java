@@ -1,6 +1,6 @@
 package dev.stowaway.traces;
 
-import dev.stowaway.traces.Milestones.Milestone;
+import dev.stowaway.traces.Milestones.Observable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,34 +16,34 @@ public final class Diff {
   private static final int MAX_SHOWN = 8;
 
   /**
-   * Where a thread or stream parts.
+   * The first difference in one thread or output stream.
    *
    * @param eventA the event's number in the first trace; 0 if that has nothing more there
    * @param a what the first trace has there
    */
-  public record Parting(String channel, long eventA, String a, long eventB, String b) {}
+  public record Divergence(String channel, long eventA, String a, long eventB, String b) {}
 
-  /** What one side is ahead by, until the other catches up or differs. */
+  /** Queues the events of one trace until the other trace has matched or contradicted them. */
   private static final class Channel {
-    final Deque<Milestone> a = new ArrayDeque<>();
-    final Deque<Milestone> b = new ArrayDeque<>();
-    boolean parted;
+    final Deque<Observable> a = new ArrayDeque<>();
+    final Deque<Observable> b = new ArrayDeque<>();
+    boolean diverged;
   }
 
   private final TraceReader traceA;
   private final TraceReader traceB;
   private final boolean sameBinary;
-  private final Milestones milestonesA;
-  private final Milestones milestonesB;
+  private final Milestones observablesA;
+  private final Milestones observablesB;
   private final Map<String, Channel> channels = new LinkedHashMap<>();
-  private final List<Parting> partings = new ArrayList<>();
+  private final List<Divergence> divergences = new ArrayList<>();
 
   private Diff(TraceReader a, TraceReader b) {
     traceA = a;
     traceB = b;
     sameBinary = a.header().sha256().equals(b.header().sha256());
-    milestonesA = new Milestones(a, sameBinary);
-    milestonesB = new Milestones(b, sameBinary);
+    observablesA = new Milestones(a, sameBinary);
+    observablesB = new Milestones(b, sameBinary);
   }
 
   /** Reads both traces to their ends. */
@@ -54,27 +54,27 @@ public final class Diff {
   }
 
   /** The first difference of each channel, the earliest first. */
-  public List<Parting> partings() {
-    return partings.stream()
+  public List<Divergence> divergences() {
+    return divergences.stream()
         .sorted(Comparator.comparingLong(p -> p.eventA() != 0 ? p.eventA() : p.eventB()))
         .toList();
   }
 
-  public Finding finding() {
+  public Finding result() {
     List<String> lines = new ArrayList<>();
     lines.add("A: " + traceA.header().summary());
-    lines.add("   " + milestonesA.totals());
+    lines.add("   " + observablesA.totals());
     lines.add("B: " + traceB.header().summary());
-    lines.add("   " + milestonesB.totals());
-    for (Parting parting : partings().stream().limit(MAX_SHOWN).toList()) {
+    lines.add("   " + observablesB.totals());
+    for (Divergence divergence : divergences().stream().limit(MAX_SHOWN).toList()) {
       lines.add("");
-      lines.add("The runs part in " + parting.channel() + ":");
-      lines.add(side("A", parting.eventA(), parting.a()));
-      lines.add(side("B", parting.eventB(), parting.b()));
+      lines.add("The runs part in " + divergence.channel() + ":");
+      lines.add(side("A", divergence.eventA(), divergence.a()));
+      lines.add(side("B", divergence.eventB(), divergence.b()));
     }
     lines.add("");
-    if (partings.size() > MAX_SHOWN) {
-      lines.add("They part in " + Text.count(partings.size() - MAX_SHOWN, "more place") + ".");
+    if (divergences.size() > MAX_SHOWN) {
+      lines.add("They part in " + Text.count(divergences.size() - MAX_SHOWN, "more place") + ".");
     }
     lines.addAll(traceA.warnings());
     lines.addAll(traceB.warnings());
@@ -86,7 +86,7 @@ public final class Diff {
   }
 
   private Finding.Verdict verdict() {
-    if (!partings.isEmpty()) {
+    if (!divergences.isEmpty()) {
       return Finding.Verdict.DIFFERENT;
     }
     return isWhole(traceA) && isWhole(traceB) ? Finding.Verdict.SAME : Finding.Verdict.INCOMPLETE;
@@ -113,48 +113,48 @@ public final class Diff {
   private void compare() {
     boolean more = true;
     while (more) {
-      more = take(milestonesA.next(), true);
-      more |= take(milestonesB.next(), false);
+      more = take(observablesA.next(), true);
+      more |= take(observablesB.next(), false);
     }
     channels.forEach(
         (name, rest) -> {
           boolean missingInB = !rest.a.isEmpty() && traceB.isComplete();
           if (missingInB || (!rest.b.isEmpty() && traceA.isComplete())) {
-            part(name, rest.a.peek(), rest.b.peek());
+            diverge(name, rest.a.peek(), rest.b.peek());
           }
         });
   }
 
-  private boolean take(@Nullable Milestone milestone, boolean fromA) {
-    if (milestone == null) {
+  private boolean take(@Nullable Observable observable, boolean fromA) {
+    if (observable == null) {
       return false;
     }
-    Channel channel = channels.computeIfAbsent(milestone.channel(), name -> new Channel());
-    if (!channel.parted) {
-      (fromA ? channel.a : channel.b).add(milestone);
+    Channel channel = channels.computeIfAbsent(observable.channel(), name -> new Channel());
+    if (!channel.diverged) {
+      (fromA ? channel.a : channel.b).add(observable);
     }
     if (!channel.a.isEmpty() && !channel.b.isEmpty()) {
-      Milestone a = channel.a.remove();
-      Milestone b = channel.b.remove();
+      Observable a = channel.a.remove();
+      Observable b = channel.b.remove();
       if (!a.meaning().equals(b.meaning())) {
-        channel.parted = true;
+        channel.diverged = true;
         channel.a.clear();
         channel.b.clear();
-        part(milestone.channel(), a, b);
+        diverge(observable.channel(), a, b);
       }
     }
     return true;
   }
 
-  private void part(String channel, @Nullable Milestone a, @Nullable Milestone b) {
-    partings.add(new Parting(channel, event(a), description(a), event(b), description(b)));
+  private void diverge(String channel, @Nullable Observable a, @Nullable Observable b) {
+    divergences.add(new Divergence(channel, event(a), description(a), event(b), description(b)));
   }
 
-  private static long event(@Nullable Milestone milestone) {
-    return milestone == null ? 0 : milestone.event();
+  private static long event(@Nullable Observable observable) {
+    return observable == null ? 0 : observable.event();
   }
 
-  private static String description(@Nullable Milestone milestone) {
-    return Optional.ofNullable(milestone).map(Milestone::description).orElse("nothing more");
+  private static String description(@Nullable Observable observable) {
+    return Optional.ofNullable(observable).map(Observable::description).orElse("nothing more");
   }
 }

@@ -75,7 +75,7 @@ public final class Exceptions {
     return at(EventFields.exception(event));
   }
 
-  /** The label of the exception at an address, or the best that can be said. */
+  /** Labels the exception at an address, even one whose throw the trace does not show. */
   public String label(long address) {
     return at(address).map(Thrown::label).orElseGet(() -> "at " + hex(address));
   }

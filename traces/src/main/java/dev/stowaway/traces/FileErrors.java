@@ -10,12 +10,6 @@ import java.nio.file.NoSuchFileException;
 final class FileErrors {
   private FileErrors() {}
 
-  static StowawayException cannotRead(String file, IOException cause) {
-    return new StowawayException(
-        "cannot read %s: %s; name a file written by `run --trace`".formatted(file, reason(cause)),
-        cause);
-  }
-
   static StowawayException cannotWrite(String file, IOException cause) {
     return new StowawayException(
         "cannot write %s: %s; choose a writable place with free space"
@@ -23,7 +17,7 @@ final class FileErrors {
         cause);
   }
 
-  private static String reason(IOException cause) {
+  static String reason(IOException cause) {
     if (cause instanceof NoSuchFileException) {
       return "no such file or folder";
     }

@@ -32,7 +32,7 @@ public record Header(
 
   public Header {
     arguments = List.copyOf(arguments);
-    // Sorted, so that equal headers are equal bytes.
+    // The maps are sorted, so that equal headers are written as equal bytes.
     settings = Collections.unmodifiableMap(new TreeMap<>(settings));
     options = Collections.unmodifiableMap(new TreeMap<>(options));
   }

@@ -32,7 +32,7 @@ final class LineSource implements Closeable {
       super(file);
     }
 
-    /** More than 0, or gzip would not look for a further member. */
+    /** Gzip looks for a further member only if this is above 0. */
     @Override
     public int available() {
       return 1;

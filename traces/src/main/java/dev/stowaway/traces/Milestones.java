@@ -16,11 +16,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reduces a trace to what C++ itself fixes, and no scheme, ISA or optimiser may change: in each
- * thread the throws, the handlers entered and a terminate; the text on each stream; the outcome.
+ * Reduces a trace to the events that C++ defines, which no scheme, ISA or optimiser may change.
+ * They are each thread's throws, catches and terminate, the text on each stream, and the outcome.
  *
- * <p>Inlining merges frames and their landing pads, and dissolves destructors into them. So the
- * pads that run are milestones only between two runs of one binary.
+ * <p>Inlining merges frames and their landing pads, and dissolves destructors into them. So landing
+ * pads are compared only between two runs of one binary.
  */
 final class Milestones {
   /** A longer line of output is compared in pieces. */
@@ -33,19 +33,19 @@ final class Milestones {
    * @param meaning what must be equal
    * @param description what to tell the user
    */
-  record Milestone(String channel, String meaning, long event, String description) {}
+  record Observable(String channel, String meaning, long event, String description) {}
 
   private final TraceReader trace;
   private final boolean sameBinary;
   private final TraceState state = new TraceState();
   private final Narrator narrator = new Narrator(state);
-  private final Deque<Milestone> ready = new ArrayDeque<>();
+  private final Deque<Observable> ready = new ArrayDeque<>();
   private final Map<Integer, StringBuilder> openLines = new TreeMap<>();
-  private final Map<Integer, Milestone> heldCatches = new TreeMap<>();
+  private final Map<Integer, Observable> heldCatches = new TreeMap<>();
   private final Map<Integer, String> clauses = new HashMap<>();
   private final Map<Integer, Long> throwCounts = new HashMap<>();
 
-  /** Tells exceptions of one type apart, in words that hold for any build and schedule. */
+  /** Where each exception was thrown. That identifies it under any build and schedule. */
   private final Map<Long, String> origins = new HashMap<>();
 
   private final Set<Integer> brokeSpecification = new HashSet<>();
@@ -60,7 +60,7 @@ final class Milestones {
     this.sameBinary = sameBinary;
   }
 
-  @Nullable Milestone next() {
+  @Nullable Observable next() {
     while (ready.isEmpty() && !ended) {
       Entry entry = trace.next();
       if (entry == null) {
@@ -94,13 +94,13 @@ final class Milestones {
     } else if (event instanceof UnwindEvent.Throw thrown) {
       long ordinal = throwCounts.merge(step.thread(), 1L, Long::sum);
       origins.put(thrown.exception(), " from throw " + ordinal + " of thread " + step.thread());
-      add(step, milestone(step, "throws " + type(event)));
+      add(step, observable(step, "throws " + type(event)));
     } else if (event instanceof UnwindEvent.Rethrow again) {
       if (again.fromPointer()) {
-        origins.remove(again.exception()); // It may never have been thrown.
+        origins.remove(again.exception()); // make_exception_ptr needs no throw.
       }
       String origin = origins.getOrDefault(again.exception(), "");
-      add(step, milestone(step, "rethrows " + type(event) + origin));
+      add(step, observable(step, "rethrows " + type(event) + origin));
     } else if (event instanceof UnwindEvent.Landing landing) {
       land(step, landing);
     } else if (event instanceof UnwindEvent.BeginCatch) {
@@ -108,13 +108,13 @@ final class Milestones {
       release(step.thread());
       String clause = clauses.getOrDefault(step.thread(), "");
       clauses.remove(step.thread());
-      heldCatches.put(step.thread(), milestone(step, "catches " + type(event) + clause));
+      heldCatches.put(step.thread(), observable(step, "catches " + type(event) + clause));
     } else if (event instanceof UnwindEvent.EndCatch) {
       release(step.thread());
     } else if (event instanceof UnwindEvent.Terminate && terminating.add(step.thread())) {
       // On the way to terminate, some compilers and runtimes begin a catch that no source shows.
       heldCatches.remove(step.thread());
-      add(step, milestone(step, "terminates"));
+      add(step, observable(step, "terminates"));
     }
   }
 
@@ -141,7 +141,7 @@ final class Milestones {
     }
     cleanups++;
     if (sameBinary) {
-      add(step, milestone(step, "runs the cleanups at " + hex(landing.landingPad())));
+      add(step, observable(step, "runs the cleanups at " + hex(landing.landingPad())));
     }
   }
 
@@ -162,19 +162,19 @@ final class Milestones {
     return state.exceptions().of(event).map(Exceptions.Thrown::typeName).orElse("no exception");
   }
 
-  private Milestone milestone(Step step, String meaning) {
+  private Observable observable(Step step, String meaning) {
     long pc = EventFields.pc(step.event());
     String where = (" in " + narrator.function(pc) + "  " + narrator.place(pc)).stripTrailing();
-    return new Milestone("thread " + step.thread(), meaning, step.number(), meaning + where);
+    return new Observable("thread " + step.thread(), meaning, step.number(), meaning + where);
   }
 
-  private void add(Step step, Milestone milestone) {
+  private void add(Step step, Observable observable) {
     release(step.thread());
-    ready.add(milestone);
+    ready.add(observable);
   }
 
   private void release(int thread) {
-    Milestone held = heldCatches.remove(thread);
+    Observable held = heldCatches.remove(thread);
     if (held != null) {
       ready.add(held);
     }
@@ -198,7 +198,7 @@ final class Milestones {
       String channel = stream == 1 ? "standard output" : "standard error";
       String text = line.toString();
       ready.add(
-          new Milestone(
+          new Observable(
               channel, text, trace.lastEvent(), "prints " + Text.quote(Text.decode(text))));
       line.setLength(0);
     }
@@ -211,7 +211,7 @@ final class Milestones {
       ready.addAll(heldCatches.values());
       openLines.forEach(this::endLine);
       String meaning = Kinds.nameOf(outcome) + " " + outcome.status();
-      ready.add(new Milestone("the outcome", meaning, trace.lastEvent(), Narrator.tell(outcome)));
+      ready.add(new Observable("the outcome", meaning, trace.lastEvent(), Narrator.tell(outcome)));
     }
   }
 }

@@ -19,7 +19,7 @@ public final class Narrator {
   /** How a mangled class name starts (Itanium C++ ABI, 5.1.2). */
   private static final Pattern CLASS_TYPE = Pattern.compile("[\\dNSZ]");
 
-  /** One note's text is repeated for each event at its address. No recorded line is longer. */
+  /** Limits the text of a note, which is printed again for each event at its address. */
   private static final int MAX_REPEATED = 400;
 
   private final TraceState state;

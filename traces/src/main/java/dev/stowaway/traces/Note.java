@@ -41,7 +41,8 @@ public sealed interface Note extends Entry {
 
   /**
    * The words that a scheme has put records into and that are no frame's slot, such as a
-   * thread-local one, with what they hold from now on. Of very many, only the newest are listed.
+   * thread-local one, with what they hold from now on. If there are very many, only the newest are
+   * listed.
    */
   record Borrowed(List<Word> words) implements Note {}
 

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The slices of an export that have begun, on each thread's track. None is found by a scan. */
+/** The slices that are open on each thread's track, indexed so that no look-up needs a scan. */
 final class OpenSlices {
   enum Phase {
     FLIGHT,
@@ -31,7 +31,7 @@ final class OpenSlices {
   /** For each thread that has such slices, their indexes, the innermost first. */
   private final Map<Key, NavigableMap<Integer, Deque<Integer>>> places = new HashMap<>();
 
-  /** Says whether the thread is new. */
+  /** Returns true if the thread had no track yet. */
   boolean addTrack(int thread) {
     return tracks.putIfAbsent(thread, new ArrayList<>()) == null;
   }
@@ -40,7 +40,7 @@ final class OpenSlices {
     return tracks.keySet();
   }
 
-  /** A view, the outermost first. */
+  /** A live view of a thread's open slices, the outermost first. */
   List<Slice> track(int thread) {
     return tracks.getOrDefault(thread, List.of());
   }

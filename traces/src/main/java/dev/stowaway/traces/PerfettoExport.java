@@ -125,7 +125,7 @@ public final class PerfettoExport {
   }
 
   private void endPhases(int thread, long exception) throws IOException {
-    // One exception can be in two flights; only what the newest has begun is over.
+    // An exception can be in flight twice. End only the slices inside its newest flight.
     int flight = open.find(thread, Phase.FLIGHT, exception);
     for (Phase phase : List.of(Phase.SEARCH, Phase.CLEANUP)) {
       if (open.find(thread, phase, exception) > flight) {
@@ -150,7 +150,7 @@ public final class PerfettoExport {
     emit("B", thread, slice.name(), Map.of());
   }
 
-  /** Slices must nest, but a handler ends amid the flight that leaves it. That flight is split. */
+  /** Slices must nest, so a flight is split if the handler that it leaves ends during it. */
   private boolean end(int thread, Phase phase, long exception) throws IOException {
     int index = open.find(thread, phase, exception);
     if (index < 0) {

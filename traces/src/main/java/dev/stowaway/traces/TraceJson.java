@@ -65,7 +65,7 @@ public final class TraceJson {
     return !component.getAnnotatedType().isAnnotationPresent(Nullable.class);
   }
 
-  /** Tells Jackson what annotations would, so that the events need none. */
+  /** Gives Jackson the facts that annotations would, so that the event records need none. */
   private static final class Components extends NopAnnotationIntrospector {
     @Override
     public @Nullable Object findSerializer(Annotated member) {

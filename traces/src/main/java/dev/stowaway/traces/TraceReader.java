@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a trace once from start to end, a line at a time. */
 public final class TraceReader implements AutoCloseable {
-  /** The pages' scripts would round a larger number. */
+  /** The pages' JavaScript would round any larger number. */
   private static final long MAX_COUNT = (1L << 53) - 2;
 
   private final String name;
@@ -49,7 +49,7 @@ public final class TraceReader implements AutoCloseable {
     try {
       return open(file.toString(), Files.newInputStream(file), limits);
     } catch (IOException e) {
-      throw FileErrors.cannotRead(file.toString(), e);
+      throw cannotRead(file.toString(), e);
     }
   }
 
@@ -67,7 +67,7 @@ public final class TraceReader implements AutoCloseable {
         throw e;
       }
     } catch (IOException e) {
-      throw FileErrors.cannotRead(name, e);
+      throw cannotRead(name, e);
     }
   }
 
@@ -132,12 +132,12 @@ public final class TraceReader implements AutoCloseable {
     return Optional.ofNullable(outcome);
   }
 
-  /** Whether it shows all that the program had to do. Ask at its end. */
+  /** Whether the run was neither cut nor stopped by a limit. Call it at the end of the trace. */
   boolean isComplete() {
     return outcome != null && !(outcome instanceof Outcome.LimitReached);
   }
 
-  /** What the trace lacks, a sentence each. Ask at its end. */
+  /** A sentence for each thing that the trace lacks. Call it at the end of the trace. */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     if (firstMissing != 0) {
@@ -154,8 +154,15 @@ public final class TraceReader implements AutoCloseable {
     try {
       lines.close();
     } catch (IOException e) {
-      throw FileErrors.cannotRead(name, e);
+      throw cannotRead(name, e);
     }
+  }
+
+  private static StowawayException cannotRead(String file, IOException cause) {
+    return new StowawayException(
+        "cannot read %s: %s; name a file written by `run --trace`"
+            .formatted(file, FileErrors.reason(cause)),
+        cause);
   }
 
   private void noteGapUpTo(long number) {
@@ -190,7 +197,7 @@ public final class TraceReader implements AutoCloseable {
     return decode(line, Header.class);
   }
 
-  /** The next line that is not blank. Half a line at the very end is a cut, and is no damage. */
+  /** The next line that is not blank. A partial last line means that the trace was cut. */
   private @Nullable JsonNode nextLine() {
     try {
       for (byte[] bytes = lines.next(); bytes != null; bytes = lines.next()) {
@@ -216,7 +223,7 @@ public final class TraceReader implements AutoCloseable {
     } catch (ZipException e) {
       throw damaged("the gzip data is corrupt");
     } catch (IOException e) {
-      throw FileErrors.cannotRead(name, e);
+      throw cannotRead(name, e);
     }
   }
 

@@ -79,7 +79,7 @@ public final class TraceState {
     return Optional.ofNullable(stackOfThread.get(thread)).map(stacks::get).map(TraceState::view);
   }
 
-  /** Otherwise its thread has gone on to another stack, as it does from a fiber. */
+  /** False if the stack's thread has switched to another stack, as when it leaves a fiber. */
   public boolean isInUse(Stack stack) {
     return Long.valueOf(stack.base()).equals(stackOfThread.get(stack.thread()));
   }
@@ -107,7 +107,7 @@ public final class TraceState {
     return new Stack(stack.base(), stack.thread(), Collections.unmodifiableList(stack.frames()));
   }
 
-  /** A change that does not fit, as when lines were deleted, goes as far as it can. */
+  /** If lines were deleted from the trace, a change may not fit. Applies the part that does. */
   private void change(Note.Stack change) {
     Stack old = stacks.get(change.base());
     if (old != null) {
@@ -169,7 +169,7 @@ public final class TraceState {
         record, (at, r) -> new LiveRecord(at, r.exception(), r.slot(), r.displaced(), true));
   }
 
-  /** The record that displaced the one now gone takes over that one's displaced value. */
+  /** If a newer record displaced the removed one, it inherits the removed one's displaced value. */
   private void relink(UnwindEvent.Restore restore) {
     records.replaceAll(
         (at, r) ->

@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
  * while the next is gathered.
  */
 public final class TraceWriter implements AutoCloseable {
-  /** In units of about one event's line. Ctrl-C must find the time to write two batches. */
+  /** A batch's size, in lines of a typical event. After Ctrl-C, two must be written in time. */
   private static final int BATCH_WEIGHT = 1000;
 
   private static final int BYTES_PER_WEIGHT = 128;
@@ -146,7 +146,7 @@ public final class TraceWriter implements AutoCloseable {
     } else if (entry instanceof Note.Stack stack) {
       return 1 + stack.frames().size();
     }
-    // The rest are rare, and may be as large as a library.
+    // The other notes are rare and may be as large as a library, so each fills a batch.
     return entry instanceof Note.Borrowed ? 1 : BATCH_WEIGHT;
   }
 

@@ -12,7 +12,7 @@ public final class Verifier {
   private final TraceState state = new TraceState();
   private final Narrator narrator = new Narrator(state);
   private @Nullable Step expected;
-  private @Nullable Finding finding;
+  private @Nullable Finding result;
   private long matched;
 
   public Verifier(TraceReader recorded) {
@@ -20,14 +20,14 @@ public final class Verifier {
     advance();
   }
 
-  /** The finding, as soon as there is one. The run need not go on after that. */
-  public Optional<Finding> finding() {
-    return Optional.ofNullable(finding);
+  /** The result, as soon as it is known. The run need not go on after that. */
+  public Optional<Finding> result() {
+    return Optional.ofNullable(result);
   }
 
   /** Takes the run's next event. */
   public void accept(Step replayed) {
-    if (finding != null) {
+    if (result != null) {
       return;
     }
     if (replayed.equals(expected)) {
@@ -35,14 +35,14 @@ public final class Verifier {
       matched++;
       advance();
     } else {
-      finding = differ("event " + replayed.number(), describe(replayed));
+      result = differ("event " + replayed.number(), describe(replayed));
     }
   }
 
   /** Takes the run's outcome. */
   public Finding finish(Outcome replayed) {
-    if (finding != null) {
-      return finding;
+    if (result != null) {
+      return result;
     }
     if (replayed instanceof Outcome.LimitReached) {
       String count = Text.count(matched, "event");
@@ -69,12 +69,12 @@ public final class Verifier {
       state.apply(entry);
     }
     expected = (Step) entry;
-    // A timeout falls at another event on each run, so it is no more than a cut.
+    // A timeout stops each run at a different event, so it is treated as a cut trace.
     if (expected == null && !recorded.isComplete()) {
       List<String> lines = new ArrayList<>(recorded.warnings());
       recorded.outcome().map(Narrator::tell).ifPresent(lines::add);
       lines.add("As far as the trace goes (" + Text.count(matched, "event") + "), it verifies.");
-      finding = new Finding(Finding.Verdict.INCOMPLETE, lines);
+      result = new Finding(Finding.Verdict.INCOMPLETE, lines);
     }
   }
 

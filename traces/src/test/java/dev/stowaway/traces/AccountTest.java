@@ -53,7 +53,7 @@ class AccountTest {
 
   @Test
   void theStateFollowsAChainOfRecordsInOneSlot() {
-    Story story =
+    Story sample =
         new Story()
             .throwing(8, "i")
             .add(new Note.Stack(1, 0x900, 2, 0, List.of(main(0x77), f())))
@@ -66,7 +66,7 @@ class AccountTest {
                 new UnwindEvent.Restore(
                     8, 0xa0, Story.IN_MAIN, 0x8f8, 0x77, UnwindEvent.Destination.NEWER_RECORD));
 
-    StateReport.print(story.reader(), 5, lines::add);
+    StateReport.print(sample.reader(), 5, lines::add);
     assertThat(lines)
         .endsWith(
             "Thread 1 (running), innermost frame first:",
@@ -76,12 +76,12 @@ class AccountTest {
             "Live records, oldest first:",
             "  0xa0  caught exception #1 (int), slot 0x8f8, displaced 0x77",
             "  0xb0  unwinding exception #2 (char), slot 0x8f8, displaced 0xa0 (a record)");
-    StateReport.print(story.reader(), 6, lines::add);
+    StateReport.print(sample.reader(), 6, lines::add);
     assertThat(lines)
         .endsWith(
             "Live records, oldest first:",
             "  0xb0  unwinding exception #2 (char), slot 0x8f8, displaced 0x77");
-    assertThatThrownBy(() -> StateReport.print(story.reader(), 7, lines::add))
+    assertThatThrownBy(() -> StateReport.print(sample.reader(), 7, lines::add))
         .hasMessage("t has no event 7; choose one from 1 to 6");
   }
 
@@ -95,9 +95,9 @@ class AccountTest {
 
   /** The second exception has the address of the first. */
   private static List<Integer> shown(Filter filter) {
-    Story story = new Story().throwing(8, "i").catching(8, 1).ending(8).switching(1, 2);
+    Story sample = new Story().throwing(8, "i").catching(8, 1).ending(8).switching(1, 2);
     List<String> all = new ArrayList<>();
-    Account.print(story.throwing(8, "c").printing("x").reader(), filter, all::add);
+    Account.print(sample.throwing(8, "c").printing("x").reader(), filter, all::add);
     return all.stream()
         .filter(line -> line.matches(" +\\d+  T.*"))
         .map(line -> Integer.valueOf(line.substring(0, 6).strip()))

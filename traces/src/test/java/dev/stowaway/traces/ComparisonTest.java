@@ -61,31 +61,30 @@ class ComparisonTest {
   void addressesBufferingAndMergedCleanupsDoNotMatterBetweenBinaries() {
     Story inlined = new Story().printing("a").throwing(64, "i").catching(64, 1).printing("\nb\n");
 
-    assertThat(diff(plain(), inlined).partings())
+    assertThat(diff(plain(), inlined).divergences())
         .containsExactly(
-            new Diff.Parting(
+            new Diff.Divergence(
                 "thread 1",
                 2,
                 "runs the cleanups at 0x1080 in f()  a.cpp:4",
                 4,
                 "catches int with catch (int) at 0x2080 in main"));
-    assertThat(diff(plain(), inlined.otherBinary()).finding().verdict()).isEqualTo(SAME);
+    assertThat(diff(plain(), inlined.otherBinary()).result().verdict()).isEqualTo(SAME);
   }
 
   @Test
   void typesClausesOutputAndOutcomeMatter() {
     Story other = new Story().throwing(8, "i").catching(8, 2).printing("a\nc\n").otherBinary();
 
-    assertThat(diff(plain(), other.outcome(new Outcome.Exited(3))).partings())
-        .extracting(Diff.Parting::b)
+    assertThat(diff(plain(), other.outcome(new Outcome.Exited(3))).divergences())
+        .extracting(Diff.Divergence::b)
         .containsExactly(
             "catches int with catch (...) in main",
             "prints \"c\\n\"",
             "The program exited with status 3.");
-    assertThat(diff(new Story().throwing(8, "i"), new Story().throwing(8, "l")).finding().lines())
+    assertThat(diff(new Story().throwing(8, "i"), new Story().throwing(8, "l")).result().lines())
         .contains("  B, event 1: throws long in f()  a.cpp:4");
-    assertThat(diff(plain(), plain().printing("c")).finding().lines())
-        .contains("  A: nothing more");
+    assertThat(diff(plain(), plain().printing("c")).result().lines()).contains("  A: nothing more");
   }
 
   @Test
@@ -93,7 +92,7 @@ class ComparisonTest {
     Story a = new Story().throwing(8, "i").switching(1, 2).throwing(16, "c");
     Story b = new Story().switching(1, 2).throwing(8, "c").switching(2, 1).throwing(16, "i");
 
-    assertThat(diff(a, b).finding().verdict()).isEqualTo(SAME);
+    assertThat(diff(a, b).result().verdict()).isEqualTo(SAME);
   }
 
   @Test
@@ -102,17 +101,17 @@ class ComparisonTest {
     Story direct = new Story().throwing(8, "i").add(terminate);
     Story throughHelper = new Story().throwing(8, "i").catching(8, 2).add(terminate).otherBinary();
 
-    assertThat(diff(direct, throughHelper).partings()).isEqualTo(List.of());
+    assertThat(diff(direct, throughHelper).divergences()).isEqualTo(List.of());
   }
 
   @Test
   void aTraceThatLacksAnEventIsNeverCalledTheSame() {
     String gap = Samples.text(plain().lines).replaceFirst("(?m)^\\{\"n\":5,.*\n", "");
 
-    Finding finding = Diff.of(plain().reader(), Samples.reader(gap)).finding();
+    Finding result = Diff.of(plain().reader(), Samples.reader(gap)).result();
 
-    assertThat(finding.lines()).anyMatch(line -> line.contains("lacks events"));
-    assertThat(finding.verdict()).isEqualTo(INCOMPLETE);
+    assertThat(result.lines()).anyMatch(line -> line.contains("lacks events"));
+    assertThat(result.verdict()).isEqualTo(INCOMPLETE);
   }
 
   @Test
@@ -129,6 +128,6 @@ class ComparisonTest {
   void whatACutTraceLacksIsNoDifference() {
     Diff diff = Diff.of(new Story().throwing(8, "i").cutReader(), plain().reader());
 
-    assertThat(diff.finding().verdict()).isEqualTo(INCOMPLETE);
+    assertThat(diff.result().verdict()).isEqualTo(INCOMPLETE);
   }
 }

@@ -22,11 +22,11 @@ import org.junit.jupiter.api.io.TempDir;
 class GrowthTest {
   @Test
   void aPageOfManyLoadsEndsEarly(@TempDir Path folder) throws IOException {
-    Story story = new Story();
+    Story sample = new Story();
     for (int i = 0; i < 1000; i++) {
-      story.add(new MachineEvent.Load("lib" + i, List.of(new AddressRange(i, i + 1))));
+      sample.add(new MachineEvent.Load("lib" + i, List.of(new AddressRange(i, i + 1))));
     }
-    Path trace = Files.writeString(folder.resolve("t.jsonl"), Samples.text(story.lines));
+    Path trace = Files.writeString(folder.resolve("t.jsonl"), Samples.text(sample.lines));
 
     // 1 + 2 + ... + 894 is the first such sum above 400,000.
     assertThat(Page.of(trace, EventRange.ALL, Limits.DEFAULT).notices())
@@ -36,12 +36,12 @@ class GrowthTest {
   @Test
   void handlersThatEndOldestFirstAreSplitOnlySoOften() throws IOException {
     int fibers = 400;
-    Story story = new Story();
-    LongStream.rangeClosed(1, fibers).forEach(each -> story.throwing(each, "i").catching(each, 1));
-    LongStream.rangeClosed(1, fibers).forEach(story::ending);
+    Story sample = new Story();
+    LongStream.rangeClosed(1, fibers).forEach(each -> sample.throwing(each, "i").catching(each, 1));
+    LongStream.rangeClosed(1, fibers).forEach(sample::ending);
     ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-    PerfettoExport.write(story.reader(), out);
+    PerfettoExport.write(sample.reader(), out);
 
     assertThat(out.toString(UTF_8).lines().count()).isLessThan(fibers * 30);
   }
@@ -50,13 +50,13 @@ class GrowthTest {
   void aLongPathOrLineIsNotRepeatedWhole() {
     String text = "x".repeat(100_000);
     Note.Source source = new Note.Source(text + ".cpp", 1, 1, List.of(text));
-    Story story = new Story();
-    story
+    Story sample = new Story();
+    sample
         .add(new Note.Code(Story.IN_F, "f", 0, "a", source, List.of(), null, null))
         .throwing(8, "i");
     List<String> lines = new ArrayList<>();
 
-    Account.print(story.reader(), Filter.ALL, lines::add);
+    Account.print(sample.reader(), Filter.ALL, lines::add);
 
     assertThat(lines)
         .allMatch(line -> line.length() < 1000)

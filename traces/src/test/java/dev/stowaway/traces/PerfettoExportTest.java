@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PerfettoExportTest {
   /** {@code catch (int) { throw 'c'; }}: the int ends while the char is in flight. */
-  private final Story story =
+  private final Story sample =
       new Story()
           .throwing(8, "i")
           .catching(8, 1)
@@ -36,7 +36,7 @@ class PerfettoExportTest {
 
   private List<String> exported(String phases) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    PerfettoExport.write(story.reader(), out);
+    PerfettoExport.write(sample.reader(), out);
     List<String> events = new ArrayList<>();
     for (JsonNode event : TraceJson.MAPPER.readTree(out.toByteArray()).get("traceEvents")) {
       String phase = event.get("ph").asText();
@@ -124,7 +124,7 @@ class PerfettoExportTest {
   @Test
   void aFailedExportLeavesTheOldFile(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("out.json"), "{\"traceEvents\":[]}");
-    TraceReader damaged = Samples.reader(Samples.text(story.lines).replace("\"n\":5", "oops"));
+    TraceReader damaged = Samples.reader(Samples.text(sample.lines).replace("\"n\":5", "oops"));
 
     assertThatThrownBy(
             () ->

@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs) {
   private static final SchemeChoice STOCK = SchemeChoice.builtin(SchemeChoice.STOCK, Map.of());
 
-  /** For loading a program, and for ending a run that has met its timeout. */
+  /** The time allowed beyond the timeout, for loading a program and for ending its run. */
   private static final Duration GRACE = Duration.ofSeconds(10);
 
   /**
@@ -102,7 +102,9 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     return new Row(subject, program, oracle, Optional.of(stock));
   }
 
-  /** A run's own timeout cannot stop a user's Java code, so the check gives up on that. */
+  /**
+   * A run's timeout cannot stop a loop in a user's Java scheme, so a timer ends the whole check.
+   */
   private Result timedCell(
       Row row, SchemeChoice scheme, WarmStart warm, CompletableFuture<?> alarm) {
     if (scheme.file().isEmpty()) {

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What is the same for every run of a check.
+ * The settings that all runs of a check share.
  *
  * @param budget the guest instructions that a run may take, which is the same on every host
- * @param timeout on the host's clock, for work that the budget does not see
+ * @param timeout on the host's clock, for work that is not counted in instructions
  */
 public record Conditions(
     long budget,
@@ -38,7 +38,7 @@ public record Conditions(
         .withLimits(limits.withTimeout(timeout).withDefault(Limit.OUTPUT, MAX_OUTPUT));
   }
 
-  /** What the user chose, without the guards that a check adds. */
+  /** The run as the user specified it, without the timeout and output limit that a check adds. */
   RunSpec asGiven(Path binary) {
     RunSpec spec =
         RunSpec.of(binary).withSeed(seed).withLibraryPath(libraryPath).withLimits(limits);

@@ -92,7 +92,7 @@ public final class FailurePages {
         : Optional.empty();
   }
 
-  /** Gives the fragment that opens the page at the first violation, or else where the runs part. */
+  /** Gives the fragment that opens the page at the first violation, or else at the divergence. */
   private String write(Result result, Path file) {
     Subject subject = result.subject();
     Program program =
@@ -117,7 +117,7 @@ public final class FailurePages {
     return step.isEmpty() ? "#step=parting" : "#b=" + step.getAsLong();
   }
 
-  /** A scheme that passed here, or else the nearest there is to the usual behaviour. */
+  /** The scheme to show beside a failure: one that passed, or else stock, ra-slot or tls. */
   private SchemeChoice reference(Result failed) {
     boolean noStock = failed.subject().isFreestanding() || failed.scheme().isStock();
     String usual =

@@ -59,7 +59,7 @@ public final class Oracle {
         finished ? "%s, but %s has status %d".formatted(ending, name, expected.status()) : ending);
   }
 
-  /** Whether the program came to an end of its own. */
+  /** Whether the program exited or was killed by a signal, and was not stopped by the simulator. */
   static boolean isFinished(Outcome outcome) {
     return outcome instanceof Outcome.Exited || outcome instanceof Outcome.Killed;
   }

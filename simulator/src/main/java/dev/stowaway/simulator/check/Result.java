@@ -56,7 +56,7 @@ public record Result(
         "%s on %s (%s)".formatted(scheme.label(), subject.name(), subject.buildLabel()));
   }
 
-  /** What a reader needs to follow it up, on several lines. */
+  /** The violations, the reason, the warnings and the command that repeats the run. */
   public String explanation() {
     StringBuilder text = new StringBuilder();
     violations.forEach(violation -> text.append(violation.describe()).append('\n'));

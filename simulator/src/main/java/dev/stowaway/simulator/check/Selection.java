@@ -170,7 +170,7 @@ public final class Selection {
     }
   }
 
-  /** An ISA that was asked for by name stays, so that what it lacks is an error. */
+  /** Leaves out ISAs that cannot run here, unless the user named them and so must get an error. */
   private List<Target> targets() {
     List<Target> targets = new ArrayList<>();
     for (Target target : Target.values()) {

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * One of several parts of a table, which have no row in common and together have all.
+ * One of several parts of the verdict table. Each row is in exactly one part.
  *
  * @param index from 1
  */

@@ -14,7 +14,7 @@ import java.util.Optional;
  * One build of one program: a row of the verdict table.
  *
  * @param name the file's name without its extension, or its path if another row has that name
- * @param given how {@code stowaway run} would be told of it
+ * @param given the program as it is named on the command line of {@code stowaway run}
  * @param build empty for a binary that exists already
  * @param source empty for a user's binary
  */

@@ -137,7 +137,7 @@ final class Trial implements Instrument {
     return isJudgedByOutput() ? "" : "after that the run was cut short: " + ending();
   }
 
-  /** What the machine cannot do is no fault of a scheme, but a runtime that gives up is. */
+  /** A scheme fails if the runtime gives up, but not if the machine lacks a feature. */
   private boolean isJudgedByOutput() {
     return finished()
         || outcome instanceof Outcome.Deadlocked

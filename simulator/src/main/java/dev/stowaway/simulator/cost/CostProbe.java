@@ -56,7 +56,7 @@ public final class CostProbe {
         scheme, isa(), samples, perThread, OptionalLong.of(Arena.RECORD_WORDS * wordSize));
   }
 
-  /** Nothing if the scheme gets the run wrong. */
+  /** Runs one scenario. The result is empty if the run goes wrong under this scheme. */
   private Optional<Marks> run(SchemeChoice scheme, String scenario) {
     Monitor monitor = Monitor.windingDown(violation -> {});
     Marks marks = new Marks();

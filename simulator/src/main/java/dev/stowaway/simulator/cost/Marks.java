@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Marks implements Instrument {
   private static final String MARK = "cost_mark";
 
-  /** Some ten times what stock needs. */
+  /** The limit on a run's instructions, which is about ten times what stock needs. */
   private static final long BUDGET = 100_000_000;
 
   private final SortedMap<Integer, Sample> byDepth = new TreeMap<>();

@@ -7,9 +7,7 @@ import dev.stowaway.traces.page.EventRange;
 
 /** Stops a run long after its page is full, so that an endless program cannot fill the disk. */
 final class EventLimit implements Instrument {
-  /**
-   * How far past the start of a page a run goes, to count what is left out and to find a parting.
-   */
+  /** How far past the start of a page a run goes, to count the rest and to find a divergence. */
   private static final long EVENTS = 250_000;
 
   private final long from;

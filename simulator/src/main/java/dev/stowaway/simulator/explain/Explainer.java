@@ -80,7 +80,7 @@ public record Explainer(
         : page.withNotice("The program was stopped, long after this page was full.");
   }
 
-  /** Says whether the run was left to end by itself. */
+  /** Records a run, and returns false if the limit on events stopped it. */
   private boolean record(Path file, RunSpec spec, Streams guest, List<Instrument> instruments) {
     EventLimit limit = new EventLimit(range);
     try (Recording recording =

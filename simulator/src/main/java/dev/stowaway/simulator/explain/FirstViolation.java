@@ -10,7 +10,7 @@ public final class FirstViolation {
   private long latest;
   private OptionalLong step = OptionalLong.empty();
 
-  /** What the run must be given. */
+  /** The instruments to attach to the run. */
   public Instrument[] instruments() {
     return new Instrument[] {
       new Numbering(each -> latest = each.number()),

@@ -13,7 +13,7 @@ import java.util.Optional;
 record Attempt(
     Schedule schedule,
     int preemptions,
-    Trail trail,
+    Trail log,
     Outcome outcome,
     long turns,
     Optional<String> failure) {}

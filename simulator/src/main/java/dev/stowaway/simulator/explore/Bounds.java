@@ -4,10 +4,10 @@ import dev.stowaway.abi.StowawayException;
 import java.time.Duration;
 
 /**
- * How far a search goes.
+ * The limits of a search.
  *
  * @param preemptions the most in one schedule
- * @param mixedPreemptions the most in a schedule that also has an injection, of which it has one
+ * @param mixedPreemptions the most in a schedule that also has an injection; none has two
  * @param anyOrder whether a thread may take over out of turn at no cost, however many there are
  * @param time the budget on the host's clock
  * @param runs the budget in runs

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.explore;
 
-/** Something other than the usual that can happen at a step. */
+/** An alternative to the default course at one step. */
 public sealed interface Choice {
   /** Another thread runs. */
   record Switch(int thread) implements Choice {}

@@ -3,7 +3,7 @@ package dev.stowaway.simulator.explore;
 import java.util.List;
 import java.util.Optional;
 
-/** What a search came to. */
+/** The result of a search. */
 public sealed interface Conclusion {
   /**
    * No schedule within a bound fails.
@@ -16,9 +16,9 @@ public sealed interface Conclusion {
   /**
    * A schedule fails, and has failed alike on a second machine.
    *
-   * @param story a table of what happened, with a column for each thread
+   * @param timeline a table of what happened, with a column for each thread
    */
-  record Failed(Schedule schedule, int preemptions, String failure, List<String> story)
+  record Failed(Schedule schedule, int preemptions, String failure, List<String> timeline)
       implements Conclusion {}
 
   /**

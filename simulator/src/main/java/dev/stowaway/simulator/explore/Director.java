@@ -18,16 +18,16 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one run from step to step, and carries out what a strategy chooses at each. */
+/** Stops a run at each step, asks a strategy for a choice, and carries that choice out. */
 public final class Director implements Instrument, Controller, AccessListener {
   /** A thread that runs this many instructions while others wait is taken to be spinning. */
   static final long TURN = 50_000;
 
   private static final int NOBODY = 0;
 
-  /** What a run is watched for, beside its choices. */
+  /** Receives the accesses and turns of a run. */
   interface Listener {
-    /** The running thread is past any interruption, and makes an access. */
+    /** The running thread makes an access, after any preemption or injection at that step. */
     default void accessed(int thread, Step access) {}
 
     /** A thread begins another turn. This may end the run. */
@@ -65,7 +65,7 @@ public final class Director implements Instrument, Controller, AccessListener {
     injections.forEach(each -> injectors.put(each, each.injector(this)));
   }
 
-  /** Itself and its injectors, which must come before a run's other instruments. */
+  /** The driver and its injectors. They must come before a run's other instruments. */
   List<Instrument> instruments() {
     List<Instrument> all = new ArrayList<>(List.of(this));
     all.addAll(injectors.values());
@@ -80,7 +80,7 @@ public final class Director implements Instrument, Controller, AccessListener {
     return preemptions;
   }
 
-  /** Whether what happens now is an injection's doing, and not the program's. */
+  /** Whether the current event is caused by an injection, and not by the program. */
   boolean isInjecting() {
     return injecting;
   }

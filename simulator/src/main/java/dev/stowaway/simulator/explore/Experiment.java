@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 final class Experiment implements AutoCloseable {
   static final String TIME_WAS_UP = "the time was up; raise --max-time";
 
-  /** A run is given up when it has had this many times the first one's turns, and some more. */
-  private static final int PATIENCE_FACTOR = 10;
+  /** A run is given up after this many times the first run's turns, plus {@link #EXTRA_TURNS}. */
+  private static final int TURNS_FACTOR = 10;
 
-  private static final int PATIENCE_TURNS = 2000;
+  private static final int EXTRA_TURNS = 2000;
 
   private final ElfImage image;
   private final RunSpec spec;
@@ -77,18 +77,19 @@ final class Experiment implements AutoCloseable {
   }
 
   /**
-   * Runs a failure again on a new machine, as {@code run --schedule} would, and tells its story.
+   * Runs a failure again on a new machine, as {@code run --schedule} would, and records its
+   * timeline.
    */
   Conclusion.Failed confirm(Attempt failed) {
-    Story story = new Story();
+    Story recorder = new Story();
     Strategy again = Strategy.following(failed.schedule().deviations());
-    Attempt replay = attempt(again, () -> false, Optional.of(story), List.of());
+    Attempt replay = attempt(again, () -> false, Optional.of(recorder), List.of());
     if (!replay.failure().equals(failed.failure())
         || !replay.schedule().equals(failed.schedule())) {
       throw unrepeatable(failed.schedule());
     }
     return new Conclusion.Failed(
-        failed.schedule(), failed.preemptions(), failed.failure().orElseThrow(), story.table());
+        failed.schedule(), failed.preemptions(), failed.failure().orElseThrow(), recorder.table());
   }
 
   @Override
@@ -99,22 +100,22 @@ final class Experiment implements AutoCloseable {
   private Attempt attempt(
       Strategy strategy,
       BooleanSupplier timeIsUp,
-      Optional<Story> story,
+      Optional<Story> recorder,
       List<Instrument> watchers) {
-    Trail trail = new Trail(strategy);
-    Progress progress = new Progress(trail, timeIsUp);
-    Director director = new Director(trail, injections, progress);
+    Trail log = new Trail(strategy);
+    Progress progress = new Progress(log, timeIsUp);
+    Director driver = new Director(log, injections, progress);
     Monitor monitor =
-        Monitor.windingDown(violation -> story.ifPresent(told -> told.broke(violation)));
-    List<Instrument> instruments = new ArrayList<>(director.instruments());
-    story.ifPresent(told -> instruments.add(told.directedBy(director)));
+        Monitor.windingDown(violation -> recorder.ifPresent(each -> each.addViolation(violation)));
+    List<Instrument> instruments = new ArrayList<>(driver.instruments());
+    recorder.ifPresent(each -> instruments.add(each.drivenBy(driver)));
     instruments.add(monitor);
     instruments.addAll(watchers);
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     Streams streams = Streams.withInput(stdin).withOutput(stdout).withWarnings(warnings::add);
 
     Outcome outcome =
-        Run.execute(story.isPresent() ? Machine::load : warm, spec, image, streams, instruments)
+        Run.execute(recorder.isPresent() ? Machine::load : warm, spec, image, streams, instruments)
             .outcome();
 
     Optional<String> failure =
@@ -122,9 +123,9 @@ final class Experiment implements AutoCloseable {
             .findFirst()
             .map(Violation::describe)
             .or(() -> wrongEnding(outcome, stdout.toByteArray(), monitor));
-    Schedule schedule = new Schedule(injections, director.taken());
+    Schedule schedule = new Schedule(injections, driver.taken());
     Attempt attempt =
-        new Attempt(schedule, director.preemptions(), trail, outcome, progress.turns, failure);
+        new Attempt(schedule, driver.preemptions(), log, outcome, progress.turns, failure);
     first = first == null ? attempt : first;
     return attempt;
   }
@@ -133,7 +134,7 @@ final class Experiment implements AutoCloseable {
     if (outcome instanceof Outcome.LimitReached) {
       return Optional.empty();
     } else if (outcome instanceof Outcome.Unsupported unsupported && !monitor.endedInRuntime()) {
-      // What the machine cannot do is no fault of a schedule, but a runtime that gives up is.
+      // A schedule fails if the runtime gives up, but not if the machine lacks a feature.
       throw new StowawayException(unsupported.message());
     } else if (oracle.isPresent() && !(outcome instanceof Outcome.Deadlocked)) {
       return oracle.get().difference(stdout, outcome);
@@ -148,24 +149,24 @@ final class Experiment implements AutoCloseable {
   }
 
   private final class Progress implements Director.Listener {
-    private final Trail trail;
+    private final Trail log;
     private final BooleanSupplier timeIsUp;
     private long turns;
 
-    Progress(Trail trail, BooleanSupplier timeIsUp) {
-      this.trail = trail;
+    Progress(Trail log, BooleanSupplier timeIsUp) {
+      this.log = log;
       this.timeIsUp = timeIsUp;
     }
 
     @Override
     public void accessed(int thread, Step access) {
-      trail.accessed(thread, access);
+      log.accessed(thread, access);
     }
 
     @Override
     public void turnBegins() {
       turns++;
-      if (first != null && turns > PATIENCE_FACTOR * first.turns() + PATIENCE_TURNS) {
+      if (first != null && turns > TURNS_FACTOR * first.turns() + EXTRA_TURNS) {
         throw RunEnded.atLimit("it ran far longer than the first schedule, and may never end");
       } else if (timeIsUp.getAsBoolean()) {
         throw RunEnded.atLimit(TIME_WAS_UP);

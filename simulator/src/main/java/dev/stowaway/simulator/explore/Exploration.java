@@ -13,15 +13,15 @@ public record Exploration(
     Duration cpuBefore = cpuTime();
     // A run looks at the clock between turns, and a thread that masks preemption has none.
     RunSpec bounded = spec.withTimeout(spec.limits().timeout().orElse(bounds.time()));
-    try (Experiment experiment = new Experiment(subject, image, bounded, injections)) {
-      Search search = new Search(experiment, bounds, spec.seed());
+    try (Experiment runner = new Experiment(subject, image, bounded, injections)) {
+      Search search = new Search(runner, bounds, spec.seed());
       Conclusion conclusion = search.run();
       Report.Effort effort =
           new Report.Effort(
               search.runs(), search.randomRuns(), search.elapsed(), cpuTime().minus(cpuBefore));
-      var polls = PollTable.after(conclusion, this, experiment, search::timeIsUp);
+      var polls = PollTable.after(conclusion, this, runner, search::timeIsUp);
       return new Report(
-          this, conclusion, polls, effort, experiment.hasExpectedFile(), experiment.warnings());
+          this, conclusion, polls, effort, runner.hasExpectedFile(), runner.warnings());
     }
   }
 

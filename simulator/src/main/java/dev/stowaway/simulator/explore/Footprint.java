@@ -6,8 +6,8 @@ import java.util.Set;
 
 /** The words that other threads touched while one was preempted, in all schedules from there. */
 final class Footprint {
-  /** Accesses are of different sizes, and none crosses a multiple of this. */
-  private static final long GRAIN = Long.BYTES;
+  /** Accesses differ in size, but none crosses a multiple of this many bytes. */
+  private static final long WORD_SIZE = Long.BYTES;
 
   private final int preempted;
   private final Set<Long> touched = new HashSet<>();
@@ -45,6 +45,6 @@ final class Footprint {
   }
 
   private static long word(Step access) {
-    return access.address() / GRAIN;
+    return access.address() / WORD_SIZE;
   }
 }

@@ -22,11 +22,11 @@ public enum Injection {
     return Arrays.stream(values()).filter(each -> each.letter == letter).findFirst();
   }
 
-  /** Makes what carries it out in one run. */
-  Injector injector(Director director) {
+  /** Makes the injector for one run. */
+  Injector injector(Director driver) {
     return switch (this) {
-      case SIGNALS -> new SignalInjector(director);
-      case INTERRUPTS -> new InterruptInjector(director);
+      case SIGNALS -> new SignalInjector(driver);
+      case INTERRUPTS -> new InterruptInjector(driver);
     };
   }
 }

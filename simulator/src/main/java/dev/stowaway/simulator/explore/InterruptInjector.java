@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 final class InterruptInjector implements Injector, PollListener {
   static final Choice.Inject INTERRUPT = new Choice.Inject(Injection.INTERRUPTS, 0);
 
-  private final Director director;
+  private final Director driver;
   private @Nullable Interrupts interrupts;
 
-  InterruptInjector(Director director) {
-    this.director = director;
+  InterruptInjector(Director driver) {
+    this.driver = driver;
   }
 
   @Override
@@ -33,7 +33,7 @@ final class InterruptInjector implements Injector, PollListener {
 
   @Override
   public void reached(PollPoint point) {
-    director.reach(new Step(Step.Kind.POLL, interrupts().site(), Phrases.pollPoint(point)));
+    driver.reach(new Step(Step.Kind.POLL, interrupts().site(), describe(point)));
   }
 
   @Override
@@ -46,6 +46,15 @@ final class InterruptInjector implements Injector, PollListener {
   @Override
   public void inject(int variant) {
     interrupts().inject();
+  }
+
+  static String describe(PollPoint point) {
+    return switch (point) {
+      case EXPLICIT -> "a poll";
+      case UNMASK -> "the end of a mask";
+      case ALLOCATION -> "operator new";
+      case WAIT -> "a wait";
+    };
   }
 
   private Interrupts interrupts() {

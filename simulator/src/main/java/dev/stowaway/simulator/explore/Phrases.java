@@ -15,7 +15,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Events in a few words each, to fit a column. Exceptions are numbered as they are thrown. */
+/**
+ * Describes events in a few words each, to fit a column. Exceptions are numbered as they are
+ * thrown.
+ */
 final class Phrases {
   private static final int MAX_OUTPUT = 60;
 
@@ -44,7 +47,8 @@ final class Phrases {
       return Optional.of("posts work %d (%s)".formatted(posted.work(), words(posted.kind())));
     } else if (event instanceof BreakerEvent.WorkStarted started) {
       return Optional.of(
-          "takes work %d at %s".formatted(started.work(), pollPoint(started.point())));
+          "takes work %d at %s"
+              .formatted(started.work(), InterruptInjector.describe(started.point())));
     } else if (event instanceof BreakerEvent.WorkDelayed delayed) {
       return Optional.of(
           "delays work %d (%s)".formatted(delayed.work(), words(delayed.obstacle())));
@@ -56,15 +60,6 @@ final class Phrases {
           "prints " + Text.quote(text.substring(0, Math.min(text.length(), MAX_OUTPUT))));
     }
     return Optional.empty();
-  }
-
-  static String pollPoint(BreakerEvent.PollPoint point) {
-    return switch (point) {
-      case EXPLICIT -> "a poll";
-      case UNMASK -> "the end of a mask";
-      case ALLOCATION -> "operator new";
-      case WAIT -> "a wait";
-    };
   }
 
   static String access(Access access, String word, long before, long after) {

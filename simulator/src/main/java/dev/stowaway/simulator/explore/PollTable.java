@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public record PollTable(List<Row> rows, int uncaught) {
   private static final int MAX_ROWS = 40;
 
-  /** What came of an interrupt. */
+  /** The result of an interrupt at one poll point. */
   public enum Verdict {
     HOLDS("holds"),
     FAILS("FAILS"),
@@ -38,9 +38,9 @@ public record PollTable(List<Row> rows, int uncaught) {
   /** One poll point. Its place is safe to print. */
   public record Row(int thread, String place, Verdict verdict, Schedule schedule) {}
 
-  /** There is none unless the search held, or has failed for an injection. */
+  /** Makes the table, if the search injected interrupts and either held or failed for one. */
   static Optional<PollTable> after(
-      Conclusion conclusion, Exploration search, Experiment experiment, BooleanSupplier timeIsUp) {
+      Conclusion conclusion, Exploration search, Experiment runner, BooleanSupplier timeIsUp) {
     boolean held = conclusion instanceof Conclusion.Held;
     boolean failed =
         conclusion instanceof Conclusion.Failed failure
@@ -49,24 +49,24 @@ public record PollTable(List<Row> rows, int uncaught) {
     if (!search.injections().contains(Injection.INTERRUPTS) || !(held || failed)) {
       return Optional.empty();
     }
-    Survey survey = new Survey();
-    experiment.attempt(survey, () -> false, List.of(survey));
+    PollCollector collector = new PollCollector();
+    runner.attempt(collector, () -> false, List.of(collector));
     List<Row> rows = new ArrayList<>();
-    for (Point point : survey.points) {
+    for (Point point : collector.points) {
       List<Deviation> one = List.of(point.with(InterruptInjector.INTERRUPT));
-      Verdict verdict = held ? Verdict.HOLDS : verdict(experiment, one, timeIsUp);
-      String place = point.step().name() + " in " + survey.places.get(point.step().address());
+      Verdict verdict = held ? Verdict.HOLDS : verdict(runner, one, timeIsUp);
+      String place = point.step().name() + " in " + collector.places.get(point.step().address());
       rows.add(new Row(point.thread(), place, verdict, new Schedule(search.injections(), one)));
     }
-    return Optional.of(new PollTable(List.copyOf(rows), survey.uncaught));
+    return Optional.of(new PollTable(List.copyOf(rows), collector.uncaught));
   }
 
   private static Verdict verdict(
-      Experiment experiment, List<Deviation> choices, BooleanSupplier timeIsUp) {
+      Experiment runner, List<Deviation> choices, BooleanSupplier timeIsUp) {
     if (timeIsUp.getAsBoolean()) {
       return Verdict.NOT_TRIED;
     }
-    Attempt attempt = experiment.attempt(Strategy.following(choices), timeIsUp);
+    Attempt attempt = runner.attempt(Strategy.following(choices), timeIsUp);
     if (attempt.failure().isPresent()) {
       return Verdict.FAILS;
     }
@@ -103,7 +103,7 @@ public record PollTable(List<Row> rows, int uncaught) {
   }
 
   /** Follows the first schedule and notes its poll points. */
-  private static final class Survey implements Strategy, Instrument {
+  private static final class PollCollector implements Strategy, Instrument {
     final List<Point> points = new ArrayList<>();
     final Map<Long, String> places = new HashMap<>();
     int uncaught;

@@ -22,7 +22,7 @@ final class RandomPriorities implements Strategy {
   private int switchPoints;
   private int injectionPoints;
 
-  /** Takes the lengths to expect from an earlier run. */
+  /** Estimates the number of steps from an earlier run. */
   RandomPriorities(SplittableRandom random, Trail earlier, int mostDrops) {
     this.random = random;
     for (int left = mostDrops == 0 ? 0 : 1 + random.nextInt(mostDrops); left > 0; left--) {

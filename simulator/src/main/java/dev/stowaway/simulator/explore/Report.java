@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The result of an exploration, and its account for a reader. */
+/** The result of an exploration, and its text for a reader. */
 public record Report(
     Exploration exploration,
     Conclusion conclusion,
@@ -108,7 +108,7 @@ public record Report(
         cost.append(" and 1 ").append(inject.injection().noun);
       }
     }
-    List<String> lines = new ArrayList<>(failed.story());
+    List<String> lines = new ArrayList<>(failed.timeline());
     lines.add("");
     lines.add("failed with %s:".formatted(cost));
     failed.failure().lines().forEach(line -> lines.add("  " + line));

@@ -2,6 +2,7 @@ package dev.stowaway.simulator.explore;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.simulator.run.FixedSchedule;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
 import java.util.ArrayList;
@@ -13,12 +14,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * One way through a program, as its departures from the usual one: each thread runs until it
+ * A thread schedule, given as its deviations from the default. By default each thread runs until it
  * blocks, exits or yields, and then the next in turn does.
  *
  * @param injections those that were on offer, since they add steps
  */
-public record Schedule(Set<Injection> injections, List<Deviation> deviations) {
+public record Schedule(Set<Injection> injections, List<Deviation> deviations)
+    implements FixedSchedule {
   private static final String VERSION = "v1";
   private static final char SWITCH = 't';
   private static final Pattern HEAD = Pattern.compile(VERSION + "([a-z]{0,8})");
@@ -43,6 +45,7 @@ public record Schedule(Set<Injection> injections, List<Deviation> deviations) {
   }
 
   /** As in {@code v1s-2.41t3-3.7s0}: thread 2 gives way to 3, which then gets a signal. */
+  @Override
   public String token() {
     StringBuilder token = new StringBuilder(VERSION);
     injections.stream().sorted().forEach(each -> token.append(each.letter));
@@ -57,18 +60,18 @@ public record Schedule(Set<Injection> injections, List<Deviation> deviations) {
     return token.toString();
   }
 
-  /** The instruments that make one run follow this schedule, and warn if it could not. */
+  @Override
   public List<Instrument> follow(Consumer<String> warnings) {
-    Director director = new Director(Strategy.following(deviations), injections);
-    List<Instrument> instruments = new ArrayList<>(director.instruments());
+    Director driver = new Director(Strategy.following(deviations), injections);
+    List<Instrument> instruments = new ArrayList<>(driver.instruments());
     instruments.add(
         new Instrument() {
           @Override
           public void ended(Run run, Outcome outcome) {
-            if (director.taken().size() < deviations.size()) {
+            if (driver.taken().size() < deviations.size()) {
               warnings.accept(
                   "only %d of the schedule's %d choices could be made; use the program, scheme and options that explore was given"
-                      .formatted(director.taken().size(), deviations.size()));
+                      .formatted(driver.taken().size(), deviations.size()));
             }
           }
         });

@@ -9,27 +9,28 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 
 /**
- * Spends a budget. The systematic search comes first. Once it has used half, every other run has
- * random priorities, which reach what lies late in a large program.
+ * Tries schedules until one fails, all have held, or the budget of time or runs is used up. The
+ * search starts systematically. After half the budget, every other run has random priorities, which
+ * can reach the late steps of a large program.
  */
 final class Search {
-  /** With more threads, their orders alone are too many: eight have 40,320. */
+  /** With more threads there are too many orders to try: eight threads have 40,320. */
   private static final int MAX_THREADS_IN_ANY_ORDER = 3;
 
   private static final int MAX_SHRINK_RUNS = 500;
 
   /** Ends the search from within a run. */
-  private static final class Over extends RuntimeException {
+  private static final class SearchEnded extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     final transient Conclusion conclusion;
 
-    Over(Conclusion conclusion) {
+    SearchEnded(Conclusion conclusion) {
       this.conclusion = conclusion;
     }
   }
 
-  private final Experiment experiment;
+  private final Experiment runner;
   private final Bounds bounds;
   private final SplittableRandom random;
   private final long start = System.nanoTime();
@@ -37,23 +38,23 @@ final class Search {
   private long runs;
   private long randomRuns;
 
-  Search(Experiment experiment, Bounds bounds, long seed) {
-    this.experiment = experiment;
+  Search(Experiment runner, Bounds bounds, long seed) {
+    this.runner = runner;
     this.bounds = bounds;
     this.random = new SplittableRandom(seed);
   }
 
   Conclusion run() {
     try {
-      Trail usual = attempt(Strategy.following(List.of())).trail();
+      Trail usual = attempt(Strategy.following(List.of())).log();
       Optional<Conclusion.Held> held =
           bounds.method() == Bounds.Method.RANDOM ? Optional.empty() : systematically(usual);
       while (held.isEmpty()) {
         attemptAtRandom(usual);
       }
       return held.get();
-    } catch (Over over) {
-      return over.conclusion;
+    } catch (SearchEnded ended) {
+      return ended.conclusion;
     }
   }
 
@@ -102,14 +103,14 @@ final class Search {
     attempt(new RandomPriorities(random.split(), usual, bounds.preemptions()));
   }
 
-  /** Returns only a run that has ended well. */
+  /** Makes one run, and ends the search if that run fails or meets a limit. */
   private Attempt attempt(Strategy strategy) {
     requireBudget();
     runs++;
-    Attempt attempt = experiment.attempt(strategy, this::timeIsUp);
+    Attempt attempt = runner.attempt(strategy, this::timeIsUp);
     if (attempt.failure().isPresent()) {
       boolean byChance = strategy instanceof RandomPriorities;
-      throw new Over(experiment.confirm(byChance ? shrink(attempt) : attempt));
+      throw new SearchEnded(runner.confirm(byChance ? shrink(attempt) : attempt));
     }
     if (attempt.outcome() instanceof Outcome.LimitReached limit) {
       if (runs > 1) {
@@ -123,14 +124,14 @@ final class Search {
     return attempt;
   }
 
-  /** Drops each choice that the failure can do without, from the last to the first. */
+  /** Drops each choice that is not needed for the failure, from the last to the first. */
   private Attempt shrink(Attempt failed) {
     Attempt smallest = failed;
     int index = failed.schedule().deviations().size() - 1;
     for (int tries = 0; index >= 0 && tries < MAX_SHRINK_RUNS && !timeIsUp(); tries++) {
       List<Deviation> fewer = new ArrayList<>(smallest.schedule().deviations());
       fewer.remove(index);
-      Attempt attempt = experiment.attempt(Strategy.following(fewer), this::timeIsUp);
+      Attempt attempt = runner.attempt(Strategy.following(fewer), this::timeIsUp);
       if (attempt.failure().isPresent()) {
         smallest = attempt;
       }
@@ -156,7 +157,7 @@ final class Search {
     return elapsed().compareTo(bounds.time()) >= 0;
   }
 
-  private Over outOfBudget(String reason) {
-    return new Over(new Conclusion.OutOfBudget(reason, reached));
+  private SearchEnded outOfBudget(String reason) {
+    return new SearchEnded(new Conclusion.OutOfBudget(reason, reached));
   }
 }

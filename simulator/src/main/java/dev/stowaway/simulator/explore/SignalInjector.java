@@ -22,14 +22,14 @@ final class SignalInjector implements Injector {
   /** A throw calls malloc, which is not safe in a handler that may have interrupted it. */
   private static final List<Choice.Inject> QUERY_ONLY = offer(Probe.QUERY);
 
-  private final Director director;
+  private final Director driver;
   private final Set<Long> landedIn = new HashSet<>();
   private final Set<Long> observed = new HashSet<>();
   private @Nullable Guest guest;
   private @Nullable JavaRuntime runtime;
 
-  SignalInjector(Director director) {
-    this.director = director;
+  SignalInjector(Director driver) {
+    this.driver = driver;
   }
 
   @Override
@@ -53,7 +53,7 @@ final class SignalInjector implements Injector {
 
   @Override
   public List<Choice.Inject> offers(Step step) {
-    if (director.control().blocksSignal(SIGUSR1)) {
+    if (driver.control().blocksSignal(SIGUSR1)) {
       return List.of();
     }
     return switch (step.kind()) {
@@ -65,7 +65,7 @@ final class SignalInjector implements Injector {
 
   @Override
   public void inject(int variant) {
-    director.signal(SIGUSR1, runtime().addressOf(Probe.values()[variant]));
+    driver.signal(SIGUSR1, runtime().addressOf(Probe.values()[variant]));
   }
 
   private void observeTailCalls(long landingPad) {
@@ -78,7 +78,7 @@ final class SignalInjector implements Injector {
 
   private void atInstruction() {
     if (anyRecord()) {
-      director.reach(Step.of(Step.Kind.INSTRUCTION));
+      driver.reach(Step.of(Step.Kind.INSTRUCTION));
     }
   }
 

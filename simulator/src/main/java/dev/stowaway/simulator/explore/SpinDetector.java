@@ -2,7 +2,7 @@ package dev.stowaway.simulator.explore;
 
 /** Notices a call into the runtime that keeps going back to the same word or two. */
 final class SpinDetector {
-  private static final int PATIENCE = 16;
+  private static final int REPEATS_IN_A_SPIN = 16;
 
   private long last;
   private long beforeLast;
@@ -18,6 +18,6 @@ final class SpinDetector {
       beforeLast = last;
       last = address;
     }
-    return repeats > 0 && repeats % PATIENCE == 0;
+    return repeats > 0 && repeats % REPEATS_IN_A_SPIN == 0;
   }
 }

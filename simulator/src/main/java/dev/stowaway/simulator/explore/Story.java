@@ -20,21 +20,21 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells what each thread did in a run, up to its first violation: the life of exceptions, where
+ * Records what each thread did in a run, up to the first violation: its throws and catches, where
  * threads were stopped, and the accesses to the scheme's process-wide memory.
  */
 final class Story implements Instrument {
   private final Timeline timeline = new Timeline();
   private final Phrases phrases = new Phrases();
-  private @Nullable Director director;
+  private @Nullable Director driver;
   private @Nullable Run run;
   private boolean over;
 
-  /** The last access that was told, until its result is in memory. */
+  /** Adds the row for the last access. It runs later, once the access's result is in memory. */
   private @Nullable Runnable pending;
 
-  Instrument directedBy(Director newDirector) {
-    director = newDirector;
+  Instrument drivenBy(Director newDriver) {
+    driver = newDriver;
     return this;
   }
 
@@ -42,8 +42,8 @@ final class Story implements Instrument {
     return timeline.lines();
   }
 
-  void broke(Violation violation) {
-    tell(violation.thread(), "!! breaks " + violation.invariant().name());
+  void addViolation(Violation violation) {
+    addRow(violation.thread(), "!! breaks " + violation.invariant().name());
     over = true;
   }
 
@@ -60,36 +60,36 @@ final class Story implements Instrument {
   @Override
   public AccessListener accesses() {
     return (access, address) -> {
-      settle();
+      addPendingRow();
       Optional<String> word = schemeWord(address);
       if (word.isPresent()) {
         int thread = thread();
         long before = read(address);
-        pending = () -> tell(thread, Phrases.access(access, word.get(), before, read(address)));
+        pending = () -> addRow(thread, Phrases.access(access, word.get(), before, read(address)));
       }
     };
   }
 
   @Override
   public void ended(Run ended, Outcome outcome) {
-    tell(thread(), Phrases.ending(outcome));
+    addRow(thread(), Phrases.ending(outcome));
   }
 
   private void event(Event event) {
     if (event instanceof MachineEvent.ThreadSwitch change) {
-      tell(change.from(), departure(change));
+      addRow(change.from(), departure(change));
     } else if (event instanceof MachineEvent.Signal signal && signal.handler() != 0) {
       boolean injected = !run().guest().code().isText(signal.handler());
       String place = injected ? place(thread(), signal.pc()) : "in " + function(signal.pc());
-      tell(thread(), "** signal %d %s".formatted(signal.number(), place));
-    } else if (event instanceof BreakerEvent.WorkPosted posted && director().isInjecting()) {
-      Step poll = director().lastStep(thread());
-      tell(
+      addRow(thread(), "** signal %d %s".formatted(signal.number(), place));
+    } else if (event instanceof BreakerEvent.WorkPosted posted && driver().isInjecting()) {
+      Step poll = driver().lastStep(thread());
+      addRow(
           thread(),
           "** interrupt (work %d) at %s in %s"
               .formatted(posted.work(), poll.name(), function(poll.address())));
     } else {
-      phrases.of(event).ifPresent(text -> tell(thread(), text));
+      phrases.of(event).ifPresent(text -> addRow(thread(), text));
     }
   }
 
@@ -99,7 +99,7 @@ final class Story implements Instrument {
       return "exits";
     }
     long pc = run().machine().registersOf(thread).pc();
-    return switch (director().lastStep(thread).kind()) {
+    return switch (driver().lastStep(thread).kind()) {
       case STOP -> "blocks";
       case YIELD -> "yields in " + function(pc);
       default -> "** preempted " + place(thread, pc);
@@ -107,7 +107,7 @@ final class Story implements Instrument {
   }
 
   private String place(int thread, long pc) {
-    Step step = director().lastStep(thread);
+    Step step = driver().lastStep(thread);
     String word =
         schemeWord(step.address()).orElse(step.address() == 0 ? "a register" : hex(step.address()));
     return switch (step.kind()) {
@@ -131,14 +131,14 @@ final class Story implements Instrument {
         : Optional.empty();
   }
 
-  private void tell(int thread, String text) {
-    settle();
+  private void addRow(int thread, String text) {
+    addPendingRow();
     if (!over) {
       timeline.add(thread, text);
     }
   }
 
-  private void settle() {
+  private void addPendingRow() {
     Runnable access = pending;
     pending = null;
     if (access != null) {
@@ -162,7 +162,7 @@ final class Story implements Instrument {
     return Objects.requireNonNull(run);
   }
 
-  private Director director() {
-    return Objects.requireNonNull(director);
+  private Director driver() {
+    return Objects.requireNonNull(driver);
   }
 }

@@ -16,7 +16,7 @@ import java.util.function.Function;
  * all that the other threads then did: they would do the same again, and leave the same state.
  */
 final class SystematicSearch {
-  /** Each choice on the way down holds a run's steps in memory. */
+  /** Limits the recursion, since each level keeps the steps of one run in memory. */
   private static final int MAX_CHOICES = 128;
 
   /** What the choices so far have cost. */
@@ -57,7 +57,7 @@ final class SystematicSearch {
 
   private void explore(Spent spent, int level) throws TooLarge {
     Attempt attempt = runner.apply(Strategy.following(path));
-    if (!attempt.trail().isWhole() || path.size() > MAX_CHOICES) {
+    if (!attempt.log().isWhole() || path.size() > MAX_CHOICES) {
       throw new TooLarge();
     }
     if (!attempt.schedule().deviations().equals(path)) {
@@ -66,10 +66,10 @@ final class SystematicSearch {
     schedules++;
     injected += spent.injections;
     for (int i = 0; i < path.size(); i++) {
-      footprints.get(i).add(attempt.trail().accessesAfter(i));
+      footprints.get(i).add(attempt.log().accessesAfter(i));
     }
     Map<Choice, Footprint> covered = new HashMap<>();
-    for (Point point : attempt.trail().open()) {
+    for (Point point : attempt.log().open()) {
       for (Choice choice : point.choices()) {
         Optional<Spent> after = spend(spent, point, choice, level);
         if (after.isPresent() && !covered.containsKey(choice)) {

@@ -29,10 +29,10 @@ import java.util.concurrent.ConcurrentHashMap;
  * the function, at which the unwind table says that the frame is gone.
  */
 final class TailCalls {
-  /** Longer than any epilogue. */
+  /** The most instructions to look back from a tail call. No epilogue is longer. */
   private static final int MAX_WINDOW = 24;
 
-  /** Every run of a search lands in the same functions. */
+  /** Caches the results, since every run of a search lands in the same functions. */
   private static final Map<ElfImage, Map<Long, List<Long>>> FOUND =
       Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -47,7 +47,7 @@ final class TailCalls {
     this.code = guest.code();
   }
 
-  /** Those of the function that has a landing pad. */
+  /** The instructions of each tail call in the function that holds a landing pad. */
   static List<Long> around(Guest guest, long landingPad) {
     if (!(guest.code().objectAt(landingPad).orElse(null) instanceof MappedElf elf)) {
       return List.of();

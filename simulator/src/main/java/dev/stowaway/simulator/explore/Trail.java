@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Follows a strategy, and notes all that else could have been chosen. */
+/** Follows a strategy, and logs the accesses and the other choices that were available. */
 final class Trail implements Strategy {
   /** A run with more steps than this cannot be searched exhaustively in any case. */
   private static final int MAX_LENGTH = 100_000;
@@ -85,7 +85,7 @@ final class Trail implements Strategy {
     length = Math.min(length, MAX_LENGTH) + (hasBranched() ? 1 : 0);
   }
 
-  /** Until then there is only one schedule, however long. */
+  /** Whether any step has offered a choice. The steps before that need not be logged. */
   private boolean hasBranched() {
     return switchPoints != 0 || injectionPoints != 0;
   }

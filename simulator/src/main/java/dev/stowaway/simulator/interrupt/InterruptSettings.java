@@ -22,7 +22,7 @@ public record InterruptSettings(HandOver.Factory mode, boolean raiseInCleanup) {
   private static final String MODE = "breaker";
   private static final String RAISE_IN_CLEANUP = "raise-in-cleanup";
 
-  /** Who is told of work that any thread may do. */
+  /** Decides which threads are notified of work that any thread may do. */
   public enum Mode implements HandOver.Factory {
     ONE_RUNNER,
     FREE_RUNNING;

@@ -9,10 +9,10 @@ import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.Work;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.emulator.machine.Machine;
-import dev.stowaway.simulator.run.GuestRuntime;
 import dev.stowaway.unwinder.frames.StackInspector;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -35,7 +35,7 @@ public final class Interrupts {
   private final InterruptSettings settings;
   private final Breakers breakers;
   private final Hooks hooks;
-  private final WayOut wayOut;
+  private final WayOut lookahead;
   private final BooleanSupplier cleanupRunning;
   private final Polls polls;
   private final BreakerWaits waits;
@@ -45,16 +45,17 @@ public final class Interrupts {
 
   private Interrupts(
       Machine machine,
-      GuestRuntime runtime,
+      StackInspector inspector,
+      BooleanSupplier cleanupRunning,
       InterruptSettings settings,
       EventSink events,
       Hooks hooks) {
     this.settings = settings;
     this.hooks = hooks;
     guest = machine.guest();
-    inspector = runtime.inspector();
-    wayOut = new WayOut(guest, inspector);
-    cleanupRunning = runtime.watchCleanups();
+    this.inspector = inspector;
+    lookahead = new WayOut(guest, inspector);
+    this.cleanupRunning = cleanupRunning;
     breakers =
         new Breakers(machine.threads(), guest.threadId(), settings.mode().handOver(events), events);
     polls = new Polls(breakers, events, this::obstacle, this::site, this::yieldCpu);
@@ -70,17 +71,23 @@ public final class Interrupts {
         });
   }
 
-  /** Serves the header, if the program itself has included it. */
+  /** Connects to the program, if it includes {@code stowaway.h}. */
   public static Optional<Interrupts> connect(
-      Machine machine, GuestRuntime runtime, InterruptSettings settings, EventSink events) {
+      Machine machine,
+      StackInspector inspector,
+      Supplier<BooleanSupplier> watchCleanups,
+      InterruptSettings settings,
+      EventSink events) {
     LoadedObject program = machine.guest().code().objects().get(0);
     return program
         .symbol(Hooks.SYMBOL)
         .map(symbol -> new Hooks(machine.guest(), symbol.address()))
-        .map(hooks -> new Interrupts(machine, runtime, settings, events, hooks));
+        .map(
+            hooks ->
+                new Interrupts(machine, inspector, watchCleanups.get(), settings, events, hooks));
   }
 
-  /** Returns the listener. */
+  /** Adds a listener, and returns it. */
   public <T extends PollListener> T listen(T listener) {
     polls.listeners.add(listener);
     return listener;
@@ -88,7 +95,7 @@ public final class Interrupts {
 
   /** False if a {@code stowaway::Interrupt} would pass every frame of the running thread. */
   public boolean wouldBeCaught() {
-    return !wayOut.forInterrupt().equals(Optional.of(Obstacle.NO_HANDLER));
+    return !lookahead.forInterrupt().equals(Optional.of(Obstacle.NO_HANDLER));
   }
 
   /** Interrupts the running thread with a callback that throws {@code stowaway::Interrupt}. */
@@ -119,7 +126,7 @@ public final class Interrupts {
     if (cleanupRunning.getAsBoolean()) {
       return settings.raiseInCleanup() ? Optional.empty() : Optional.of(Obstacle.CLEANUP);
     }
-    return work.number() == injected ? wayOut.forInterrupt() : wayOut.forAnyType();
+    return work.number() == injected ? lookahead.forInterrupt() : lookahead.forAnyType();
   }
 
   private void yieldCpu() {

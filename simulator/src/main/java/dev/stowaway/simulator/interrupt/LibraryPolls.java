@@ -13,13 +13,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** The poll points in code that has never heard of {@code stowaway.h}. */
+/** Adds poll points to library code, which does not include {@code stowaway.h}. */
 final class LibraryPolls implements WaitPoller {
-  /** Plain and aligned, for a size_t of 64 and of 32 bits. The other forms call these. */
+  /** The plain and aligned forms, for a size_t of 64 and of 32 bits. The others call these. */
   private static final List<String> OPERATOR_NEW =
       List.of("_Znwm", "_ZnwmSt11align_val_t", "_Znwj", "_ZnwjSt11align_val_t");
 
-  /** glibc's cancellation points that can wait here. It builds them to be unwound. */
+  /** glibc's cancellation points that can block here. glibc builds them so that they unwind. */
   private static final List<String> CANCELLABLE =
       List.of(
           """
@@ -64,7 +64,7 @@ final class LibraryPolls implements WaitPoller {
     guest.observe(object, List.of("pthread_mutex_lock"), this::locking);
   }
 
-  /** Goes on with the {@code operator new} for which callbacks have run. */
+  /** Resumes a call of {@code operator new} after the callbacks that it polled for have run. */
   void allocate(long function, long size, long alignment) {
     havePolled.add(guest.threadId());
     new FunctionEntry(guest).divert(function, size, alignment);
@@ -101,7 +101,7 @@ final class LibraryPolls implements WaitPoller {
     }
   }
 
-  /** The wait for a lock cannot fail, so a thread that must not wait only tries. */
+  /** A wait for a lock cannot be refused, so a non-preemptible thread calls trylock instead. */
   private void locking() {
     if (breakers.current().mask() == MaskLevel.NON_PREEMPTIBLE && hooks.tryLock() != 0) {
       new FunctionEntry(guest).divert(hooks.tryLock());

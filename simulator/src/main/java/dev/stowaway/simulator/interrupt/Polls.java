@@ -29,7 +29,7 @@ final class Polls {
   private final LongSupplier site;
   private final Runnable yieldCpu;
 
-  /** What pending work was last reported to wait for, so that a loop of polls says it once. */
+  /** The last obstacle reported for pending work, so that a loop of polls reports it once. */
   private final Map<Integer, Obstacle> reported = new HashMap<>();
 
   Polls(

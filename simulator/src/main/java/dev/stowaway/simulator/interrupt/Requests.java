@@ -14,7 +14,7 @@ import dev.stowaway.emulator.linux.BreakerWaits;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
-/** The simulator's side of {@code stowaway_request}, the header's one way in. */
+/** Serves {@code stowaway_request}, the function through which the header calls the simulator. */
 final class Requests {
   static final String SYMBOL = "stowaway_request";
 
@@ -121,7 +121,7 @@ final class Requests {
     return setMask(level.compareTo(now) > 0 ? level : now);
   }
 
-  /** Returns the level before. */
+  /** Returns the previous level. */
   private long setMask(MaskLevel level) {
     MaskLevel before = breakers.current().mask();
     if (level != before) {

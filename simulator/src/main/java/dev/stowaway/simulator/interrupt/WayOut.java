@@ -18,7 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 
-/** Asks the exception tables what a throw from the running thread's poll point would meet. */
+/**
+ * Looks ahead in the exception tables for the handler that a throw from a poll point would reach.
+ */
 final class WayOut {
   private static final String INTERRUPT_TYPE = "N8stowaway9InterruptE";
   private static final String CLANG_TERMINATE = "__clang_call_terminate";

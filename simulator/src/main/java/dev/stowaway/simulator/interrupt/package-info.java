@@ -1,4 +1,4 @@
-/** What stands behind {@code stowaway.h}. */
+/** The simulator's side of {@code stowaway.h}: polls, masks and interrupts. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.simulator.interrupt;
 

@@ -47,7 +47,7 @@ final class JavaProposal {
     return schemes.get(0);
   }
 
-  /** State in Java would be free, atomic and invisible, and would make any proposal look good. */
+  /** Refuses a scheme with state in Java, whose accesses would be atomic and never counted. */
   private void requireStateless(Class<?> scheme) {
     for (Class<?> type : classes) {
       for (Field field : type.getDeclaredFields()) {

@@ -61,7 +61,7 @@ public final class Proposals {
     List<SchemeChoice> schemes = names.stream().distinct().map(n -> choose(n, Map.of())).toList();
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       Predicate<SchemeChoice> hasIt = scheme -> scheme.keys().contains(setting.getKey());
-      // If none has it, the first one's refusal says what there is.
+      // If no scheme has the setting, the first one's error lists the settings that exist.
       Predicate<SchemeChoice> takesIt = schemes.stream().anyMatch(hasIt) ? hasIt : scheme -> true;
       Map<String, String> change = Map.ofEntries(setting);
       schemes = schemes.stream().map(s -> takesIt.test(s) ? s.with(change) : s).toList();

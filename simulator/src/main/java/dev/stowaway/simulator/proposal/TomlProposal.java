@@ -26,7 +26,7 @@ final class TomlProposal {
   private static final Pattern BARE_VALUE =
       Pattern.compile("[^#=]*=\\s*+(?!(?:true|false)\\b|[\"'\\[{\\d+-])([^\\s#]+)");
 
-  /** Longer than any key or value that means something. */
+  /** The most characters of a key or value that a message shows. No valid one is longer. */
   private static final int MAX_SHOWN = 100;
 
   private final Path file;

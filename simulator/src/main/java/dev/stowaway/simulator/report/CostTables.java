@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Measured costs as tables. The Java runtime's counts and stock's instructions never share one. */
 public final class CostTables {
-  /** Where a table has no column for the depth. */
+  /** The stack depth that is shown in tables which have no column for the depth. */
   public static final int DEPTH = 16;
 
   private static final List<Integer> DEPTHS = List.of(1, DEPTH, 64);

@@ -21,7 +21,7 @@ public final class Plot {
   private static final int LINE_HEIGHT = 16;
   private static final int TICKS = 4;
 
-  /** Lines differ in both, so that colour alone carries nothing. */
+  /** Lines differ in colour and in dashes, so that a reader need not tell colours apart. */
   private static final List<String> COLOURS =
       List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#555555", "#e69f00", "#56b4e9");
 

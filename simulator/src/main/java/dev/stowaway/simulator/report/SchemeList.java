@@ -4,7 +4,7 @@ import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import dev.stowaway.unwinder.scheme.Repair;
 
-/** What is built in, for a terminal. */
+/** Lists the built-in schemes and their settings, for a terminal. */
 public final class SchemeList {
   private SchemeList() {}
 

@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** The table, the failures, the costs, and last the totals, which stay on the screen. */
 public final class TerminalReport {
-  /** Shared among the schemes, unless all failures are asked for. */
+  /** How many failures are explained, over all schemes, unless the user asks for all. */
   private static final int FAILURES_SHOWN = 24;
 
   private static final Map<String, String> COLOURS =

@@ -90,7 +90,8 @@ public record Run(
               image,
               machine,
               runtime,
-              Interrupts.connect(machine, runtime, spec.interrupts(), events));
+              Interrupts.connect(
+                  machine, runtime.inspector(), runtime::watchCleanups, spec.interrupts(), events));
       instruments.forEach(each -> each.started(run));
       Outcome outcome = machine.run();
       instruments.forEach(each -> each.ended(run, outcome));

@@ -1,7 +1,6 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +24,7 @@ public record RunSpec(
     List<Path> libraryPath,
     Limits limits,
     InterruptSettings interrupts,
-    Optional<Schedule> schedule) {
+    Optional<FixedSchedule> schedule) {
 
   /** The defaults. The guest is told only its file's name, so it runs alike from any folder. */
   public static RunSpec of(Path program) {
@@ -76,7 +75,7 @@ public record RunSpec(
     return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, limits, other, schedule);
   }
 
-  public RunSpec withSchedule(Schedule other) {
+  public RunSpec withSchedule(FixedSchedule other) {
     return new RunSpec(
         program, argv, scheme, seed, sysroot, libraryPath, limits, interrupts, Optional.of(other));
   }

@@ -48,7 +48,7 @@ final class CallSites {
     return byAddress.find(address).map(each -> "#" + each.number()).orElse("");
   }
 
-  /** What lands at an address, and what for. */
+  /** Describes the landing pad at an address, if there is one, and the call sites that use it. */
   Optional<String> padAt(long address) {
     return Optional.ofNullable(byPad.get(address))
         .map(
@@ -84,7 +84,7 @@ final class CallSites {
     return lines;
   }
 
-  /** In the order in which they are tried. */
+  /** Describes a call site's actions, in the order in which they are tried. */
   private String actions(CallSite site) {
     return site.actions().isEmpty()
         ? "cleanup"

@@ -75,7 +75,7 @@ final class FunctionFinder {
             .map(this::candidate)
             .filter(candidate -> candidate.symbol().size() != 0)
             .toList();
-    // The most exact spelling that fits anything decides, so `f` is not also `n::f`.
+    // Only the most exact matches count, so `f` does not also find `n::f`.
     Map<Integer, Map<Long, Candidate>> byExactness = new TreeMap<>();
     for (Candidate each : all) {
       each.spellings()

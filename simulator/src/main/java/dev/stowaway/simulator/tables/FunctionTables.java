@@ -118,7 +118,7 @@ public final class FunctionTables {
     lines.addAll(listing.lines());
   }
 
-  /** Code that is inlined from another file has lines that would mislead. */
+  /** Whether a function is defined in a file. Lines inlined from another file would mislead. */
   private boolean isIn(Symbol function, String file) {
     return lineTable
         .lineAt(function.address())
@@ -155,9 +155,7 @@ public final class FunctionTables {
     return memory.importAt(address).or(() -> elf.symbolAt(address).map(Symbol::name));
   }
 
-  /**
-   * An instruction's last byte is looked up: the row at an EHABI function's first is no table's.
-   */
+  /** Looks up each instruction's last byte, since no table gives an EHABI function's first row. */
   private void addRows(List<DisassemblyLine> instructions) {
     Columns rows = new Columns("  ");
     instructions.stream()

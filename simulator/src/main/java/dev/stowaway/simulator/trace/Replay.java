@@ -49,7 +49,7 @@ public record Replay(
           new Numbering(
               step -> {
                 verifier.accept(step);
-                if (verifier.finding().isPresent()) {
+                if (verifier.result().isPresent()) {
                   started.forEach(run -> run.machine().stop());
                 }
               });
@@ -65,10 +65,10 @@ public record Replay(
       List<String> remarks = record(new Rerun(this, workspace), scheme, other);
       try (TraceReader a = TraceReader.open(trace, limits);
           TraceReader b = TraceReader.open(other, limits)) {
-        Finding finding = Diff.of(a, b).finding();
-        List<String> lines = new ArrayList<>(finding.lines());
+        Finding result = Diff.of(a, b).result();
+        List<String> lines = new ArrayList<>(result.lines());
         lines.addAll(remarks);
-        return new Finding(finding.verdict(), lines);
+        return new Finding(result.verdict(), lines);
       }
     }
   }

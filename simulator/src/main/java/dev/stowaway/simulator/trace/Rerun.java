@@ -8,6 +8,7 @@ import dev.stowaway.emulator.host.FileView;
 import dev.stowaway.programs.Build;
 import dev.stowaway.simulator.explore.Schedule;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
+import dev.stowaway.simulator.run.FixedSchedule;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
@@ -153,7 +154,7 @@ final class Rerun {
         schedule().filter(unused -> isRecorded(scheme)));
   }
 
-  Optional<Schedule> schedule() {
+  Optional<FixedSchedule> schedule() {
     return option(Recording.SCHEDULE).map(Schedule::parse);
   }
 

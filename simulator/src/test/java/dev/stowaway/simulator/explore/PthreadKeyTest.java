@@ -90,11 +90,8 @@ class PthreadKeyTest {
                     .findFirst()
                     .or(() -> point.choices().stream().findFirst())
                 : Optional.empty();
-    Director director = new Director(lockStep, Set.of());
+    Director driver = new Director(lockStep, Set.of());
     return Run.execute(
-        spec(program, scheme),
-        program.image(),
-        Streams.none(),
-        List.of(director, monitor, locator));
+        spec(program, scheme), program.image(), Streams.none(), List.of(driver, monitor, locator));
   }
 }

@@ -65,7 +65,7 @@ class SearchTest {
 
     assertThat(failed.preemptions()).isEqualTo(preemptions);
     assertThat(failed.failure()).startsWith(invariant);
-    assertThat(failed.story().get(0)).matches("thread 1 +\\| thread 2 +\\| thread 3");
+    assertThat(failed.timeline().get(0)).matches("thread 1 +\\| thread 2 +\\| thread 3");
     for (int i = 0; i < 5; i++) {
       assertThat(Explorations.replay(program, spec(program, scheme), failed.schedule().token()))
           .contains(failed.failure());
@@ -234,14 +234,13 @@ class SearchTest {
       Program program, Bounds.Method method, Set<Map<Integer, List<Step>>> into)
       throws SystematicSearch.TooLarge {
     Subject subject = Subject.of(program, Optional.empty());
-    try (var experiment =
-        new Experiment(subject, program.image(), spec(program, "global"), Set.of())) {
+    try (var runner = new Experiment(subject, program.image(), spec(program, "global"), Set.of())) {
       SystematicSearch search =
           new SystematicSearch(
               strategy -> {
-                Attempt attempt = experiment.attempt(strategy, () -> false);
+                Attempt attempt = runner.attempt(strategy, () -> false);
                 into.add(
-                    attempt.trail().accesses().stream()
+                    attempt.log().accesses().stream()
                         .collect(
                             Collectors.groupingBy(
                                 Trail.Access::thread,

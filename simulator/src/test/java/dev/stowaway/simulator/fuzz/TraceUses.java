@@ -63,7 +63,7 @@ final class TraceUses {
   static void two(Path first, Path second, Judge judge) throws IOException {
     try (TraceReader a = TraceReader.open(first);
         TraceReader b = TraceReader.open(second)) {
-      Diff.of(a, b).finding().lines().forEach(Judge::printable);
+      Diff.of(a, b).result().lines().forEach(Judge::printable);
     }
     try (TraceReader recorded = TraceReader.open(first);
         TraceReader replayed = TraceReader.open(second)) {

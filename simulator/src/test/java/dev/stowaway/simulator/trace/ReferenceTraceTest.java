@@ -32,10 +32,10 @@ class ReferenceTraceTest {
       Files.copy(fresh, reference, StandardCopyOption.REPLACE_EXISTING);
     }
 
-    Finding finding = Replay.of(reference).verify();
+    Finding result = Replay.of(reference).verify();
 
-    assertThat(finding.verdict())
-        .as("%s; %s", finding.lines(), ADVICE)
+    assertThat(result.verdict())
+        .as("%s; %s", result.lines(), ADVICE)
         .isEqualTo(Finding.Verdict.SAME);
     assertThat(fresh).as(ADVICE).hasSameBinaryContentAs(reference);
   }

@@ -113,10 +113,10 @@ class ReplayTest {
   void theRealRuntimeIsSeenToMixUpFibers() {
     Path trace = Traces.record(folder.resolve("t"), "corpus:fiber_switch_in_catch", Isa.ARM64, 0);
 
-    Finding finding = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
+    Finding result = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
 
-    assertVerdict(finding, DIFFERENT);
-    assertThat(finding.lines()).filteredOn(line -> line.contains(": rethrows ")).hasSize(2);
+    assertVerdict(result, DIFFERENT);
+    assertThat(result.lines()).filteredOn(line -> line.contains(": rethrows ")).hasSize(2);
   }
 
   @Test
@@ -124,10 +124,10 @@ class ReplayTest {
     Path trace =
         Traces.record(folder.resolve("t"), "corpus:threads_rethrow_in_handlers", Isa.X86_64, 3);
 
-    Finding finding = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
+    Finding result = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
 
-    assertVerdict(finding, SAME);
-    assertThat(finding.lines())
+    assertVerdict(result, SAME);
+    assertThat(result.lines())
         .last()
         .asString()
         .matches("B followed (\\d\\d) of A's \\1 thread .*");
@@ -143,7 +143,7 @@ class ReplayTest {
             TraceReader.open(Traces.record(folder.resolve("a"), name, optimised, "ra-slot"));
         TraceReader b =
             TraceReader.open(Traces.record(folder.resolve("b"), name, plain, "stock"))) {
-      assertVerdict(Diff.of(a, b).finding(), SAME);
+      assertVerdict(Diff.of(a, b).result(), SAME);
     }
   }
 
@@ -151,7 +151,7 @@ class ReplayTest {
     return SchemeChoice.builtin(name, Map.of());
   }
 
-  private static void assertVerdict(Finding finding, Finding.Verdict expected) {
-    assertThat(finding.verdict()).as(String.join("\n", finding.lines())).isEqualTo(expected);
+  private static void assertVerdict(Finding result, Finding.Verdict expected) {
+    assertThat(result.verdict()).as(String.join("\n", result.lines())).isEqualTo(expected);
   }
 }

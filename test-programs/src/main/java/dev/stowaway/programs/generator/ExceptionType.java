@@ -9,7 +9,7 @@ sealed interface ExceptionType {
 
   record OfClass(int index, Passing passing) implements ExceptionType {}
 
-  /** A throw makes no difference between the first two. */
+  /** How a class is thrown or caught. A throw treats the first two alike. */
   enum Passing {
     REFERENCE,
     VALUE,

@@ -74,7 +74,10 @@ public final class Generator {
     return statement(new Statement.Repeat(), List.of(List.of(attempt)));
   }
 
-  /** A block with {@code size} compound statements in it. Only its last may plainly leave it. */
+  /**
+   * A block with {@code size} compound statements in it. Only the last statement may jump out of
+   * it.
+   */
   private List<Statement> block(int size, boolean mayRethrow, boolean shouldThrow) {
     List<Statement> block = new ArrayList<>();
     if (percent(45)) {
@@ -174,7 +177,7 @@ public final class Generator {
     return new OfClass(index, percent(20) ? Passing.POINTER : Passing.REFERENCE);
   }
 
-  /** Often none: only such a function can end with a tail call to {@code __cxa_end_catch}. */
+  /** Often 0, since only a function with no live values can tail-call {@code __cxa_end_catch}. */
   private int liveValues() {
     return percent(55) ? 0 : 1 + random.nextInt(MAX_LIVE_VALUES);
   }

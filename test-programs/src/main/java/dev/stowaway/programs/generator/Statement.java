@@ -10,7 +10,7 @@ import java.util.List;
  * @param blocks the nested statements; the action says what each block is for
  */
 record Statement(int label, Action action, List<List<Statement>> blocks) {
-  /** What a statement does. Those that leave their block do so in three turns of the four. */
+  /** What a statement does. One that leaves its block does so in three of four iterations. */
   sealed interface Action {}
 
   /** Prints the uncaught count and the current exception's type. */
@@ -34,10 +34,10 @@ record Statement(int label, Action action, List<List<Statement>> blocks) {
   /** Runs its block in a new frame, where so many values are live from start to end. */
   record Call(int integers, int doubles) implements Action {}
 
-  /** The first block is an object's scope. The second is its destructor, which lets nothing out. */
+  /** The first block is an object's scope. The second is its destructor, which never throws. */
   record Guard() implements Action {}
 
-  /** Runs its block for four turns. It stands only at the top of the tree. */
+  /** Runs its block four times. It occurs only at the top of the tree. */
   record Repeat() implements Action {}
 
   /** Runs each block on a thread of its own, joins them, and rethrows what ended the first. */

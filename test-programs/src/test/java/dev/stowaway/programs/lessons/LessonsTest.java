@@ -50,7 +50,7 @@ class LessonsTest {
         lesson.program().directives().stockDiffers() || lesson.source().contains(GuestHeader.NAME);
     for (Target target : lesson.targets()) {
       Execution run = runOnOwnRuntime(lesson.program(), target);
-      assertThat(run.meets(lesson.program().expectation().orElseThrow()))
+      assertThat(lesson.program().expectation().orElseThrow().isMetBy(run.stdout(), run.status()))
           .as("%s gave %s", target, run)
           .isEqualTo(!differs);
     }

@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Puts two runs in step. Both advance at events that match; one waits while the other does what
- * only its own scheme needs, such as testing slots.
+ * Aligns the events of two runs. Both advance at events that match. One waits while the other does
+ * what only its own scheme needs, such as testing slots.
  */
 final class Alignment {
   /** How many events may be passed over to find the next that match. */
@@ -33,7 +33,7 @@ final class Alignment {
    *
    * @param key equal for the same thing at the same place
    * @param subject names its exception in a way that no address or thread schedule changes
-   * @param detail of two events that do not match, the one with more goes ahead alone
+   * @param detail when two events do not match, the run whose event has the higher value advances
    */
   private record Mark(int key, int subject, int detail) {}
 

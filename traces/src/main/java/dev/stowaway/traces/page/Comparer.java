@@ -15,34 +15,35 @@ import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
-/** Finds where two runs part, and which stretch of each a page shows. */
+/** Finds where two runs diverge, and which events of each a page shows. */
 final class Comparer {
   /** The channel of {@link Diff} that comes after the last event. */
   private static final String OUTCOME = "the outcome";
 
   private final List<Position> positions;
   private final Finding.Verdict verdict;
-  private final Optional<Comparison.Parting> parting;
+  private final Optional<Comparison.Divergence> divergence;
   private final int start;
   private final int end;
 
   Comparer(Path first, Path second, EventRange range, Limits limits) {
     positions = read(first, second, limits, Alignment::of);
     Diff diff = read(first, second, limits, Diff::of);
-    verdict = diff.finding().verdict();
-    parting =
+    verdict = diff.result().verdict();
+    divergence =
         withCause(
-            diff.partings().stream()
+            diff.divergences().stream()
                 .map(this::locate)
-                .min(Comparator.comparing(Comparison.Parting::position)));
+                .min(Comparator.comparing(Comparison.Divergence::position)));
 
     int wanted = first(position -> position.a() >= range.from());
     if (wanted == positions.size()) {
       throw range.beyond(positions.isEmpty() ? 0 : positions.get(wanted - 1).a() - 1);
     }
-    if (range.equals(EventRange.ALL) && parting.isPresent()) {
+    if (range.equals(EventRange.ALL) && divergence.isPresent()) {
       int latest = positions.size() - EventRange.MAX_STEPS;
-      wanted = Math.max(0, Math.min(parting.get().position() - EventRange.MAX_STEPS / 2, latest));
+      wanted =
+          Math.max(0, Math.min(divergence.get().position() - EventRange.MAX_STEPS / 2, latest));
     }
     start = wanted;
     end = Math.min(first(position -> position.a() > range.to()), start + EventRange.MAX_STEPS);
@@ -56,7 +57,7 @@ final class Comparer {
     return range(Position::b);
   }
 
-  /** The positions that both reels reach, as indexes into their steps. */
+  /** The positions that both runs reach, as indexes into their steps. */
   Comparison between(Reel a, Reel b) {
     int firstA = (int) rangeOfA().from();
     int firstB = (int) rangeOfB().from();
@@ -72,7 +73,7 @@ final class Comparer {
           case INCOMPLETE -> "A run did not reach its end. They agree as far as both go.";
           case DIFFERENT -> "The runs behave differently.";
         },
-        parting.map(found -> within(found, shown.size())).orElse(null));
+        divergence.map(found -> within(found, shown.size())).orElse(null));
   }
 
   /** A run that has ended before the page begins still shows its last event. */
@@ -83,17 +84,17 @@ final class Comparer {
         side.applyAsInt(positions.get(end - 1)));
   }
 
-  private Comparison.Parting within(Comparison.Parting found, int shown) {
+  private Comparison.Divergence within(Comparison.Divergence found, int shown) {
     int position = found.position() - start;
     return position >= 0 && position < shown
-        ? new Comparison.Parting(position, found.text())
-        : new Comparison.Parting(
+        ? new Comparison.Divergence(position, found.text())
+        : new Comparison.Divergence(
             Pool.NONE,
             "See event %s of A. %s".formatted(positions.get(found.position()).a(), found.text()));
   }
 
   /** The first position at which either run shows what the other does not. */
-  private Comparison.Parting locate(Diff.Parting found) {
+  private Comparison.Divergence locate(Diff.Divergence found) {
     int position =
         found.channel().equals(OUTCOME)
             ? positions.size()
@@ -101,11 +102,11 @@ final class Comparer {
                 p ->
                     (found.eventA() != 0 && p.a() >= found.eventA())
                         || (found.eventB() != 0 && p.b() >= found.eventB()));
-    return new Comparison.Parting(
+    return new Comparison.Divergence(
         Math.min(position, positions.size() - 1), Text.safe(describe(found)));
   }
 
-  private static String describe(Diff.Parting found) {
+  private static String describe(Diff.Divergence found) {
     if (found.channel().equals(OUTCOME)) {
       return "A: " + found.a() + " B: " + found.b();
     }
@@ -116,16 +117,18 @@ final class Comparer {
             found.eventB() == 0 ? "does no more" : found.b());
   }
 
-  /** Finding the wrong exception, or none, shows only later in what the program does, or never. */
-  private Optional<Comparison.Parting> withCause(Optional<Comparison.Parting> symptom) {
+  /**
+   * Moves the divergence back to where the runtimes find different exceptions, if that is earlier.
+   */
+  private Optional<Comparison.Divergence> withCause(Optional<Comparison.Divergence> symptom) {
     int cause = first(Position::otherException);
-    if (cause >= symptom.map(Comparison.Parting::position).orElse(positions.size())) {
+    if (cause >= symptom.map(Comparison.Divergence::position).orElse(positions.size())) {
       return symptom;
     }
     String effect =
-        symptom.map(Comparison.Parting::text).orElse("Their output and outcome do not show it.");
+        symptom.map(Comparison.Divergence::text).orElse("Their output and outcome do not show it.");
     return Optional.of(
-        new Comparison.Parting(cause, "The runtimes do not find the same exception. " + effect));
+        new Comparison.Divergence(cause, "The runtimes do not find the same exception. " + effect));
   }
 
   private int first(Predicate<Position> test) {

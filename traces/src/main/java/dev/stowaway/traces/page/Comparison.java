@@ -9,11 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param a for each position, an index into the first run's steps; a run that waits repeats one
  * @param verdict one sentence on whether the runs agree
  */
-record Comparison(List<Integer> a, List<Integer> b, String verdict, @Nullable Parting parting) {
+record Comparison(
+    List<Integer> a, List<Integer> b, String verdict, @Nullable Divergence divergence) {
   /**
-   * Where the runs part.
+   * Where the runs diverge.
    *
    * @param position -1 if that is outside the page
    */
-  record Parting(int position, String text) {}
+  record Divergence(int position, String text) {}
 }

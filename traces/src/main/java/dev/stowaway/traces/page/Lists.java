@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Keeps every version of lists that change mostly at their ends, as stacks do. A version is one
- * link, which names its last item and the link before, so versions share their beginnings and a
- * deep stack costs the page its depth once, and not at each step.
+ * Stores every version of lists that change mostly at their ends, as stacks do. A version is one
+ * link, which names its last item and the link before. Versions thus share their beginnings, and
+ * the page stores the frames of a deep stack once instead of at each step.
  */
 final class Lists<T> {
   /** The form that the page reads. Each link is an index of an item and one of a link. */

@@ -31,13 +31,13 @@ public final class Page {
   }
 
   public static Page of(Path trace, EventRange range, Limits limits) {
-    Reel reel = read(trace, range, limits);
-    return new Page(new Data(List.of(reel), null, reel.notices(), null, 0));
+    Reel run = read(trace, range, limits);
+    return new Page(new Data(List.of(run), null, run.notices(), null, 0));
   }
 
   /**
    * Two runs in step. The range counts the first run's events; if it is {@link EventRange#ALL} and
-   * they are too many, the page keeps those around the point where the runs part.
+   * they are too many, the page keeps those around the point where the runs diverge.
    */
   public static Page comparing(Path first, Path second, EventRange range, Limits limits) {
     Comparer comparer = new Comparer(first, second, range, limits);

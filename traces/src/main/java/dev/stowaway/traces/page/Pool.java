@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** Keeps each distinct value once, so that steps can refer to it by its index. */
 final class Pool<T> {
-  /** The index of nothing. */
+  /** The index that stands for an absent value. */
   static final int NONE = -1;
 
   private final Map<T, Integer> indexes = new HashMap<>();

@@ -21,7 +21,7 @@ record Reel(
     long addressMask,
     long events,
     String earlierOutput,
-    List<Moment> steps,
+    List<StepState> steps,
     List<String> sentences,
     List<Object> details,
     List<Places.Place> places,
@@ -44,7 +44,7 @@ record Reel(
    * @param pad the place of the event's landing pad
    * @param records a version in {@link Reel#records}
    */
-  record Moment(
+  record StepState(
       long number,
       int thread,
       String kind,

@@ -23,9 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Plays a trace, and keeps the state at each step of a range. */
+/** Reads a trace, and keeps the state at each step of a range. */
 final class ReelMaker {
-  /** With this many frames, records and text ranges kept, a page ends early instead of growing. */
+  /** A page ends early once it holds this many frames, records and text ranges. */
   private static final int MAX_LINKS = 400_000;
 
   /** Each step looks at every stack and live record. After this many looks, a page ends too. */
@@ -48,7 +48,7 @@ final class ReelMaker {
   private final Pool<Map<String, List<AddressRange>>> text = new Pool<>();
   private final Pool<String> sentences = new Pool<>();
   private final Pool<Object> details = new Pool<>();
-  private final List<Reel.Moment> steps = new ArrayList<>();
+  private final List<Reel.StepState> steps = new ArrayList<>();
   private String earlierOutput = "";
   private int wordsNow = Pool.NONE;
   private int textNow = Pool.NONE;
@@ -69,7 +69,7 @@ final class ReelMaker {
 
   Reel make() {
     Isa isa = Isa.named(trace.header().isa()).orElseThrow(this::unknownIsa);
-    boolean ended = play();
+    boolean ended = readTrace();
     long last = steps.isEmpty() ? 0 : steps.get(steps.size() - 1).number();
     if (last == 0 && range.from() > 1) {
       throw range.beyond(trace.lastEvent());
@@ -109,7 +109,7 @@ final class ReelMaker {
   }
 
   /** Reads the whole trace, and says whether the steps reach its end. */
-  private boolean play() {
+  private boolean readTrace() {
     boolean wanted = true;
     for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
       wanted = wanted && !(entry instanceof Step step && isPastTheEnd(step));
@@ -171,7 +171,7 @@ final class ReelMaker {
     Optional<Event> event = what instanceof Event e ? Optional.of(e) : Optional.empty();
     long pc = what instanceof Outcome.Killed e ? e.pc() : event.map(EventFields::pc).orElse(0L);
     steps.add(
-        new Reel.Moment(
+        new Reel.StepState(
             number,
             thread,
             kind,
@@ -205,7 +205,7 @@ final class ReelMaker {
     return textNow;
   }
 
-  /** The narrator's sentence, with names that leave room for the rest of it. */
+  /** The narrator's sentence, with long names shortened. */
   private String sentence(Event event) {
     List<String> names = new ArrayList<>(List.of(narrator.function(EventFields.pc(event))));
     state.exceptions().of(event).ifPresent(thrown -> names.add(thrown.typeName()));

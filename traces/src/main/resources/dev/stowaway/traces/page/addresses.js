@@ -2,15 +2,15 @@
 // value falls among them. Each region has its own scale, since the gaps are vastly larger.
 'use strict';
 
-function regionsOf(scene) {
-  const regions = Object.entries(scene.text).filter(([, ranges]) => ranges.length > 0).map(([name, ranges]) => ({
-    kind: 'code', name: Object.keys(scene.text).length > 1 ? name : `text of ${name}`, ranges,
+function regionsOf(snapshot) {
+  const regions = Object.entries(snapshot.text).filter(([, ranges]) => ranges.length > 0).map(([name, ranges]) => ({
+    kind: 'code', name: Object.keys(snapshot.text).length > 1 ? name : `text of ${name}`, ranges,
     start: ranges.map(range => BigInt(range.start)).reduce((a, b) => a < b ? a : b),
     end: ranges.map(range => BigInt(range.end)).reduce((a, b) => a > b ? a : b),
   }));
-  if (scene.run.arena) regions.push({kind: 'record', name: 'records', ...scene.run.arena});
-  if (scene.frames.length > 0) {
-    const [outer, inner] = [scene.frames[0], scene.frames.at(-1)];
+  if (snapshot.run.arena) regions.push({kind: 'record', name: 'records', ...snapshot.run.arena});
+  if (snapshot.frames.length > 0) {
+    const [outer, inner] = [snapshot.frames[0], snapshot.frames.at(-1)];
     regions.push({kind: 'data', name: 'stack', start: BigInt(inner.sp), end: BigInt(outer.cfa === NULL ? outer.sp : outer.cfa)});
   }
   return regions.sort((a, b) => distance(b.start, a.start));
@@ -32,11 +32,11 @@ function regionBox(region) {
 }
 
 /** The word that the bar is about: the one that the step has swapped, or else the frame's slot. */
-function watchedWord(scene, frame) {
-  const {kind, event} = scene.step;
-  const owner = frame && withoutParameters(scene.run.place(frame.place));
-  const words = frame ? scene.wordsOf(frame) : [];
-  const swapped = frame === scene.focus && [...words, ...scene.borrowed].find(word => scene.isSwapped(word, frame));
+function watchedWord(snapshot, frame) {
+  const {kind, event} = snapshot.step;
+  const owner = frame && withoutParameters(snapshot.run.place(frame.place));
+  const words = frame ? snapshot.wordsOf(frame) : [];
+  const swapped = frame === snapshot.focus && [...words, ...snapshot.borrowed].find(word => snapshot.isSwapped(word, frame));
   const word = swapped || words.find(each => each.role === 'slot');
   if (!word) return null;
   let name = word.role === 'slot' ? `slot of ${owner}` : `word at ${word.address}`;
@@ -51,12 +51,12 @@ function keepApart(pins) {
   marked(left.pin, 'flipped', left.box.right + 4 > right.box.left);
 }
 
-function drawAddresses(panel, scene, frame) {
-  const regions = regionsOf(scene);
+function drawAddresses(panel, snapshot, frame) {
+  const regions = regionsOf(snapshot);
   const gaps = [...regions, null].map(() => el('div.gap'));
   const boxes = regions.map(regionBox);
   const pin = (value, spec, symbol, label) => {
-    const address = BigInt(scene.run.withoutSignature(value));
+    const address = BigInt(snapshot.run.withoutSignature(value));
     const next = regions.findIndex(region => address < region.end);
     const inside = next >= 0 && address >= regions[next].start;
     const marker = having(el(spec, el('span', symbol), label && el('span', label)), {title: value});
@@ -65,13 +65,13 @@ function drawAddresses(panel, scene, frame) {
     return marker;
   };
 
-  const word = watchedWord(scene, frame);
+  const word = watchedWord(snapshot, frame);
   let caption = '';
   let pins = [];
   if (word) {
     const verdict = {record: 'outside text, a record', code: 'in text, a return address', data: 'outside text, no record'};
-    const signature = scene.run.withoutSignature(word.value) === word.value ? '' : ' (signed)';
-    caption = `▼ ${word.name}: ${word.value}${signature} is ${verdict[scene.kindOf(word.value)]}`;
+    const signature = snapshot.run.withoutSignature(word.value) === word.value ? '' : ' (signed)';
+    caption = `▼ ${word.name}: ${word.value}${signature} is ${verdict[snapshot.kindOf(word.value)]}`;
     pins = word.was
       ? [pin(word.was, 'b.pin.former', '▽', 'was'), pin(word.value, 'b.pin', '▼', 'now')]
       : [pin(word.value, 'b.pin', '▼')];

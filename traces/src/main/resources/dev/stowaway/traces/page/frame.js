@@ -23,9 +23,9 @@ const MAX_CHAIN = 4;
 const ROWS_PER_RECORD = 4;
 
 class FramePainter {
-  /** `before` is the scene of the step before, against which changes are marked. */
-  constructor(scene, before, arrows, view) {
-    Object.assign(this, {scene, before, arrows, view, run: scene.run});
+  /** `before` is the snapshot of the step before, against which changes are marked. */
+  constructor(snapshot, before, arrows, view) {
+    Object.assign(this, {snapshot, before, arrows, view, run: snapshot.run});
     this.drawn = new Set();
     this.oldFrames = new Map(before.stacks.flatMap(stack => stack.frames).map(f => [f.cfa, f]));
   }
@@ -44,7 +44,7 @@ class FramePainter {
     const row = this.row(heading, this.remark(frame), this.shownWords(frame), frame, caller);
     row.dataset.cfa = frame.cfa;
     marked(row, 'library', place.library);
-    return marked(row, 'focus', frame === this.scene.focus);
+    return marked(row, 'focus', frame === this.snapshot.focus);
   }
 
   /** A borrowed word that is in no frame. */
@@ -81,13 +81,13 @@ class FramePainter {
 
   /** What the runtime has concluded about a frame, and the exception if it is passing by. */
   remark(frame) {
-    const {step, focus, index} = this.scene;
+    const {step, focus, index} = this.snapshot;
     const here = frame === focus;
     if (here && step.kind === 'slot-test') return [el('span.verdict.now', SLOT_TESTS.get(step.event.verdict))];
-    const swapped = here && this.scene.wordsOf(frame).some(word => word.role === 'slot' && this.scene.isSwapped(word, frame));
+    const swapped = here && this.snapshot.wordsOf(frame).some(word => word.role === 'slot' && this.snapshot.isSwapped(word, frame));
     if (swapped) return [el('span.verdict.swap', this.swapRemark())];
     const decision = this.run.decisionAt(index, frame);
-    const thrown = here && !this.scene.holdsRecord(frame) && ['throw', 'rethrow', 'search-frame'].includes(step.kind)
+    const thrown = here && !this.snapshot.holdsRecord(frame) && ['throw', 'rethrow', 'search-frame'].includes(step.kind)
       && this.run.exceptions[step.exception];
     return [
       decision && marked(el(`span.verdict.${decision}`, DECISIONS.get(decision)), 'now', here && step.kind === 'search-frame'),
@@ -96,9 +96,9 @@ class FramePainter {
   }
 
   swapRemark() {
-    const {kind, event} = this.scene.step;
+    const {kind, event} = this.snapshot.step;
     if (event.to === 'newer-record') return '⇄ the record leaves the chain';
-    if (this.scene.recordAt(event.displaced ?? event.value)) {
+    if (this.snapshot.recordAt(event.displaced ?? event.value)) {
       return kind === 'stash' ? '⇄ the record displaces an older one' : '⇄ the older record is back';
     }
     return kind === 'stash' ? '⇄ record in, return address out' : '⇄ record out, return address back';
@@ -106,7 +106,7 @@ class FramePainter {
 
   /** Many saved registers share one line, until it is opened. */
   shownWords(frame) {
-    const words = this.scene.wordsOf(frame);
+    const words = this.snapshot.wordsOf(frame);
     const saved = words.filter(word => word.role === 'saved');
     const key = `saved ${frame.cfa}`;
     if (saved.length <= this.view.savedShown || this.view.opened.has(key)) return words;
@@ -118,7 +118,7 @@ class FramePainter {
   }
 
   word(word, frame, caller) {
-    const {scene} = this;
+    const {snapshot} = this;
     const value = word.role === 'saved' ? el('span.value', word.value) : this.chip(word.value);
     const line = el(`div.word.${word.role}`, this.location(word, frame), el('span.name', word.name), value);
     line.dataset.address = word.address;
@@ -127,9 +127,9 @@ class FramePainter {
     if (word.role === 'saved') return {lines: [line]};
 
     const returnsTo = word.role === 'slot' ? caller : null;
-    const chain = scene.chainFrom(word.value);
-    if (scene.isSwapped(word, frame)) {
-      return scene.step.kind === 'stash'
+    const chain = snapshot.chainFrom(word.value);
+    if (snapshot.isSwapped(word, frame)) {
+      return snapshot.step.kind === 'stash'
         ? this.stash(line, value, chain, returnsTo)
         : this.restore(line, value, chain, returnsTo);
     }
@@ -138,16 +138,16 @@ class FramePainter {
       return {lines: [line], target: el('div.target', el('span.verdict.terminate', '✕ overwritten: no longer a record')), height: 1};
     }
     const pill = this.codePill(word.value, caller);
-    this.arrows.add(line, pill, scene.kindOf(word.value));
+    this.arrows.add(line, pill, snapshot.kindOf(word.value));
     return {lines: [line], target: el('div.target', pill), height: 1};
   }
 
   /** The record's address has gone into the word, and what was there has moved into the record. */
   stash(line, value, chain, caller) {
-    const was = this.former(this.scene.step.event.displaced);
+    const was = this.former(this.snapshot.step.event.displaced);
     const {target, height, first} = this.chain(line, chain, caller);
     if (first) {
-      this.arrows.add(was.line, first.displacedLine, `moved ${this.scene.kindOf(chain[0].displaced)}`);
+      this.arrows.add(was.line, first.displacedLine, `moved ${this.snapshot.kindOf(chain[0].displaced)}`);
       this.arrows.fly(first.address, value);
       this.arrows.fly(value, first.displaced);
     }
@@ -157,16 +157,16 @@ class FramePainter {
 
   /** The record has left, and has given back what it had displaced. */
   restore(line, value, chain, caller) {
-    const {scene, arrows} = this;
-    const gone = this.record(scene.unlinked(), caller);
-    if (scene.step.event.to === 'newer-record') {
+    const {snapshot, arrows} = this;
+    const gone = this.record(snapshot.unlinked(), caller);
+    if (snapshot.step.event.to === 'newer-record') {
       const {target, height} = this.chain(line, chain, caller);
       target.append(gone.block);
       return {lines: [line], target, height: height + ROWS_PER_RECORD};
     }
-    const was = this.former(scene.step.event.record, 'record');
+    const was = this.former(snapshot.step.event.record, 'record');
     arrows.add(was.line, gone.heading, 'record gone');
-    arrows.add(gone.displacedLine, line, `moved ${scene.kindOf(scene.step.event.value)}`);
+    arrows.add(gone.displacedLine, line, `moved ${snapshot.kindOf(snapshot.step.event.value)}`);
     arrows.fly(gone.displaced, value);
     arrows.fly(value, gone.address);
     const older = this.chain(null, chain, caller);
@@ -193,7 +193,7 @@ class FramePainter {
   }
 
   record(record, caller) {
-    const {scene, arrows} = this;
+    const {snapshot, arrows} = this;
     const old = this.before.records.get(record.address);
     const thrown = this.run.exceptions[record.exception];
     const state = record.gone ? 'unlinked' : record.caught ? 'caught' : 'unwinding';
@@ -206,7 +206,7 @@ class FramePainter {
       'changed', !record.gone && old && old.displaced !== record.displaced);
     const exceptionLine = el('div.word', el('span.name', 'exception'), el('span.value', thrown?.address ?? '?'));
 
-    const pill = scene.kindOf(record.displaced) === 'code' && this.codePill(record.displaced, caller);
+    const pill = snapshot.kindOf(record.displaced) === 'code' && this.codePill(record.displaced, caller);
     const object = thrown && el('div.exception',
       clipped('strong', `#${thrown.number} ${thrown.type.brief}`, thrown.type.full),
       thrown.object !== NULL && clipped('small', `at ${thrown.object}`, `the thrown object is at ${thrown.object}`));
@@ -217,7 +217,7 @@ class FramePainter {
     return {block, heading, address, displaced, displacedLine};
   }
 
-  chip(value, kind = this.scene.kindOf(value)) {
+  chip(value, kind = this.snapshot.kindOf(value)) {
     return el(`span.value.chip.${kind}`, value);
   }
 
@@ -231,7 +231,7 @@ class FramePainter {
       return having(el('span.pill', clipped('span', withoutParameters(place), place.function.full), offset),
         {title: place.function.full + offset});
     }
-    const object = this.scene.objectAt(value);
+    const object = this.snapshot.objectAt(value);
     if (object) return el('span.pill', clipped('span', `text of ${object}`));
     return el('span.pill.data', value === NULL ? 'end of the stack' : 'outside text');
   }

@@ -1,4 +1,4 @@
-// One run's data, as Reel.java describes it. Addresses are hexadecimal strings, because a JavaScript
+// One run's data, as RunModel.java describes it. Addresses are hexadecimal strings, because a JavaScript
 // number has only 53 bits, and become BigInts for arithmetic.
 'use strict';
 
@@ -38,7 +38,7 @@ class Run {
     return hex(BigInt(value) & this.mask);
   }
 
-  /** One version of a list, from its links (see Lists.java). */
+  /** One version of a list, from its links (see ListVersions.java). */
   list(table, version) {
     const items = [];
     for (let link = version; link >= 0; link = table.links[link][1]) {

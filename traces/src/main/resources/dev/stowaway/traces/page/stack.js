@@ -11,22 +11,22 @@ function nearest(indexes, centre, limit) {
 }
 
 /** The indexes of the frames that are drawn in full. */
-function unfolded(scene, stack, view) {
+function unfolded(snapshot, stack, view) {
   const {frames} = stack;
   const where = test => [...frames.keys()].filter(index => test(frames[index]));
-  const centre = frames.includes(scene.focus) ? frames.indexOf(scene.focus) : frames.length - 1;
-  const own = where(frame => !scene.isLibrary(frame));
+  const centre = frames.includes(snapshot.focus) ? frames.indexOf(snapshot.focus) : frames.length - 1;
+  const own = where(frame => !snapshot.isLibrary(frame));
   const shown = [
-    ...nearest(where(frame => scene.holdsRecord(frame)), centre, NEAREST_WITH_RECORDS),
+    ...nearest(where(frame => snapshot.holdsRecord(frame)), centre, NEAREST_WITH_RECORDS),
     ...where(frame => view.opened.has(frame.cfa)),
   ];
   if (stack.running) shown.push(centre, ...nearest(own, centre, view.framesShown));
   return new Set(shown);
 }
 
-function fold(scene, frames, view) {
-  const names = [...new Set(frames.map(frame => scene.run.place(frame.place).function.brief))];
-  const noun = frames.every(frame => scene.isLibrary(frame)) ? 'library frame' : 'frame';
+function fold(snapshot, frames, view) {
+  const names = [...new Set(frames.map(frame => snapshot.run.place(frame.place).function.brief))];
+  const noun = frames.every(frame => snapshot.isLibrary(frame)) ? 'library frame' : 'frame';
   const opened = frames.slice(-OPENED_AT_ONCE).map(frame => frame.cfa);
   const line = button('.fold', () => view.open(opened, `frame ${opened[0]}`),
     el('span', `▸ ${count(frames.length, noun)}`), clipped('small', names.slice(0, 8).join(', ')));
@@ -40,13 +40,13 @@ function stackTitle(stack) {
 }
 
 /** A stack that is not running shows only its records, and has one fold, beside its title. */
-function drawStack(scene, stack, painter, view) {
-  const shown = unfolded(scene, stack, view);
-  const title = (scene.stacks.length > 1 || scene.run.threads.length > 1 || !stack.running) && stackTitle(stack);
+function drawStack(snapshot, stack, painter, view) {
+  const shown = unfolded(snapshot, stack, view);
+  const title = (snapshot.stacks.length > 1 || snapshot.run.threads.length > 1 || !stack.running) && stackTitle(stack);
   const element = marked(el('div.stack', title), 'idle', !stack.running);
   let hidden = [];
   const endFold = parent => {
-    if (hidden.length > 0) parent.append(fold(scene, hidden, view));
+    if (hidden.length > 0) parent.append(fold(snapshot, hidden, view));
     hidden = [];
   };
   stack.frames.forEach((frame, index) => {
@@ -62,25 +62,25 @@ function drawStack(scene, stack, painter, view) {
 }
 
 /** The borrowed words that are in no frame, and the records that nothing leads to any more. */
-function drawOutside(scene, painter) {
-  const rows = scene.wordsOutside().map(word => painter.outside(word));
-  const inFrames = new Set(scene.stacks.flatMap(stack => stack.frames).flatMap(frame => scene.chainFrom(frame.value)));
-  const adrift = [...scene.records.values()].filter(record => !painter.drawn.has(record) && !inFrames.has(record));
+function drawOutside(snapshot, painter) {
+  const rows = snapshot.wordsOutside().map(word => painter.outside(word));
+  const inFrames = new Set(snapshot.stacks.flatMap(stack => stack.frames).flatMap(frame => snapshot.chainFrom(frame.value)));
+  const adrift = [...snapshot.records.values()].filter(record => !painter.drawn.has(record) && !inFrames.has(record));
   return adrift.length > 0 ? [...rows, painter.adrift(adrift.slice(-MAX_CHAIN))] : rows;
 }
 
 /** Fills the panel, and returns the arrows so that the caller can set the values flying. */
-function drawStacks(panel, scene, before, view) {
+function drawStacks(panel, snapshot, before, view) {
   const arrows = new Arrows();
-  const painter = new FramePainter(scene, before, arrows, view);
-  const sheet = el('div.sheet', ...scene.stacks.map(stack => drawStack(scene, stack, painter, view)));
+  const painter = new FramePainter(snapshot, before, arrows, view);
+  const sheet = el('div.sheet', ...snapshot.stacks.map(stack => drawStack(snapshot, stack, painter, view)));
   const running = sheet.querySelector('.stack:not(.idle)');
-  const outside = drawOutside(scene, painter);
+  const outside = drawOutside(snapshot, painter);
   if (running) running.after(...outside);
   else sheet.append(...outside);
-  if (scene.step.moreStacks > 0) sheet.append(el('p.empty', `${count(scene.step.moreStacks, 'more stack')} not shown.`));
-  if (scene.stacks.length === 0) {
-    sheet.append(scene.step.kind === 'load' ? byId('primer').content.cloneNode(true) : el('p.empty', 'No frames.'));
+  if (snapshot.step.moreStacks > 0) sheet.append(el('p.empty', `${count(snapshot.step.moreStacks, 'more stack')} not shown.`));
+  if (snapshot.stacks.length === 0) {
+    sheet.append(snapshot.step.kind === 'load' ? byId('primer').content.cloneNode(true) : el('p.empty', 'No frames.'));
   }
 
   panel.replaceChildren(sheet);

@@ -17,9 +17,9 @@ class Stepper {
       ? [{run: runs[0], side: 'A', indexes: comparison.a}, {run: runs[1], side: 'B', indexes: comparison.b}]
       : [{run: runs[0], side: '', indexes: [...runs[0].steps.keys()]}];
     this.last = this.tracks[0].indexes.length - 1;
-    this.parting = comparison?.parting?.position ?? -1;
+    this.divergence = comparison?.divergence?.position ?? -1;
     this.views = this.tracks.map(track => new RunView(track.run, track.side));
-    this.timeline = new Timeline(byId('timeline'), this.tracks, this.parting, position => this.go(position));
+    this.timeline = new Timeline(byId('timeline'), this.tracks, this.divergence, position => this.go(position));
     this.jumps = JUMPS.map(jump => this.addJump(jump));
     marked(document.body, 'paired', comparison);
     byId('runs').append(...this.views.map(view => view.element));
@@ -59,10 +59,10 @@ class Stepper {
       enable(jump.back, jump.positions[0] < position);
       enable(jump.forward, jump.positions.at(-1) > position);
     }
-    marked(document.body, 'at-parting', position === this.parting);
-    if (this.parting >= 0) {
-      const when = ['later', 'here', 'earlier'][1 + Math.sign(position - this.parting)];
-      this.partingButton.textContent = when === 'here' ? '≠ The runs part here' : `≠ The runs part ${when}, at step ${this.nameAt(this.parting)}`;
+    marked(document.body, 'at-divergence', position === this.divergence);
+    if (this.divergence >= 0) {
+      const when = ['later', 'here', 'earlier'][1 + Math.sign(position - this.divergence)];
+      this.divergenceButton.textContent = when === 'here' ? '≠ The runs part here' : `≠ The runs part ${when}, at step ${this.nameAt(this.divergence)}`;
     }
     this.timeline.show(position);
     this.tracks.forEach((track, side) =>
@@ -79,7 +79,7 @@ class Stepper {
   /** A step that the page lacks gives the nearest that it has. */
   positionInUrl() {
     const fields = new URLSearchParams(location.hash.slice(1) || {step: DATA.opening});
-    if (fields.get('step') === 'parting') return Math.max(0, this.parting);
+    if (fields.get('step') === 'parting') return Math.max(0, this.divergence);
     const reached = (name, {run, indexes}, position) => {
       const step = run.steps[indexes[position]];
       return step.kind === 'end' || (name !== 'end' && !(step.number < Number(name)));
@@ -101,13 +101,13 @@ class Stepper {
     return {key, positions, back, forward};
   }
 
-  addVerdict({verdict, parting}) {
-    this.partingButton = this.parting >= 0
-      && having(button('', () => this.go(this.parting)), {id: 'parting', title: 'Go there (P)'});
-    const text = parting ? parting.text : `= ${verdict}`;
+  addVerdict({verdict, divergence}) {
+    this.divergenceButton = this.divergence >= 0
+      && having(button('', () => this.go(this.divergence)), {id: 'divergence', title: 'Go there (P)'});
+    const text = divergence ? divergence.text : `= ${verdict}`;
     byId('notices').append(marked(
-      el('p.notice.agreement', this.partingButton || (parting && el('b', '≠ The runs part outside this page.')), clipped('span', text)),
-      'parted', parting));
+      el('p.notice.agreement', this.divergenceButton || (divergence && el('b', '≠ The runs part outside this page.')), clipped('span', text)),
+      'diverged', divergence));
   }
 
   listen() {
@@ -132,7 +132,7 @@ class Stepper {
   buttonFor({key, shiftKey}) {
     const jump = this.jumps.find(each => each.key === key.toLowerCase());
     if (jump) return shiftKey ? jump.back : jump.forward;
-    const ids = {arrowleft: 'back', arrowright: 'forward', home: 'first', end: 'last', p: 'parting', d: 'theme', '?': 'help'};
+    const ids = {arrowleft: 'back', arrowright: 'forward', home: 'first', end: 'last', p: 'divergence', d: 'theme', '?': 'help'};
     return byId(ids[key.toLowerCase()]);
   }
 }

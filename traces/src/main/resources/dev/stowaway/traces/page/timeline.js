@@ -7,8 +7,8 @@ const MARKS = new Map([['throw', '▲'], ['rethrow', '▲'], ['stash', '◆'], [
 
 class Timeline {
   /** Each track has a run, a side, and for each position an index into the run's steps. */
-  constructor(element, tracks, parting, go) {
-    Object.assign(this, {element, tracks, parting, go});
+  constructor(element, tracks, divergence, go) {
+    Object.assign(this, {element, tracks, divergence, go});
     this.length = tracks[0].indexes.length;
     this.stretch = Math.ceil(this.length / Math.ceil(this.length / STRETCH));
   }
@@ -33,8 +33,8 @@ class Timeline {
     const lanes = this.tracks.flatMap(track => this.lanes(track));
     this.cursor = el('div.cursor');
     const field = el('div.field', ...lanes.map(lane => lane.element), this.cursor);
-    if (this.parting >= this.start && this.parting < this.end) {
-      field.append(having(this.place(el('div.parting'), this.parting, this.parting + 1), {title: 'The runs part here'}));
+    if (this.divergence >= this.start && this.divergence < this.end) {
+      field.append(having(this.place(el('div.divergence'), this.divergence, this.divergence + 1), {title: 'The runs part here'}));
     }
     field.onclick = ({clientX}) => {
       const {left, width} = field.getBoundingClientRect();

@@ -51,9 +51,9 @@ class RunView {
   }
 
   show(index, {waiting, animate}) {
-    this.scene = new Scene(this.run, index);
-    this.before = index > 0 ? new Scene(this.run, index - 1) : this.scene;
-    this.selected = this.scene.focus;
+    this.snapshot = new Snapshot(this.run, index);
+    this.before = index > 0 ? new Snapshot(this.run, index - 1) : this.snapshot;
+    this.selected = this.snapshot.focus;
     marked(this.element, 'waiting', waiting);
     this.say(waiting);
     drawOutput(this.part('.output-panel'), this.run, index);
@@ -62,7 +62,7 @@ class RunView {
   }
 
   say(waiting) {
-    const {step} = this.scene;
+    const {step} = this.snapshot;
     this.element.dataset.step = step.kind === 'end' ? 'end' : step.number;
     this.part('.say').dataset.kind = step.kind;
     this.part('.kind').textContent = step.kind.replaceAll('-', ' ');
@@ -70,7 +70,7 @@ class RunView {
     this.part('.phase').textContent = step.kind === 'end' ? '' : number + (waiting ? 'waiting' : PHASES.get(step.phase));
     this.part('.sentence').replaceChildren(...step.sentence.split(/\b(0x[0-9a-f]+)\b/).map((part, index) => {
       if (index % 2 === 0) return part;
-      const kind = part === step.event.record ? 'record' : this.scene.kindOf(part);
+      const kind = part === step.event.record ? 'record' : this.snapshot.kindOf(part);
       return kind === 'data' || step.kind === 'load' ? el('code', part) : el(`span.chip.${kind}`, part);
     }));
   }
@@ -78,17 +78,17 @@ class RunView {
   /** Draws what depends on the chosen frame and the open folds, and keeps the keyboard's place. */
   draw(key = this.element.contains(document.activeElement) && document.activeElement.dataset.key) {
     const panel = this.part('.stacks');
-    const arrows = drawStacks(panel, this.scene, this.before, this);
-    drawAddresses(this.part('.address-panel'), this.scene, this.selected);
+    const arrows = drawStacks(panel, this.snapshot, this.before, this);
+    drawAddresses(this.part('.address-panel'), this.snapshot, this.selected);
     this.drawCode();
     if (key) ([...panel.querySelectorAll('button')].find(each => each.dataset.key === key) ?? panel).focus();
     return arrows;
   }
 
   drawCode() {
-    const {run, scene, selected} = this;
-    const {step} = scene;
-    const ofStep = selected === scene.focus;
+    const {run, snapshot, selected} = this;
+    const {step} = snapshot;
+    const ofStep = selected === snapshot.focus;
     // At a landing the frame is at its pad already, but the entries in force are those of the call.
     const isOwnPlace = step.kind === 'landing' || step.kind === 'end' || !selected;
     const tables = run.place(ofStep && isOwnPlace && step.place >= 0 ? step.place : selected?.place);
@@ -102,11 +102,11 @@ class RunView {
 
   /** Library code shows its caller's source, unless it was chosen. A step with no code shows the top. */
   sourceFor(place) {
-    const {run, scene} = this;
+    const {run, snapshot} = this;
     const hasText = each => run.sources.has(each.file);
     const isOwn = each => hasText(each) && !each.library;
-    if (isOwn(place) || (hasText(place) && this.selected !== scene.focus)) return [place, ''];
-    const callers = scene.frames.slice(0, scene.frames.indexOf(this.selected) + 1).map(frame => run.place(frame.place));
+    if (isOwn(place) || (hasText(place) && this.selected !== snapshot.focus)) return [place, ''];
+    const callers = snapshot.frames.slice(0, snapshot.frames.indexOf(this.selected) + 1).map(frame => run.place(frame.place));
     const caller = callers.findLast(isOwn);
     if (caller) return [caller, ', the nearest call in the program'];
     const own = !place.file && run.places.find(isOwn);

@@ -4,7 +4,7 @@
 /** The words that built-in schemes keep outside every stack. */
 const WORD_NAMES = new Map([['tls', 'Thread-local'], ['global', 'Global data']]);
 
-class Scene {
+class Snapshot {
   constructor(run, index) {
     this.run = run;
     this.index = index;
