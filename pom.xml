@@ -13,6 +13,7 @@
 
   <modules>
     <module>abi-model</module>
+    <module>support</module>
     <module>emulator</module>
     <module>unwinder</module>
     <module>traces</module>
@@ -34,6 +35,11 @@
       <dependency>
         <groupId>dev.stowaway</groupId>
         <artifactId>stowaway-abi-model</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowaway</groupId>
+        <artifactId>stowaway-support</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

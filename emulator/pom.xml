@@ -18,6 +18,10 @@
       <artifactId>stowaway-abi-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>stowaway-support</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.github.zhkl0228</groupId>
       <artifactId>unidbg-unicorn2</artifactId>
     </dependency>

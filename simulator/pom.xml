@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.stowaway</groupId>
+      <artifactId>stowaway-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowaway</groupId>
       <artifactId>stowaway-emulator</artifactId>
     </dependency>
     <dependency>

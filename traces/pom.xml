@@ -22,6 +22,10 @@
       <artifactId>stowaway-abi-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stowaway</groupId>
+      <artifactId>stowaway-support</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -1,5 +1,8 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
+
 /** Runs the command line on the process's standard streams, and exits with its status. */
 public final class Main {
   private Main() {}

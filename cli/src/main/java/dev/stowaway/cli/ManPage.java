@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.cli.commands.StowawayCommand;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine;

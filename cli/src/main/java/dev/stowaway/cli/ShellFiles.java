@@ -1,5 +1,7 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-/** The command line: arguments in, text out. */
+/** The entry point of the command line, and the generators of its man page and completion. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.cli;
 

@@ -4,6 +4,8 @@ import static dev.stowaway.cli.ManualPage.ROOT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.cli.ManualPage.Command;
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stowaway.programs.Tool;
+import dev.stowaway.programs.host.Tool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

@@ -3,13 +3,15 @@ package dev.stowaway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.stream.Stream;
 
 /** One use of the command line, within the test's JVM. */
-record Invocation(int status, String out, String err) {
-  static Invocation of(Object... arguments) {
+public record Invocation(int status, String out, String err) {
+  public static Invocation of(Object... arguments) {
     return withInput("", arguments);
   }
 
@@ -24,7 +26,7 @@ record Invocation(int status, String out, String err) {
   }
 
   /** It printed nothing but one line of its own, with these words. */
-  void assertSaysOnly(int expectedStatus, String... words) {
+  public void assertSaysOnly(int expectedStatus, String... words) {
     assertThat(err).startsWith("stowaway: ").hasLineCount(1).contains(words);
     assertThat(out).isEmpty();
     assertThat(status).as(err).isEqualTo(expectedStatus);

@@ -4,6 +4,7 @@ import static dev.stowaway.cli.ManualPage.ROOT;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowaway.cli.output.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

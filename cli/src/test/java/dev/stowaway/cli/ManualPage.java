@@ -1,5 +1,6 @@
 package dev.stowaway.cli;
 
+import dev.stowaway.cli.output.Status;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.cli.ManualPage.Block;
 import dev.stowaway.cli.ManualPage.Command;
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
 import dev.stowaway.simulator.run.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -150,7 +152,8 @@ class ManualTest {
 
   private static boolean isRunnable(Command command) {
     return command.words().stream().noneMatch(PLACEHOLDER.asMatchPredicate())
-        && !(parse(command).getCommand() instanceof CheckCommand check && check.paths.isEmpty());
+        && !(parse(command).getCommandName().equals("check")
+            && parse(command).getParseResult().matchedPositionals().isEmpty());
   }
 
   private void run(Command command) throws IOException {

@@ -18,7 +18,7 @@ class ModuleBoundariesTest {
   @Test
   void importsPointOneWay() {
     var layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
-    for (String name : "abi emulator unwinder traces programs simulator cli".split(" ")) {
+    for (String name : "abi support emulator unwinder traces programs simulator cli".split(" ")) {
       layers = layers.layer(name).definedBy("dev.stowaway." + name + "..");
     }
     layers
@@ -26,12 +26,14 @@ class ModuleBoundariesTest {
         .mayNotAccessAnyLayer()
         .whereLayer("programs")
         .mayNotAccessAnyLayer()
-        .whereLayer("emulator")
+        .whereLayer("support")
         .mayOnlyAccessLayers("abi")
+        .whereLayer("emulator")
+        .mayOnlyAccessLayers("abi", "support")
         .whereLayer("unwinder")
         .mayOnlyAccessLayers("abi")
         .whereLayer("traces")
-        .mayOnlyAccessLayers("abi")
+        .mayOnlyAccessLayers("abi", "support")
         .whereLayer("emulator")
         .mayOnlyBeAccessedByLayers("simulator")
         .whereLayer("unwinder")

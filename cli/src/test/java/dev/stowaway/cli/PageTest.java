@@ -4,13 +4,13 @@ import static dev.stowaway.abi.Spelling.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.UnwindEvent;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Linkage;
-import dev.stowaway.programs.Target;
-import dev.stowaway.traces.Step;
-import dev.stowaway.traces.TraceReader;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
+import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.format.TraceReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -202,7 +202,7 @@ class PageTest {
         new CompilerDriver()
             .compile(
                 Corpus.named("cleanup_order"),
-                Build.standard(Target.ARM64).withLinkage(Linkage.DYNAMIC));
+                Build.standard(Target.ARM64).withLinkage(LinkageKind.DYNAMIC));
     explain("", binary);
     browser.press("s");
     assertThat(browser.text(".source-panel")).contains("No line information");

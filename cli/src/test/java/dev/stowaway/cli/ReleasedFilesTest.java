@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stowaway.traces.Entry;
-import dev.stowaway.traces.TraceReader;
-import dev.stowaway.traces.TraceWriter;
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
+import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.TraceReader;
+import dev.stowaway.traces.format.TraceWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

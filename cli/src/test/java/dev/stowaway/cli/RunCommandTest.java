@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Linkage;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -185,7 +187,7 @@ class RunCommandTest {
     Invocation.of("run", fixed).assertSaysOnly(125, "stripped", "--scheme stock");
     assertThat(Invocation.of("run", "--scheme", "stock", fixed).out()).isEqualTo(expected);
 
-    assertThat(Invocation.of("run", stripped(program, build.withLinkage(Linkage.DYNAMIC))))
+    assertThat(Invocation.of("run", stripped(program, build.withLinkage(LinkageKind.DYNAMIC))))
         .isEqualTo(new Invocation(0, expected, ""));
   }
 

@@ -2,9 +2,9 @@ package dev.stowaway.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stowaway.programs.Execution;
-import dev.stowaway.programs.Subprocess;
-import dev.stowaway.traces.Text;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.host.Subprocess;
+import dev.stowaway.support.text.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;

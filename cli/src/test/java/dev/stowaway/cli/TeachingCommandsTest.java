@@ -2,12 +2,12 @@ package dev.stowaway.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Linkage;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class TeachingCommandsTest {
 
   private static Path names() {
     return new CompilerDriver()
-        .compile(NAMES, Build.standard(Target.X86_64).withLinkage(Linkage.DYNAMIC));
+        .compile(NAMES, Build.standard(Target.X86_64).withLinkage(LinkageKind.DYNAMIC));
   }
 
   @ParameterizedTest

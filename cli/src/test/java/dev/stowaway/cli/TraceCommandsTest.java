@@ -3,11 +3,13 @@ package dev.stowaway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.corpus.Corpus;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

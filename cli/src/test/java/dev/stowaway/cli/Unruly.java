@@ -1,10 +1,10 @@
 package dev.stowaway.cli;
 
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Linkage;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -22,7 +22,7 @@ final class Unruly {
 
   /** Only a dynamic program is granted any files. */
   static Path dynamic() {
-    return compile(Build.standard(Target.ARM64).withLinkage(Linkage.DYNAMIC));
+    return compile(Build.standard(Target.ARM64).withLinkage(LinkageKind.DYNAMIC));
   }
 
   private static Path compile(Build build) {

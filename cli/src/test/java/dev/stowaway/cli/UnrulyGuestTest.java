@@ -2,7 +2,7 @@ package dev.stowaway.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stowaway.programs.Target;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

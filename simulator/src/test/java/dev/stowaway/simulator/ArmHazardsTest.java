@@ -3,13 +3,13 @@ package dev.stowaway.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Expectation;
-import dev.stowaway.programs.Linkage;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
-import dev.stowaway.programs.Toolchain;
+import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
+import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.programs.toolchain.Toolchain;
 import dev.stowaway.simulator.run.SchemeChoice;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -87,7 +87,7 @@ class ArmHazardsTest {
   }
 
   private static Build dynamic() {
-    return Build.standard(Target.ARM).withLinkage(Linkage.DYNAMIC);
+    return Build.standard(Target.ARM).withLinkage(LinkageKind.DYNAMIC);
   }
 
   private static Expectation expected(TestProgram program) {

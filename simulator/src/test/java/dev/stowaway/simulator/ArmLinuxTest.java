@@ -3,9 +3,9 @@ package dev.stowaway.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.run.RunSpec;
 import java.util.List;
 import org.junit.jupiter.api.Test;

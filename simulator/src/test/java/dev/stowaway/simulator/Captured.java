@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.event.Event;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Expectation;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;

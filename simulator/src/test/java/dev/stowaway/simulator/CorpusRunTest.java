@@ -3,11 +3,11 @@ package dev.stowaway.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.Event;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Execution;
-import dev.stowaway.programs.Matrix;
-import dev.stowaway.programs.Oracle;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.compile.ReferenceRun;
+import dev.stowaway.programs.corpus.Matrix;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
@@ -74,7 +74,7 @@ class CorpusRunTest {
   void stockDoesWhatTheProgramDoesOutsideStowaway(Matrix.Case each) {
     TestProgram program = each.program();
     Execution oracle =
-        Oracle.run(
+        ReferenceRun.run(
             new CompilerDriver().compile(program, each.build()), each.build(), program.stdin());
 
     Captured run = Captured.run(program, each.build(), "stock");

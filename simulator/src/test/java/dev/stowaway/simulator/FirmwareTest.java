@@ -3,10 +3,10 @@ package dev.stowaway.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.Expectation;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.run.RunSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,17 +2,17 @@ package dev.stowaway.simulator;
 
 import static org.assertj.core.api.Assertions.fail;
 
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Execution;
-import dev.stowaway.programs.Expectation;
-import dev.stowaway.programs.Linkage;
-import dev.stowaway.programs.Oracle;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.Toolchain;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.compile.ReferenceRun;
 import dev.stowaway.programs.generator.GeneratedProgram;
 import dev.stowaway.programs.generator.Generator;
 import dev.stowaway.programs.generator.Shrinker;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
+import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.programs.toolchain.Toolchain;
 import dev.stowaway.simulator.run.RunSpec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,7 +70,7 @@ class GeneratedProgramsTest {
         Build.standard(target)
             .withOptimisation(pick(random, List.of("-O0", "-O1", "-O2", "-O2", "-O3", "-Os")))
             .withLinkage(
-                pick(random, Stream.of(Linkage.values()).filter(target::supports).toList()));
+                pick(random, Stream.of(LinkageKind.values()).filter(target::supports).toList()));
     List<Toolchain> toolchains =
         Stream.of(Toolchain.values()).filter(each -> each.supports(target)).toList();
     build = build.withToolchain(pick(random, toolchains));
@@ -85,7 +85,7 @@ class GeneratedProgramsTest {
   private static Optional<String> disagreement(
       CompilerDriver driver, GeneratedProgram program, Build build) {
     Path binary = driver.compile(program.toTestProgram(), build);
-    Execution oracle = Oracle.run(binary, build, "");
+    Execution oracle = ReferenceRun.run(binary, build, "");
     RunSpec spec = RunSpec.of(binary).withSeed(program.seed()).withTimeout(Duration.ofMinutes(1));
     Captured run = Captured.run(spec, "");
     Statistics counts = run.statistics();

@@ -3,12 +3,12 @@ package dev.stowaway.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.UnwindEvent.BlockedWalk;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Expectation;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
-import dev.stowaway.programs.Toolchain;
+import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.programs.toolchain.Toolchain;
 import dev.stowaway.simulator.run.SchemeChoice;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.programs.Expectation;
-import dev.stowaway.programs.Target;
 import dev.stowaway.programs.lessons.Lesson;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.ByteArrayOutputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -7,8 +7,8 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.trace.Replay;
-import dev.stowaway.traces.Finding;
-import dev.stowaway.traces.TraceReader;
+import dev.stowaway.traces.diff.ComparisonResult;
+import dev.stowaway.traces.format.TraceReader;
 import dev.stowaway.unwinder.scheme.Frame;
 import dev.stowaway.unwinder.scheme.Port;
 import dev.stowaway.unwinder.scheme.Scheme;
@@ -42,7 +42,7 @@ class SimulationTest {
       assertThat(reader.header().arguments()).endsWith("a");
       assertThat(reader.header().settings()).containsEntry("scan-stack", "on");
     }
-    assertThat(Replay.of(trace).verify().verdict()).isEqualTo(Finding.Verdict.SAME);
+    assertThat(Replay.of(trace).verify().verdict()).isEqualTo(ComparisonResult.Verdict.SAME);
   }
 
   @Test

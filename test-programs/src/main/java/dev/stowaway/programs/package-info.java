@@ -1,4 +1,4 @@
-/** The test programs, and the compilers that build them. */
+/** The errors and the parsing of names that all packages of test programs share. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.programs;
 

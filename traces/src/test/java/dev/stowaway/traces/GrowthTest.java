@@ -6,6 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.traces.export.PerfettoExport;
+import dev.stowaway.traces.format.Note;
+import dev.stowaway.traces.format.SampleTrace;
+import dev.stowaway.traces.format.Samples;
+import dev.stowaway.traces.narrate.EventListing;
+import dev.stowaway.traces.narrate.Filter;
 import dev.stowaway.traces.page.EventRange;
 import dev.stowaway.traces.page.Page;
 import java.io.ByteArrayOutputStream;
@@ -22,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 class GrowthTest {
   @Test
   void aPageOfManyLoadsEndsEarly(@TempDir Path folder) throws IOException {
-    Story sample = new Story();
+    SampleTrace sample = new SampleTrace();
     for (int i = 0; i < 1000; i++) {
       sample.add(new MachineEvent.Load("lib" + i, List.of(new AddressRange(i, i + 1))));
     }
@@ -36,7 +42,7 @@ class GrowthTest {
   @Test
   void handlersThatEndOldestFirstAreSplitOnlySoOften() throws IOException {
     int fibers = 400;
-    Story sample = new Story();
+    SampleTrace sample = new SampleTrace();
     LongStream.rangeClosed(1, fibers).forEach(each -> sample.throwing(each, "i").catching(each, 1));
     LongStream.rangeClosed(1, fibers).forEach(sample::ending);
     ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -50,13 +56,13 @@ class GrowthTest {
   void aLongPathOrLineIsNotRepeatedWhole() {
     String text = "x".repeat(100_000);
     Note.Source source = new Note.Source(text + ".cpp", 1, 1, List.of(text));
-    Story sample = new Story();
+    SampleTrace sample = new SampleTrace();
     sample
-        .add(new Note.Code(Story.IN_F, "f", 0, "a", source, List.of(), null, null))
+        .add(new Note.Code(SampleTrace.IN_F, "f", 0, "a", source, List.of(), null, null))
         .throwing(8, "i");
     List<String> lines = new ArrayList<>();
 
-    Account.print(sample.reader(), Filter.ALL, lines::add);
+    EventListing.print(sample.reader(), Filter.ALL, lines::add);
 
     assertThat(lines)
         .allMatch(line -> line.length() < 1000)

@@ -2,13 +2,13 @@ package dev.stowaway.emulator.host;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.stowaway.abi.ClosedPipe;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.support.file.ClosedPipe;
 import java.io.IOException;
 import java.io.OutputStream;
 

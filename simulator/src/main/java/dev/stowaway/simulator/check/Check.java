@@ -4,7 +4,7 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.machine.Machine;
 import dev.stowaway.emulator.machine.WarmStart;
-import dev.stowaway.programs.Target;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.cost.CostProbe;
 import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.run.Program;

@@ -11,7 +11,7 @@ import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
-import dev.stowaway.traces.OutputFile;
+import dev.stowaway.support.file.OutputFile;
 import dev.stowaway.traces.page.Page;
 import java.net.URLEncoder;
 import java.nio.file.Path;

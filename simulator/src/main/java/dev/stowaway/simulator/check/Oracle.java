@@ -3,10 +3,10 @@ package dev.stowaway.simulator.check;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.programs.Expectation;
+import dev.stowaway.programs.source.Expectation;
 import dev.stowaway.simulator.monitor.Invariant;
 import dev.stowaway.simulator.run.Messages;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

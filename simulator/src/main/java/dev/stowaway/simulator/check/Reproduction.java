@@ -1,10 +1,10 @@
 package dev.stowaway.simulator.check;
 
-import dev.stowaway.programs.Sidecar;
+import dev.stowaway.programs.source.Sidecar;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

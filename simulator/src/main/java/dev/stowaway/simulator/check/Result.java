@@ -3,7 +3,7 @@ package dev.stowaway.simulator.check;
 import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.List;
 import java.util.Map;

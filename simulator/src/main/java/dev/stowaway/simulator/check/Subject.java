@@ -2,11 +2,11 @@ package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.Expectation;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.run.Program;
-import dev.stowaway.traces.OutputFile;
+import dev.stowaway.support.file.OutputFile;
 import java.nio.file.Path;
 import java.util.Optional;
 

@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.explain;
 
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.programs.Scratch;
+import dev.stowaway.programs.host.Scratch;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;

@@ -1,10 +1,21 @@
 package dev.stowaway.simulator.explore;
 
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.simulator.explore.search.Attempt;
+import dev.stowaway.simulator.explore.search.Conclusion;
+import dev.stowaway.simulator.explore.search.ScheduleRunner;
 import dev.stowaway.simulator.monitor.Site;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.traces.Text;
+import dev.stowaway.simulator.schedule.Choice;
+import dev.stowaway.simulator.schedule.ChoicePoint;
+import dev.stowaway.simulator.schedule.Deviation;
+import dev.stowaway.simulator.schedule.Injection;
+import dev.stowaway.simulator.schedule.InterruptInjector;
+import dev.stowaway.simulator.schedule.Schedule;
+import dev.stowaway.simulator.schedule.Strategy;
+import dev.stowaway.simulator.schedule.ThreadStep;
+import dev.stowaway.support.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +51,7 @@ public record PollTable(List<Row> rows, int uncaught) {
 
   /** Makes the table, if the search injected interrupts and either held or failed for one. */
   static Optional<PollTable> after(
-      Conclusion conclusion, Exploration search, Experiment runner, BooleanSupplier timeIsUp) {
+      Conclusion conclusion, Exploration search, ScheduleRunner runner, BooleanSupplier timeIsUp) {
     boolean held = conclusion instanceof Conclusion.Held;
     boolean failed =
         conclusion instanceof Conclusion.Failed failure
@@ -52,7 +63,7 @@ public record PollTable(List<Row> rows, int uncaught) {
     PollCollector collector = new PollCollector();
     runner.attempt(collector, () -> false, List.of(collector));
     List<Row> rows = new ArrayList<>();
-    for (Point point : collector.points) {
+    for (ChoicePoint point : collector.points) {
       List<Deviation> one = List.of(point.with(InterruptInjector.INTERRUPT));
       Verdict verdict = held ? Verdict.HOLDS : verdict(runner, one, timeIsUp);
       String place = point.step().name() + " in " + collector.places.get(point.step().address());
@@ -62,7 +73,7 @@ public record PollTable(List<Row> rows, int uncaught) {
   }
 
   private static Verdict verdict(
-      Experiment runner, List<Deviation> choices, BooleanSupplier timeIsUp) {
+      ScheduleRunner runner, List<Deviation> choices, BooleanSupplier timeIsUp) {
     if (timeIsUp.getAsBoolean()) {
       return Verdict.NOT_TRIED;
     }
@@ -104,15 +115,15 @@ public record PollTable(List<Row> rows, int uncaught) {
 
   /** Follows the first schedule and notes its poll points. */
   private static final class PollCollector implements Strategy, Instrument {
-    final List<Point> points = new ArrayList<>();
+    final List<ChoicePoint> points = new ArrayList<>();
     final Map<Long, String> places = new HashMap<>();
     int uncaught;
 
     @Override
-    public Optional<Choice> choose(Point point) {
+    public Optional<Choice> choose(ChoicePoint point) {
       if (point.choices().contains(InterruptInjector.INTERRUPT)) {
         points.add(point);
-      } else if (point.step().kind() == Step.Kind.POLL) {
+      } else if (point.step().kind() == ThreadStep.Kind.POLL) {
         uncaught++;
       }
       return Optional.empty();
@@ -120,7 +131,7 @@ public record PollTable(List<Row> rows, int uncaught) {
 
     @Override
     public void ended(Run run, Outcome outcome) {
-      for (Point point : points) {
+      for (ChoicePoint point : points) {
         places.computeIfAbsent(point.step().address(), address -> describe(Site.of(run, address)));
       }
     }

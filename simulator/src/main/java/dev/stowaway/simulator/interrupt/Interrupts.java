@@ -35,7 +35,7 @@ public final class Interrupts {
   private final InterruptSettings settings;
   private final Breakers breakers;
   private final Hooks hooks;
-  private final WayOut lookahead;
+  private final HandlerLookahead lookahead;
   private final BooleanSupplier cleanupRunning;
   private final Polls polls;
   private final BreakerWaits waits;
@@ -54,7 +54,7 @@ public final class Interrupts {
     this.hooks = hooks;
     guest = machine.guest();
     this.inspector = inspector;
-    lookahead = new WayOut(guest, inspector);
+    lookahead = new HandlerLookahead(guest, inspector);
     this.cleanupRunning = cleanupRunning;
     breakers =
         new Breakers(machine.threads(), guest.threadId(), settings.mode().handOver(events), events);

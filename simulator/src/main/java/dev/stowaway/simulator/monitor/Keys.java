@@ -2,7 +2,7 @@ package dev.stowaway.simulator.monitor;
 
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import dev.stowaway.unwinder.builtin.KeyTable;
 import dev.stowaway.unwinder.runtime.Arena;
 import java.util.Optional;

@@ -12,7 +12,7 @@ import dev.stowaway.abi.event.UnwindEvent.Question;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.traces.Names;
+import dev.stowaway.traces.names.Names;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.NavigableMap;
 import java.util.TreeMap;

@@ -6,7 +6,7 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.traces.Step;
+import dev.stowaway.traces.format.Step;
 import dev.stowaway.unwinder.runtime.AccessListener;
 import dev.stowaway.unwinder.runtime.AccessListener.Access;
 import dev.stowaway.unwinder.runtime.Operation;

@@ -11,8 +11,8 @@ import dev.stowaway.abi.line.LineTable;
 import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.emulator.disassembly.DisassemblyLine;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.traces.Names;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.names.Names;
 import java.util.Optional;
 import java.util.OptionalLong;
 

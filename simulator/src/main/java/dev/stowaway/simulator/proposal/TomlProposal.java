@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.cost.Scenario;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import dev.stowaway.unwinder.runtime.Operation;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

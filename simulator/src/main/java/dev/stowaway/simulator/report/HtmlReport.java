@@ -9,8 +9,8 @@ import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.cost.Scenario;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Resources;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.file.Resources;
+import dev.stowaway.support.text.Text;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -19,12 +19,12 @@ import java.util.function.ToLongFunction;
 
 /** A check as one page, which has no script and loads nothing. */
 public final class HtmlReport {
-  private final Report report;
+  private final CheckReport report;
   private final Function<Result, Optional<String>> pages;
   private final IdentityHashMap<Result, String> anchors = new IdentityHashMap<>();
   private final StringBuilder html = new StringBuilder();
 
-  private HtmlReport(Report report, Function<Result, Optional<String>> pages) {
+  private HtmlReport(CheckReport report, Function<Result, Optional<String>> pages) {
     this.report = report;
     this.pages = pages;
     report.results().forEach(result -> anchors.put(result, "run-" + anchors.size()));
@@ -35,7 +35,7 @@ public final class HtmlReport {
    *
    * @param pages gives the address of a page that steps through a run that did not pass, if any
    */
-  public static String of(Report report, Function<Result, Optional<String>> pages) {
+  public static String of(CheckReport report, Function<Result, Optional<String>> pages) {
     HtmlReport page = new HtmlReport(report, pages);
     report.notes().forEach(note -> page.element("p", "Note: " + note));
     page.table(report.summary());
@@ -60,7 +60,7 @@ public final class HtmlReport {
   }
 
   private void verdict(Result result) {
-    String mark = Report.mark(result.verdict());
+    String mark = CheckReport.mark(result.verdict());
     String why =
         result.violations().isEmpty()
             ? result.reason()
@@ -70,12 +70,12 @@ public final class HtmlReport {
             .formatted(
                 result.verdict(),
                 why.isEmpty() ? "" : " title=\"" + escape(why) + "\"",
-                Report.isProblem(result) ? link("#" + anchors.get(result), mark) : mark));
+                CheckReport.isProblem(result) ? link("#" + anchors.get(result), mark) : mark));
   }
 
   private void failures() {
     html.append("<h2 id=\"failures\">Failures</h2>\n");
-    if (report.results().stream().noneMatch(Report::isProblem)) {
+    if (report.results().stream().noneMatch(CheckReport::isProblem)) {
       element("p", "None.");
     }
     for (SchemeChoice scheme : report.schemes()) {

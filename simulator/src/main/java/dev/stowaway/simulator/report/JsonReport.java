@@ -22,7 +22,7 @@ public final class JsonReport {
 
   private JsonReport() {}
 
-  public static String of(Report report) {
+  public static String of(CheckReport report) {
     ObjectNode root = JSON.createObjectNode();
     report.notes().forEach(root.putArray("notes")::add);
     ArrayNode results = root.putArray("results");

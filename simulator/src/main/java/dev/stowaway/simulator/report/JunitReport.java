@@ -6,7 +6,7 @@ import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Verdict;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import java.util.List;
 
 /**
@@ -16,7 +16,7 @@ import java.util.List;
 public final class JunitReport {
   private JunitReport() {}
 
-  public static String of(Report report) {
+  public static String of(CheckReport report) {
     StringBuilder xml = new StringBuilder("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml.append("<testsuites name=\"stowaway check\" %s>\n".formatted(totals(report.results())));
     for (SchemeChoice scheme : report.schemes()) {

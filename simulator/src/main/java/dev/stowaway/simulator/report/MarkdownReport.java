@@ -12,7 +12,7 @@ public final class MarkdownReport {
 
   private MarkdownReport() {}
 
-  public static String of(Report report) {
+  public static String of(CheckReport report) {
     StringBuilder text = new StringBuilder("# Stowaway check\n\n");
     report.notes().forEach(note -> text.append("Note: ").append(escape(note)).append("\n\n"));
     text.append(report.summary().markdown(MarkdownReport::escape));

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.report;
 
-import dev.stowaway.traces.Columns;
+import dev.stowaway.support.text.Columns;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;

@@ -3,7 +3,7 @@ package dev.stowaway.simulator.report;
 import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Verdict;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import java.util.List;
 import java.util.Map;
 
@@ -14,13 +14,13 @@ public final class TerminalReport {
 
   private static final Map<String, String> COLOURS =
       Map.of(
-          Report.mark(Verdict.PASS), "32",
-          Report.mark(Verdict.FAIL), "1;31",
-          Report.mark(Verdict.INCONCLUSIVE), "1;33");
+          CheckReport.mark(Verdict.PASS), "32",
+          CheckReport.mark(Verdict.FAIL), "1;31",
+          CheckReport.mark(Verdict.INCONCLUSIVE), "1;33");
 
   private TerminalReport() {}
 
-  public static String of(Report report, boolean allFailures, boolean colour) {
+  public static String of(CheckReport report, boolean allFailures, boolean colour) {
     StringBuilder text = new StringBuilder();
     text.append(report.verdicts().text(cell -> colour ? paint(cell) : cell));
     int share = Math.max(FAILURES_SHOWN / report.schemes().size(), 1);

@@ -2,10 +2,10 @@ package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.programs.Choices;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.TestProgram;
-import dev.stowaway.traces.Text;
-import dev.stowaway.traces.Typos;
+import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.support.text.Text;
+import dev.stowaway.support.text.Typos;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;

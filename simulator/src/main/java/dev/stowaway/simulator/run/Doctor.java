@@ -2,9 +2,9 @@ package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.machine.HostSupport;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.Tool;
-import dev.stowaway.programs.Toolchain;
+import dev.stowaway.programs.host.Tool;
+import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.programs.toolchain.Toolchain;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

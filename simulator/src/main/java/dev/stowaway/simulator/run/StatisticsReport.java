@@ -2,8 +2,8 @@ package dev.stowaway.simulator.run;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stowaway.simulator.Statistics;
-import dev.stowaway.traces.OutputFile;
-import dev.stowaway.traces.OutputKind;
+import dev.stowaway.support.file.OutputFile;
+import dev.stowaway.support.file.OutputKind;
 import java.nio.file.Path;
 
 /** A run's counts, for people and as JSON. */

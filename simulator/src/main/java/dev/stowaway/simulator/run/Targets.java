@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.programs.Target;
+import dev.stowaway.programs.toolchain.Target;
 
 /** The compiler driver and the machine each have a type for an ISA, with the same spellings. */
 public final class Targets {

@@ -8,7 +8,7 @@ import dev.stowaway.abi.elf.ElfSymbol;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.guest.Symbol;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

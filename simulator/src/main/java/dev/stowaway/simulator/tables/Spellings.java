@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.tables;
 
-import dev.stowaway.traces.Names;
-import dev.stowaway.traces.Typos;
+import dev.stowaway.support.text.Typos;
+import dev.stowaway.traces.names.Names;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;

@@ -2,7 +2,7 @@ package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.traces.Note;
+import dev.stowaway.traces.format.Note;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

@@ -17,7 +17,7 @@ import dev.stowaway.abi.lsda.Lsda;
 import dev.stowaway.abi.rtti.TypeInfoReader;
 import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.emulator.disassembly.DisassemblyLine;
-import dev.stowaway.traces.Note;
+import dev.stowaway.traces.format.Note;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

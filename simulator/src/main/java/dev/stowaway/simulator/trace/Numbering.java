@@ -5,7 +5,7 @@ import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.traces.Step;
+import dev.stowaway.traces.format.Step;
 import java.util.function.Consumer;
 import java.util.function.Function;
 

@@ -1,8 +1,8 @@
 package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.event.MachineEvent;
-import dev.stowaway.traces.Step;
-import dev.stowaway.traces.TraceReader;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.format.TraceReader;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -5,10 +5,10 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Diff;
-import dev.stowaway.traces.Finding;
-import dev.stowaway.traces.TraceReader;
-import dev.stowaway.traces.Verifier;
+import dev.stowaway.traces.diff.ComparisonResult;
+import dev.stowaway.traces.diff.Diff;
+import dev.stowaway.traces.diff.Verifier;
+import dev.stowaway.traces.format.TraceReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,12 +33,12 @@ public record Replay(
   }
 
   /** Compares event by event, and stops at the first difference. */
-  public Finding verify() {
+  public ComparisonResult verify() {
     return verify(Optional.empty());
   }
 
   /** The same, given the scheme of the recording, as a user's own code must be. */
-  public Finding verify(Optional<SchemeChoice> given) {
+  public ComparisonResult verify(Optional<SchemeChoice> given) {
     try (Workspace workspace = new Workspace(limits);
         TraceReader recorded = TraceReader.open(trace, limits)) {
       Rerun rerun = new Rerun(this, workspace);
@@ -59,16 +59,16 @@ public record Replay(
   }
 
   /** Compares by meaning with a run under another scheme. */
-  public Finding under(SchemeChoice scheme) {
+  public ComparisonResult under(SchemeChoice scheme) {
     try (Workspace workspace = new Workspace(limits)) {
       Path other = workspace.scratch("replay.jsonl.gz");
       List<String> remarks = record(new Rerun(this, workspace), scheme, other);
       try (TraceReader a = TraceReader.open(trace, limits);
           TraceReader b = TraceReader.open(other, limits)) {
-        Finding result = Diff.of(a, b).result();
+        ComparisonResult result = Diff.of(a, b).result();
         List<String> lines = new ArrayList<>(result.lines());
         lines.addAll(remarks);
-        return new Finding(result.verdict(), lines);
+        return new ComparisonResult(result.verdict(), lines);
       }
     }
   }

@@ -1,10 +1,10 @@
 package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.line.SourceLine;
-import dev.stowaway.programs.TestProgram;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.simulator.run.Program;
-import dev.stowaway.traces.Note;
+import dev.stowaway.traces.format.Note;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.traces.Note;
+import dev.stowaway.traces.format.Note;
 import dev.stowaway.unwinder.frames.StackFrame;
 import dev.stowaway.unwinder.frames.StackInspector;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.benchmark;
 
-import dev.stowaway.programs.Target;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.benchmark.Grid.Cell;
 import java.io.IOException;
 import java.nio.file.Files;

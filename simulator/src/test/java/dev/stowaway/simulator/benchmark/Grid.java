@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.benchmark;
 
-import dev.stowaway.programs.Target;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

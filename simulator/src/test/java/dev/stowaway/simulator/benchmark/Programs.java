@@ -2,10 +2,10 @@ package dev.stowaway.simulator.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

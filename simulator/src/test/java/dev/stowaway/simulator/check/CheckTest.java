@@ -9,12 +9,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.corpus.Corpus;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.proposal.Proposals;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,8 @@
 package dev.stowaway.simulator.explore;
 
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.simulator.explore.search.Bounds;
+import dev.stowaway.simulator.explore.search.Conclusion;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import java.util.List;
@@ -21,7 +23,7 @@ public final class ExploreBenchmark {
       Program program = Explorations.locate(Explorations.TWO_THREADS, isa);
       for (String scheme : schemes) {
         RunSpec spec = Explorations.spec(program, scheme);
-        Report report =
+        ExplorationReport report =
             Explorations.explore(program, spec, Explorations.bound(Bounds.DEFAULT.preemptions()));
         System.out.printf(
             "%s, %s: %s%n  %s%n",

@@ -2,6 +2,7 @@ package dev.stowaway.simulator.explore;
 
 import static dev.stowaway.simulator.explore.Explorations.bound;
 import static dev.stowaway.simulator.explore.Explorations.explore;
+import static dev.stowaway.simulator.explore.Explorations.failure;
 import static dev.stowaway.simulator.explore.Explorations.locate;
 import static dev.stowaway.simulator.explore.Explorations.spec;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +12,7 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.Statistics;
+import dev.stowaway.simulator.explore.search.Conclusion;
 import dev.stowaway.simulator.monitor.Invariant;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.monitor.Violation;
@@ -19,6 +21,10 @@ import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.simulator.schedule.Choice;
+import dev.stowaway.simulator.schedule.Schedule;
+import dev.stowaway.simulator.schedule.ScheduleDriver;
+import dev.stowaway.simulator.schedule.Strategy;
 import dev.stowaway.unwinder.scheme.Port;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +38,7 @@ class PthreadKeyTest {
 
   @Test
   void theSearchBreaksTheLazyKeyWithEightThreadsButNotItsRepair() {
-    assertThat(SearchTest.failure(explore(eight, "pthread-key", bound(1))).failure())
+    assertThat(failure(explore(eight, "pthread-key", bound(1))).failure())
         .startsWith("no-leaked-key");
     assertThat(explore(eight, "pthread-key-once", bound(1)).conclusion())
         .isInstanceOfSatisfying(Conclusion.Held.class, held -> assertThat(held.inTurn()).isTrue());
@@ -90,7 +96,7 @@ class PthreadKeyTest {
                     .findFirst()
                     .or(() -> point.choices().stream().findFirst())
                 : Optional.empty();
-    Director driver = new Director(lockStep, Set.of());
+    ScheduleDriver driver = new ScheduleDriver(lockStep, Set.of());
     return Run.execute(
         spec(program, scheme), program.image(), Streams.none(), List.of(driver, monitor, locator));
   }

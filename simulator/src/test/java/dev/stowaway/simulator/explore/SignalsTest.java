@@ -2,6 +2,7 @@ package dev.stowaway.simulator.explore;
 
 import static dev.stowaway.simulator.explore.Explorations.bound;
 import static dev.stowaway.simulator.explore.Explorations.explore;
+import static dev.stowaway.simulator.explore.Explorations.failure;
 import static dev.stowaway.simulator.explore.Explorations.locate;
 import static dev.stowaway.simulator.explore.Explorations.spec;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +12,7 @@ import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.machine.WarmStart;
+import dev.stowaway.simulator.explore.search.Conclusion;
 import dev.stowaway.simulator.monitor.Site;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
@@ -18,6 +20,12 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.simulator.schedule.Choice;
+import dev.stowaway.simulator.schedule.ChoicePoint;
+import dev.stowaway.simulator.schedule.Injection;
+import dev.stowaway.simulator.schedule.ScheduleDriver;
+import dev.stowaway.simulator.schedule.Strategy;
+import dev.stowaway.simulator.schedule.ThreadStep;
 import dev.stowaway.unwinder.builtin.RaSlot;
 import dev.stowaway.unwinder.scheme.Field;
 import dev.stowaway.unwinder.scheme.Frame;
@@ -53,7 +61,7 @@ class SignalsTest {
     "ARM64, corpus:pac_ret_tail_call"
   })
   void raSlotHoldsAtEveryStep(Isa isa, String given) {
-    Report report = explore(locate(given, isa), "ra-slot", bound(0), Injection.SIGNALS);
+    ExplorationReport report = explore(locate(given, isa), "ra-slot", bound(0), Injection.SIGNALS);
 
     assertThat(report.conclusion())
         .isInstanceOfSatisfying(
@@ -103,8 +111,7 @@ class SignalsTest {
         RunSpec.of(program.binary()).withScheme(SchemeChoice.custom("slot-first", SlotFirst::new));
     assertThat(explore(program, spec, bound(0)).conclusion()).isInstanceOf(Conclusion.Held.class);
 
-    Conclusion.Failed failed =
-        SearchTest.failure(explore(program, spec, bound(0), Injection.SIGNALS));
+    Conclusion.Failed failed = failure(explore(program, spec, bound(0), Injection.SIGNALS));
 
     assertThat(failed.failure()).startsWith("right-exception");
     assertThat(Explorations.replay(program, spec, failed.schedule().token()))
@@ -113,14 +120,14 @@ class SignalsTest {
 
   @Test
   void aHandlerThatInterruptsTheFirstUseOfAKeyMakesASecondBlock() {
-    Report report =
+    ExplorationReport report =
         explore(
             locate("lesson:first-throw", Isa.ARM64),
             "pthread-key-once",
             bound(0),
             Injection.SIGNALS);
 
-    assertThat(SearchTest.failure(report).failure()).startsWith("one-block-per-thread");
+    assertThat(failure(report).failure()).startsWith("one-block-per-thread");
   }
 
   /** What the querying handler sees at each step in turn. */
@@ -130,7 +137,7 @@ class SignalsTest {
       while (true) {
         Sighting sighting = new Sighting(all.size());
         List<Instrument> instruments =
-            new Director(sighting, Set.of(Injection.SIGNALS)).instruments();
+            new ScheduleDriver(sighting, Set.of(Injection.SIGNALS)).instruments();
         instruments.add(sighting);
         Run.execute(warm, spec(program, scheme), program.image(), Streams.none(), instruments);
         if (sighting.stepsToGo >= 0) {
@@ -156,11 +163,11 @@ class SignalsTest {
     }
 
     @Override
-    public Optional<Choice> choose(Point point) {
+    public Optional<Choice> choose(ChoicePoint point) {
       if (!point.choices().contains(QUERY) || stepsToGo-- != 0) {
         return Optional.empty();
       }
-      inEpilogue = point.step().kind() == Step.Kind.INSTRUCTION;
+      inEpilogue = point.step().kind() == ThreadStep.Kind.INSTRUCTION;
       return Optional.of(QUERY);
     }
 

@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.findings;
 
-import dev.stowaway.programs.Target;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.check.Check;
 import dev.stowaway.simulator.check.Conditions;
 import dev.stowaway.simulator.check.Result;

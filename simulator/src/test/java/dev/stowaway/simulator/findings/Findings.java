@@ -1,9 +1,9 @@
 package dev.stowaway.simulator.findings;
 
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Directives;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.source.Directives;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.simulator.cost.CostProbe;

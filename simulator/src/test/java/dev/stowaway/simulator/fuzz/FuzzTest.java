@@ -7,7 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
-import dev.stowaway.simulator.explore.Schedule;
+import dev.stowaway.simulator.schedule.Schedule;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

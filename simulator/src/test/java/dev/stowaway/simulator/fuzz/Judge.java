@@ -2,7 +2,7 @@ package dev.stowaway.simulator.fuzz;
 
 import com.sun.management.ThreadMXBean;
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.traces.Text;
+import dev.stowaway.support.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;

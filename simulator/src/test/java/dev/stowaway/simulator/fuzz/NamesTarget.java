@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.ElfSymbol;
-import dev.stowaway.traces.Names;
+import dev.stowaway.traces.names.Names;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.stowaway.simulator.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.elf.ElfImage;
-import dev.stowaway.simulator.explore.Schedule;
+import dev.stowaway.simulator.schedule.Schedule;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.MappedElf;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Linkage;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
-import dev.stowaway.programs.Toolchain;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.corpus.Corpus;
 import dev.stowaway.programs.lessons.Lesson;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
+import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.programs.toolchain.Toolchain;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -68,7 +68,7 @@ final class SeedPrograms {
       TestProgram program = Corpus.named(name);
       for (Target target : Target.values()) {
         // A dynamic program's tables are small. Firmware holds what its type_infos point to.
-        Linkage linkage = target.isLinux() ? Linkage.DYNAMIC : Linkage.STATIC;
+        LinkageKind linkage = target.isLinux() ? LinkageKind.DYNAMIC : LinkageKind.STATIC;
         Build build = Build.standard(target).withLinkage(linkage).withExtraFlags("-g1");
         if (program.appliesTo(build)) {
           programs.add(ElfImage.read(driver.compile(program, build)));

@@ -2,14 +2,14 @@ package dev.stowaway.simulator.fuzz;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stowaway.abi.Limits;
-import dev.stowaway.traces.Account;
-import dev.stowaway.traces.Diff;
-import dev.stowaway.traces.Filter;
-import dev.stowaway.traces.PerfettoExport;
-import dev.stowaway.traces.StateReport;
-import dev.stowaway.traces.Step;
-import dev.stowaway.traces.TraceReader;
-import dev.stowaway.traces.Verifier;
+import dev.stowaway.traces.diff.Diff;
+import dev.stowaway.traces.diff.Verifier;
+import dev.stowaway.traces.export.PerfettoExport;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.format.TraceReader;
+import dev.stowaway.traces.narrate.EventListing;
+import dev.stowaway.traces.narrate.Filter;
+import dev.stowaway.traces.narrate.StateReport;
 import dev.stowaway.traces.page.EventRange;
 import dev.stowaway.traces.page.Page;
 import java.io.ByteArrayOutputStream;
@@ -41,11 +41,11 @@ final class TraceUses {
   static void one(Path file, Judge judge) throws IOException {
     long last;
     try (TraceReader trace = TraceReader.open(file)) {
-      Account.print(trace, Filter.ALL, Judge::printable);
+      EventListing.print(trace, Filter.ALL, Judge::printable);
       last = trace.lastEvent();
     }
     try (TraceReader trace = TraceReader.open(file)) {
-      Account.print(trace, SOME, Judge::printable);
+      EventListing.print(trace, SOME, Judge::printable);
     }
     try (TraceReader trace = TraceReader.open(file)) {
       judge.attempt(() -> StateReport.print(trace, last, Judge::printable));

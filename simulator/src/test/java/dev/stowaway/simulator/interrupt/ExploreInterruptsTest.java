@@ -13,16 +13,16 @@ import dev.stowaway.emulator.breaker.OneRunner;
 import dev.stowaway.emulator.breaker.Work;
 import dev.stowaway.simulator.Captured;
 import dev.stowaway.simulator.check.Subject;
-import dev.stowaway.simulator.explore.Bounds;
-import dev.stowaway.simulator.explore.Conclusion;
 import dev.stowaway.simulator.explore.Exploration;
-import dev.stowaway.simulator.explore.Injection;
+import dev.stowaway.simulator.explore.ExplorationReport;
 import dev.stowaway.simulator.explore.PollTable;
 import dev.stowaway.simulator.explore.PollTable.Verdict;
-import dev.stowaway.simulator.explore.Report;
+import dev.stowaway.simulator.explore.search.Bounds;
+import dev.stowaway.simulator.explore.search.Conclusion;
 import dev.stowaway.simulator.interrupt.InterruptSettings.Mode;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.schedule.Injection;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
@@ -41,7 +41,7 @@ class ExploreInterruptsTest {
 
   @Test
   void acquireUseAndReleaseLeaksAtSomePollPointsWithoutAMask() {
-    Report report = interrupt(example("unmasked"));
+    ExplorationReport report = interrupt(example("unmasked"));
 
     assertThat(report.conclusion()).isInstanceOf(Conclusion.Failed.class);
     PollTable table = report.pollTable().orElseThrow();
@@ -63,7 +63,7 @@ class ExploreInterruptsTest {
 
   @Test
   void withResourceLeaksAtNone() {
-    Report report = interrupt(example("masked"));
+    ExplorationReport report = interrupt(example("masked"));
 
     // The same six, and the two places where the mask is lifted.
     assertThat(report.conclusion())
@@ -73,7 +73,7 @@ class ExploreInterruptsTest {
 
   @Test
   void aPollInAnInlinedLambdaIsNotPutDownToItsCaller() {
-    Report report = interrupt("src/test/resources/interrupts/in_lambdas.cpp");
+    ExplorationReport report = interrupt("src/test/resources/interrupts/in_lambdas.cpp");
 
     assertThat(report.pollTable().orElseThrow().rows())
         .extracting(PollTable.Row::place)
@@ -182,11 +182,11 @@ class ExploreInterruptsTest {
         .conclusion();
   }
 
-  private static Report interrupt(String program) {
+  private static ExplorationReport interrupt(String program) {
     return explore(program, InterruptSettings.DEFAULT, Set.of(Injection.INTERRUPTS));
   }
 
-  private static Report explore(
+  private static ExplorationReport explore(
       String given, InterruptSettings settings, Set<Injection> injections) {
     Program program = Program.locate(given, Optional.of(Isa.ARM64), Optional.empty());
     RunSpec spec = RunSpec.of(program.binary()).withInterrupts(settings);

@@ -6,12 +6,12 @@ import dev.stowaway.abi.event.BreakerEvent;
 import dev.stowaway.abi.event.BreakerEvent.Obstacle;
 import dev.stowaway.abi.event.BreakerEvent.WorkKind;
 import dev.stowaway.abi.event.MachineEvent;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Execution;
-import dev.stowaway.programs.Oracle;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.compile.ReferenceRun;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.Captured;
 import dev.stowaway.simulator.interrupt.InterruptSettings.Mode;
 import dev.stowaway.simulator.monitor.Monitor;
@@ -160,7 +160,7 @@ class InterruptsTest {
   @Test
   void theSameBinaryRunsWithoutTheSimulator() {
     Execution run =
-        Oracle.run(new CompilerDriver().compile(example("in_cleanup"), BUILD), BUILD, "");
+        ReferenceRun.run(new CompilerDriver().compile(example("in_cleanup"), BUILD), BUILD, "");
 
     assertThat(run.stdout().lines()).containsExactly("flushed", "failed");
     assertThat(run.status()).isZero();

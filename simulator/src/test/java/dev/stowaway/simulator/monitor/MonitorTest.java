@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.UnwindEvent;
-import dev.stowaway.programs.Target;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.Captured;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;

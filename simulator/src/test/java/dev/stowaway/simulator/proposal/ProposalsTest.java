@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.programs.Target;
 import dev.stowaway.programs.lessons.Lessons;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.Captured;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;

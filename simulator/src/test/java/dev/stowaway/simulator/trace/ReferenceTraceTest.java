@@ -6,7 +6,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.lessons.Lesson;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Targets;
-import dev.stowaway.traces.Finding;
+import dev.stowaway.traces.diff.ComparisonResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,11 +32,11 @@ class ReferenceTraceTest {
       Files.copy(fresh, reference, StandardCopyOption.REPLACE_EXISTING);
     }
 
-    Finding result = Replay.of(reference).verify();
+    ComparisonResult result = Replay.of(reference).verify();
 
     assertThat(result.verdict())
         .as("%s; %s", result.lines(), ADVICE)
-        .isEqualTo(Finding.Verdict.SAME);
+        .isEqualTo(ComparisonResult.Verdict.SAME);
     assertThat(fresh).as(ADVICE).hasSameBinaryContentAs(reference);
   }
 }

@@ -1,20 +1,20 @@
 package dev.stowaway.simulator.trace;
 
-import static dev.stowaway.traces.Finding.Verdict.DIFFERENT;
-import static dev.stowaway.traces.Finding.Verdict.SAME;
+import static dev.stowaway.traces.diff.ComparisonResult.Verdict.DIFFERENT;
+import static dev.stowaway.traces.diff.ComparisonResult.Verdict.SAME;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.Corpus;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.traces.Diff;
-import dev.stowaway.traces.Finding;
-import dev.stowaway.traces.Step;
-import dev.stowaway.traces.TraceReader;
+import dev.stowaway.traces.diff.ComparisonResult;
+import dev.stowaway.traces.diff.Diff;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.format.TraceReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -36,7 +36,7 @@ class ReplayTest {
 
   /** Half of the programs run on each ISA. */
   @ParameterizedTest
-  @MethodSource("dev.stowaway.programs.Corpus#programs")
+  @MethodSource("dev.stowaway.programs.corpus.Corpus#programs")
   void everyCorpusProgramRecordsAndVerifies(TestProgram program) {
     List<Build> builds =
         Arrays.stream(Target.values())
@@ -113,7 +113,7 @@ class ReplayTest {
   void theRealRuntimeIsSeenToMixUpFibers() {
     Path trace = Traces.record(folder.resolve("t"), "corpus:fiber_switch_in_catch", Isa.ARM64, 0);
 
-    Finding result = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
+    ComparisonResult result = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
 
     assertVerdict(result, DIFFERENT);
     assertThat(result.lines()).filteredOn(line -> line.contains(": rethrows ")).hasSize(2);
@@ -124,7 +124,7 @@ class ReplayTest {
     Path trace =
         Traces.record(folder.resolve("t"), "corpus:threads_rethrow_in_handlers", Isa.X86_64, 3);
 
-    Finding result = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
+    ComparisonResult result = Replay.of(trace).under(scheme(SchemeChoice.STOCK));
 
     assertVerdict(result, SAME);
     assertThat(result.lines())
@@ -151,7 +151,7 @@ class ReplayTest {
     return SchemeChoice.builtin(name, Map.of());
   }
 
-  private static void assertVerdict(Finding result, Finding.Verdict expected) {
+  private static void assertVerdict(ComparisonResult result, ComparisonResult.Verdict expected) {
     assertThat(result.verdict()).as(String.join("\n", result.lines())).isEqualTo(expected);
   }
 }

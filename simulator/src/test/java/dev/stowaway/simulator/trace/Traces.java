@@ -1,15 +1,15 @@
 package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
-import dev.stowaway.traces.Entry;
-import dev.stowaway.traces.TraceReader;
+import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.TraceReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

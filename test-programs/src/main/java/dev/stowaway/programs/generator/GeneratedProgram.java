@@ -1,6 +1,6 @@
 package dev.stowaway.programs.generator;
 
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.source.TestProgram;
 import java.util.List;
 
 /**

@@ -2,9 +2,9 @@ package dev.stowaway.programs.generator;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.stowaway.programs.Bundle;
 import dev.stowaway.programs.generator.ExceptionType.OfClass;
 import dev.stowaway.programs.generator.ExceptionType.Passing;
+import dev.stowaway.programs.host.Bundle;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;

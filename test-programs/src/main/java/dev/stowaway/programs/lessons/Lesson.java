@@ -1,10 +1,10 @@
 package dev.stowaway.programs.lessons;
 
-import dev.stowaway.programs.Bundle;
 import dev.stowaway.programs.Choices;
 import dev.stowaway.programs.ProgramException;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.host.Bundle;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Target;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

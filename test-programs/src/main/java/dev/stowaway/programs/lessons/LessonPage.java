@@ -1,7 +1,7 @@
 package dev.stowaway.programs.lessons;
 
 import dev.stowaway.programs.ProgramException;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.source.TestProgram;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

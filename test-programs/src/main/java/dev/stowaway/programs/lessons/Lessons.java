@@ -1,8 +1,8 @@
 package dev.stowaway.programs.lessons;
 
-import dev.stowaway.programs.Bundle;
 import dev.stowaway.programs.Choices;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.host.Bundle;
+import dev.stowaway.programs.source.TestProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

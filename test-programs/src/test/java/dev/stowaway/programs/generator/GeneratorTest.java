@@ -2,10 +2,10 @@ package dev.stowaway.programs.generator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Execution;
-import dev.stowaway.programs.Oracle;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.compile.ReferenceRun;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.toolchain.Build;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -90,6 +90,7 @@ class GeneratorTest {
 
   private static Execution run(GeneratedProgram program, String label) {
     Build build = Build.parse(label);
-    return Oracle.run(new CompilerDriver().compile(program.toTestProgram(), build), build, "");
+    return ReferenceRun.run(
+        new CompilerDriver().compile(program.toTestProgram(), build), build, "");
   }
 }

@@ -3,9 +3,9 @@ package dev.stowaway.programs.lessons;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stowaway.programs.Execution;
-import dev.stowaway.programs.Subprocess;
-import dev.stowaway.programs.Target;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.host.Subprocess;
+import dev.stowaway.programs.toolchain.Target;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;

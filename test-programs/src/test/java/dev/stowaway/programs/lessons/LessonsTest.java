@@ -3,14 +3,14 @@ package dev.stowaway.programs.lessons;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stowaway.programs.Build;
-import dev.stowaway.programs.CompilerDriver;
-import dev.stowaway.programs.Execution;
-import dev.stowaway.programs.GuestHeader;
-import dev.stowaway.programs.Oracle;
 import dev.stowaway.programs.ProgramException;
-import dev.stowaway.programs.Target;
-import dev.stowaway.programs.TestProgram;
+import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.compile.GuestHeader;
+import dev.stowaway.programs.compile.ReferenceRun;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.Target;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -131,6 +131,6 @@ class LessonsTest {
 
   private static Execution runOnOwnRuntime(TestProgram program, Target target) {
     Build build = Build.standard(target);
-    return Oracle.run(new CompilerDriver().compile(program, build), build, "");
+    return ReferenceRun.run(new CompilerDriver().compile(program, build), build, "");
   }
 }

@@ -1,10 +1,10 @@
 package dev.stowaway.traces.page;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.traces.Diff;
-import dev.stowaway.traces.Finding;
-import dev.stowaway.traces.Text;
-import dev.stowaway.traces.TraceReader;
+import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.diff.ComparisonResult;
+import dev.stowaway.traces.diff.Diff;
+import dev.stowaway.traces.format.TraceReader;
 import dev.stowaway.traces.page.Alignment.Position;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ final class Comparer {
   private static final String OUTCOME = "the outcome";
 
   private final List<Position> positions;
-  private final Finding.Verdict verdict;
+  private final ComparisonResult.Verdict verdict;
   private final Optional<Comparison.Divergence> divergence;
   private final int start;
   private final int end;
@@ -58,7 +58,7 @@ final class Comparer {
   }
 
   /** The positions that both runs reach, as indexes into their steps. */
-  Comparison between(Reel a, Reel b) {
+  Comparison between(RunModel a, RunModel b) {
     int firstA = (int) rangeOfA().from();
     int firstB = (int) rangeOfB().from();
     List<Position> shown =

@@ -2,8 +2,8 @@ package dev.stowaway.traces.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.stowaway.traces.OutputFile;
-import dev.stowaway.traces.OutputKind;
+import dev.stowaway.support.file.OutputFile;
+import dev.stowaway.support.file.OutputKind;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

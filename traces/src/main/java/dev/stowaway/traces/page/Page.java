@@ -3,9 +3,9 @@ package dev.stowaway.traces.page;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.Limits;
-import dev.stowaway.traces.OutputFile;
-import dev.stowaway.traces.OutputKind;
-import dev.stowaway.traces.TraceReader;
+import dev.stowaway.support.file.OutputFile;
+import dev.stowaway.support.file.OutputKind;
+import dev.stowaway.traces.format.TraceReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Page {
   /** What the scripts are given. A page of one run has no comparison. */
   private record Data(
-      List<Reel> runs,
+      List<RunModel> runs,
       @Nullable Comparison comparison,
       List<String> notices,
       Course.@Nullable Chapter chapter,
@@ -31,7 +31,7 @@ public final class Page {
   }
 
   public static Page of(Path trace, EventRange range, Limits limits) {
-    Reel run = read(trace, range, limits);
+    RunModel run = read(trace, range, limits);
     return new Page(new Data(List.of(run), null, run.notices(), null, 0));
   }
 
@@ -41,8 +41,8 @@ public final class Page {
    */
   public static Page comparing(Path first, Path second, EventRange range, Limits limits) {
     Comparer comparer = new Comparer(first, second, range, limits);
-    Reel a = read(first, comparer.rangeOfA(), limits);
-    Reel b = read(second, comparer.rangeOfB(), limits);
+    RunModel a = read(first, comparer.rangeOfA(), limits);
+    RunModel b = read(second, comparer.rangeOfB(), limits);
     List<String> notices = new ArrayList<>();
     a.notices().forEach(notice -> notices.add("A: " + notice));
     b.notices().forEach(notice -> notices.add("B: " + notice));
@@ -79,9 +79,9 @@ public final class Page {
         .write(out -> out.write(Template.fill("page.html", data).getBytes(UTF_8)));
   }
 
-  private static Reel read(Path file, EventRange range, Limits limits) {
+  private static RunModel read(Path file, EventRange range, Limits limits) {
     try (TraceReader trace = TraceReader.open(file, limits)) {
-      return new ReelMaker(trace, range).make();
+      return new RunModelBuilder(trace, range).make();
     }
   }
 }

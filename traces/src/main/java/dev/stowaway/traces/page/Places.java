@@ -2,11 +2,11 @@ package dev.stowaway.traces.page;
 
 import static dev.stowaway.abi.Spelling.hex;
 
-import dev.stowaway.traces.Header;
-import dev.stowaway.traces.Names;
-import dev.stowaway.traces.Note;
-import dev.stowaway.traces.Text;
-import dev.stowaway.traces.TraceState;
+import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.format.Header;
+import dev.stowaway.traces.format.Note;
+import dev.stowaway.traces.names.Names;
+import dev.stowaway.traces.state.TraceState;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;

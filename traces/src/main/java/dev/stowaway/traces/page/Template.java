@@ -3,8 +3,8 @@ package dev.stowaway.traces.page;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stowaway.traces.Resources;
-import dev.stowaway.traces.TraceJson;
+import dev.stowaway.support.file.Resources;
+import dev.stowaway.traces.format.TraceJson;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

@@ -1,0 +1,125 @@
+package dev.stowaway.cli.commands;
+
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.cli.options.MachineOptions;
+import dev.stowaway.cli.options.SchemeOptions;
+import dev.stowaway.cli.options.TraceOptions;
+import dev.stowaway.cli.output.Console;
+import dev.stowaway.cli.output.Outputs;
+import dev.stowaway.cli.output.Status;
+import dev.stowaway.simulator.RunResult;
+import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Messages;
+import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.simulator.run.StatisticsReport;
+import dev.stowaway.simulator.schedule.Schedule;
+import dev.stowaway.simulator.trace.Recording;
+import dev.stowaway.support.file.OutputKind;
+import dev.stowaway.support.text.Text;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "run",
+    description = "Run a program, with its exceptions unwound in Java.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    exitCodeOnInvalidInput = Status.COULD_NOT_RUN,
+    exitCodeOnExecutionException = Status.COULD_NOT_RUN,
+    footer = {
+      "",
+      "Options come before PROGRAM. Standard output is the program's alone.",
+      "The status is the program's own, or 128 + signal, or 123 (--monitor found a",
+      "broken invariant), or 124 (a limit was reached or a deadlock found), or 125",
+      "(could not run).",
+      "",
+      "  stowaway run --stats ./a.out",
+      "  stowaway run --isa x86-64 --scheme tls main.cpp"
+    })
+final class RunCommand implements Callable<Integer> {
+  @ParentCommand StowawayCommand parent;
+
+  @Mixin SchemeOptions scheme = new SchemeOptions();
+
+  @Option(names = "--monitor", description = "Check the runtime's invariants as the program runs.")
+  boolean monitored;
+
+  @Option(names = "--stats", description = "Print the runtime's counts on standard error.")
+  boolean stats;
+
+  @Option(names = "--stats-json", paramLabel = "FILE", description = "Write them as JSON.")
+  Optional<Path> statsJson = Optional.empty();
+
+  @Option(
+      names = "--schedule",
+      paramLabel = "TOKEN",
+      description = "Repeat a schedule that explore printed. It implies --monitor.")
+  Optional<String> token = Optional.empty();
+
+  @Mixin TraceOptions trace = new TraceOptions();
+
+  @Mixin MachineOptions machine = new MachineOptions();
+
+  @Parameters(index = "0", paramLabel = "PROGRAM", description = MachineOptions.PROGRAM)
+  String given = "";
+
+  @Parameters(index = "1..*", paramLabel = "ARGS", description = "The program's arguments.")
+  List<String> arguments = new ArrayList<>();
+
+  @Override
+  public Integer call() {
+    Console console = parent.console;
+    SchemeChoice choice = scheme.choice();
+    Outputs outputs = new Outputs();
+    trace.file.ifPresent(file -> outputs.add(file, OutputKind.TRACE));
+    statsJson.ifPresent(file -> outputs.add(file, OutputKind.STATISTICS));
+    outputs.protect(choice);
+    Optional<Schedule> schedule = token.map(Schedule::parse);
+    Program program = machine.locate(given);
+    outputs.forEach(program::protectFrom);
+    RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
+    spec = schedule.map(spec::withSchedule).orElse(spec);
+
+    List<Instrument> instruments = new ArrayList<>();
+    Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe()));
+    if (monitored && choice.isStock()) {
+      console.say("--monitor watches the Java runtime, so under stock it checks nothing");
+    } else if (monitored || schedule.isPresent()) {
+      instruments.add(monitor);
+    }
+    RunResult result;
+    String remark;
+    try (Recording recording = trace.recording(program, machine.build).orElse(null)) {
+      Optional.ofNullable(recording).ifPresent(instruments::add);
+      result = Run.execute(spec, program.image(), console.forGuest(), instruments);
+      remark =
+          recording != null && recording.keepsOldFile()
+              ? " (%s is left as it was; remove it to record this run)"
+                  .formatted(Text.safe(trace.file.orElseThrow().toString()))
+              : "";
+    }
+
+    Messages.ending(result.outcome()).map(ending -> ending + remark).ifPresent(console::say);
+    if (stats) {
+      console.say(StatisticsReport.text(choice, result.statistics()));
+    }
+    boolean ran = !(result.outcome() instanceof Outcome.Unsupported);
+    statsJson
+        .filter(file -> ran || !Files.isRegularFile(file))
+        .ifPresent(file -> StatisticsReport.writeJson(file, result.statistics()));
+    return monitor.violations().isEmpty() ? result.status() : Status.BROKEN_INVARIANT;
+  }
+}

@@ -1,0 +1,182 @@
+package dev.stowaway.simulator.explore.search;
+
+import dev.stowaway.abi.Limit;
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.emulator.machine.Machine;
+import dev.stowaway.emulator.machine.WarmStart;
+import dev.stowaway.simulator.check.Conditions;
+import dev.stowaway.simulator.check.Oracle;
+import dev.stowaway.simulator.check.Subject;
+import dev.stowaway.simulator.explore.timeline.TimelineRecorder;
+import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.monitor.Violation;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Messages;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.simulator.schedule.Injection;
+import dev.stowaway.simulator.schedule.Schedule;
+import dev.stowaway.simulator.schedule.ScheduleDriver;
+import dev.stowaway.simulator.schedule.Strategy;
+import dev.stowaway.simulator.schedule.ThreadStep;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one program again and again, under the monitor, and judges each run. */
+public final class ScheduleRunner implements AutoCloseable {
+  static final String TIME_WAS_UP = "the time was up; raise --max-time";
+
+  /** A run is given up after this many times the first run's turns, plus {@link #EXTRA_TURNS}. */
+  private static final int TURNS_FACTOR = 10;
+
+  private static final int EXTRA_TURNS = 2000;
+
+  private final ElfImage image;
+  private final RunSpec spec;
+  private final Set<Injection> injections;
+  private final String stdin;
+  private final Optional<Oracle> oracle;
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private final WarmStart warm = new WarmStart();
+  private @Nullable Attempt first;
+
+  public ScheduleRunner(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
+
+    this.spec = spec.withLimits(spec.limits().withDefault(Limit.OUTPUT, Conditions.MAX_OUTPUT));
+    this.image = image;
+    this.injections = injections;
+    stdin = subject.stdin();
+    oracle = subject.expectation().map(Oracle::of);
+  }
+
+  static StowawayException unrepeatable(Schedule schedule) {
+    return new StowawayException(
+        "the schedule %s ran differently a second time; a scheme must keep no state in Java"
+            .formatted(schedule.token()));
+  }
+
+  public boolean hasExpectedFile() {
+    return oracle.isPresent();
+  }
+
+  public List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  /** One run, which ends early if it goes on for too long or the time is up. */
+  public Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp) {
+    return attempt(strategy, timeIsUp, List.of());
+  }
+
+  public Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp, List<Instrument> watchers) {
+    return attempt(strategy, timeIsUp, Optional.empty(), watchers);
+  }
+
+  /**
+   * Runs a failure again on a new machine, as {@code run --schedule} would, and records its
+   * timeline.
+   */
+  Conclusion.Failed confirm(Attempt failed) {
+    TimelineRecorder recorder = new TimelineRecorder();
+    Strategy again = Strategy.following(failed.schedule().deviations());
+    Attempt replay = attempt(again, () -> false, Optional.of(recorder), List.of());
+    if (!replay.failure().equals(failed.failure())
+        || !replay.schedule().equals(failed.schedule())) {
+      throw unrepeatable(failed.schedule());
+    }
+    return new Conclusion.Failed(
+        failed.schedule(), failed.preemptions(), failed.failure().orElseThrow(), recorder.table());
+  }
+
+  @Override
+  public void close() {
+    warm.close();
+  }
+
+  private Attempt attempt(
+      Strategy strategy,
+      BooleanSupplier timeIsUp,
+      Optional<TimelineRecorder> recorder,
+      List<Instrument> watchers) {
+    ChoiceLog log = new ChoiceLog(strategy);
+    Progress progress = new Progress(log, timeIsUp);
+    ScheduleDriver driver = new ScheduleDriver(log, injections, progress);
+    Monitor monitor =
+        Monitor.windingDown(violation -> recorder.ifPresent(each -> each.addViolation(violation)));
+    List<Instrument> instruments = new ArrayList<>(driver.instruments());
+    recorder.ifPresent(each -> instruments.add(each.drivenBy(driver)));
+    instruments.add(monitor);
+    instruments.addAll(watchers);
+    ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    Streams streams = Streams.withInput(stdin).withOutput(stdout).withWarnings(warnings::add);
+
+    Outcome outcome =
+        Run.execute(recorder.isPresent() ? Machine::load : warm, spec, image, streams, instruments)
+            .outcome();
+
+    Optional<String> failure =
+        monitor.violations().stream()
+            .findFirst()
+            .map(Violation::describe)
+            .or(() -> wrongEnding(outcome, stdout.toByteArray(), monitor));
+    Schedule schedule = new Schedule(injections, driver.taken());
+    Attempt attempt =
+        new Attempt(schedule, driver.preemptions(), log, outcome, progress.turns, failure);
+    first = first == null ? attempt : first;
+    return attempt;
+  }
+
+  private Optional<String> wrongEnding(Outcome outcome, byte[] stdout, Monitor monitor) {
+    if (outcome instanceof Outcome.LimitReached) {
+      return Optional.empty();
+    } else if (outcome instanceof Outcome.Unsupported unsupported && !monitor.endedInRuntime()) {
+      // A schedule fails if the runtime gives up, but not if the machine lacks a feature.
+      throw new StowawayException(unsupported.message());
+    } else if (oracle.isPresent() && !(outcome instanceof Outcome.Deadlocked)) {
+      return oracle.get().difference(stdout, outcome);
+    } else if (!(outcome instanceof Outcome.Exited)) {
+      return Messages.ending(outcome).or(() -> Optional.of("the program was killed by SIGPIPE"));
+    } else if (first != null && first.outcome().status() != outcome.status()) {
+      return Optional.of(
+          "the program exited with status %d, but with %d in the first schedule"
+              .formatted(outcome.status(), first.outcome().status()));
+    }
+    return Optional.empty();
+  }
+
+  private final class Progress implements ScheduleDriver.Listener {
+    private final ChoiceLog log;
+    private final BooleanSupplier timeIsUp;
+    private long turns;
+
+    Progress(ChoiceLog log, BooleanSupplier timeIsUp) {
+      this.log = log;
+      this.timeIsUp = timeIsUp;
+    }
+
+    @Override
+    public void accessed(int thread, ThreadStep access) {
+      log.accessed(thread, access);
+    }
+
+    @Override
+    public void turnBegins() {
+      turns++;
+      if (first != null && turns > TURNS_FACTOR * first.turns() + EXTRA_TURNS) {
+        throw RunEnded.atLimit("it ran far longer than the first schedule, and may never end");
+      } else if (timeIsUp.getAsBoolean()) {
+        throw RunEnded.atLimit(TIME_WAS_UP);
+      }
+    }
+  }
+}

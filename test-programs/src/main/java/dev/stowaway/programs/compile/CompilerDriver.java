@@ -1,0 +1,125 @@
+package dev.stowaway.programs.compile;
+
+import dev.stowaway.programs.ProgramException;
+import dev.stowaway.programs.host.Cache;
+import dev.stowaway.programs.host.Execution;
+import dev.stowaway.programs.host.Scratch;
+import dev.stowaway.programs.host.Subprocess;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Compiles programs, each once. Any number of threads and processes may share a cache. */
+public final class CompilerDriver {
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
+  private static final Pattern INCLUDED_FILE = Pattern.compile("(?m)^\\.+ (.+)$");
+  private static final Map<String, String> VERSIONS = new ConcurrentHashMap<>();
+
+  private final Cache cache;
+
+  /** A driver on the user's cache folder. */
+  public CompilerDriver() {
+    this(Cache.defaultRoot(System.getenv()));
+  }
+
+  public CompilerDriver(Path cacheFolder) {
+    cache = new Cache(cacheFolder);
+  }
+
+  /**
+   * Returns the binary, which is named after the program and has its shared libraries beside it.
+   *
+   * @throws ProgramException if a tool is missing or the compiler refuses the program
+   */
+  public Path compile(TestProgram program, Build build) {
+    List<CompileStep> steps = steps(program, build);
+    List<String> inputs = new ArrayList<>();
+    for (CompileStep step : steps) {
+      inputs.addAll(inputs(step));
+    }
+    Path entry =
+        cache.entry(
+            inputs,
+            folder -> {
+              for (CompileStep step : steps) {
+                perform(step, folder);
+              }
+            });
+    return entry.resolve(program.name());
+  }
+
+  /** The files that a user's program and its libraries include, as the preprocessor lists them. */
+  public static List<Path> includedFiles(TestProgram program, Build build) {
+    List<Path> files = new ArrayList<>();
+    for (CompileStep step : steps(program, build)) {
+      if (step.program().file().isPresent()) {
+        List<String> command = new ArrayList<>(step.preprocessCommand());
+        command.add("-H");
+        Matcher included = INCLUDED_FILE.matcher(run(step, new ProcessBuilder(command)).stderr());
+        included.results().forEach(line -> files.add(Path.of(line.group(1))));
+      }
+    }
+    return files;
+  }
+
+  private static List<CompileStep> steps(TestProgram program, Build build) {
+    List<CompileStep> steps = new ArrayList<>();
+    for (TestProgram library : program.sharedLibraries()) {
+      steps.add(CompileStep.sharedLibrary(library, program.effective(build)));
+    }
+    if (!build.target().isLinux()) {
+      steps.add(Firmware.startup());
+    }
+    steps.add(CompileStep.executable(program, build));
+    return steps;
+  }
+
+  /** Everything that decides the bytes of a step's product. */
+  private static List<String> inputs(CompileStep step) {
+    List<String> inputs = new ArrayList<>(step.command());
+    inputs.add(
+        VERSIONS.computeIfAbsent(
+            step.compiler(),
+            compiler -> run(step, new ProcessBuilder(compiler, "--version")).stdout()));
+    inputs.add(step.program().source());
+    if (step.program().file().isPresent()) {
+      // Only the preprocessor knows which headers a user's file takes in.
+      inputs.add(run(step, new ProcessBuilder(step.preprocessCommand())).stdout());
+    }
+    return inputs;
+  }
+
+  private static void perform(CompileStep step, Path folder) throws IOException {
+    if (step.program().file().isEmpty()) {
+      Files.writeString(folder.resolve(step.sourcePath()), step.program().source());
+    }
+    List<String> command = new ArrayList<>(step.command());
+    // The folder's name is random, and must not reach the debug information.
+    command.add("-fdebug-prefix-map=" + folder.toRealPath() + "=.");
+    run(step, new ProcessBuilder(command).directory(folder.toFile()));
+  }
+
+  private static Execution run(CompileStep step, ProcessBuilder compiler) {
+    Execution result;
+    // A compiler that is killed leaves its own temporary files behind.
+    try (Scratch temporary = Scratch.create()) {
+      compiler.environment().put("TMPDIR", temporary.folder().toAbsolutePath().toString());
+      result = Subprocess.run(step.compiler(), compiler, "", TIMEOUT);
+    } catch (IOException e) {
+      throw new ProgramException(Scratch.problem(e), e);
+    }
+    if (result.status() != 0) {
+      throw new ProgramException(step.failure(result.stderr().stripTrailing()));
+    }
+    return result;
+  }
+}

@@ -1,4 +1,0 @@
-package dev.stowaway.traces;
-
-/** A line between a trace's header and its outcome. Notes come before the event they describe. */
-public sealed interface Entry permits Step, Note {}

@@ -1,0 +1,194 @@
+package dev.stowaway.traces.export;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.traces.export.OpenSlices.Phase;
+import dev.stowaway.traces.export.OpenSlices.Slice;
+import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.EventFields;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.format.TraceJson;
+import dev.stowaway.traces.format.TraceReader;
+import dev.stowaway.traces.narrate.Narrator;
+import dev.stowaway.traces.state.Exceptions;
+import dev.stowaway.traces.state.TraceState;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Writes a trace in Chrome's trace-event format. Runs have no real time, so event N is at
+ * microsecond N. Each thread's track has a slice for each flight, with its search and cleanups
+ * inside, and one for each handler.
+ */
+public final class PerfettoExport {
+  /** Each split writes a slice again, so with many fibers the file would grow as their square. */
+  private static final int MAX_SPLIT = 32;
+
+  private final JsonGenerator json;
+  private final TraceState state = new TraceState();
+  private final Narrator narrator = new Narrator(state);
+  private final OpenSlices open = new OpenSlices();
+  private final Map<Long, Exceptions.Thrown> alive = new LinkedHashMap<>();
+  private long now;
+
+  private PerfettoExport(JsonGenerator json) {
+    this.json = json;
+  }
+
+  /** Reads a trace to its end. */
+  public static void write(TraceReader trace, OutputStream out) throws IOException {
+    try (JsonGenerator json = TraceJson.MAPPER.createGenerator(out)) {
+      json.writeStartObject();
+      json.writeArrayFieldStart("traceEvents");
+      new PerfettoExport(json).writeEvents(trace);
+      json.writeEndArray();
+      json.writeEndObject();
+    }
+  }
+
+  private void writeEvents(TraceReader trace) throws IOException {
+    emit("M", 1, "process_name", Map.of("args", Map.of("name", trace.header().summary())));
+    for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
+      state.apply(entry);
+      if (entry instanceof Step step) {
+        now = step.number();
+        writeStep(step);
+      }
+    }
+    now++;
+    for (int thread : open.threads()) {
+      endFrom(thread, 0);
+    }
+    for (long address : List.copyOf(alive.keySet())) {
+      endLifetime(1, address);
+    }
+  }
+
+  private void writeStep(Step step) throws IOException {
+    int thread = step.thread();
+    if (open.addTrack(thread)) {
+      emit("M", thread, "thread_name", Map.of("args", Map.of("name", "thread " + thread)));
+    }
+    Event event = step.event();
+    long exception = EventFields.exception(event);
+    if (event instanceof UnwindEvent.Throw || event instanceof UnwindEvent.Rethrow) {
+      beginFlight(step, exception);
+    } else if (event instanceof UnwindEvent.Landing landing) {
+      endPhases(thread, exception);
+      if (landing.selector() == 0) {
+        begin(thread, Phase.CLEANUP, exception, "cleanup in " + narrator.function(landing.pc()));
+      }
+    } else if (event instanceof UnwindEvent.BeginCatch caught) {
+      beginHandler(thread, caught);
+    } else if (event instanceof UnwindEvent.EndCatch || event instanceof UnwindEvent.Abandon) {
+      endHandler(thread, exception);
+    } else if (event instanceof UnwindEvent.Terminate) {
+      endPhases(thread, exception);
+    } else if (event instanceof UnwindEvent.Release) {
+      endLifetime(thread, exception);
+    } else if (event instanceof MachineEvent.ThreadExit) {
+      endFrom(thread, 0);
+    }
+    emit("i", thread, step.kind(), Map.of("args", Map.of("what", narrator.tell(event))));
+  }
+
+  private void beginFlight(Step step, long exception) throws IOException {
+    int thread = step.thread();
+    Exceptions.Thrown thrown = state.exceptions().at(exception).orElseThrow();
+    if (!thrown.equals(alive.get(exception))) {
+      endLifetime(thread, exception);
+      alive.put(exception, thrown);
+      emit("b", thread, "exception " + thrown.label(), Map.of("id", thrown.number()));
+    }
+    begin(thread, Phase.FLIGHT, exception, step.kind() + " " + thrown.typeName());
+    emit("s", thread, "flight", Map.of("id", now));
+    if (!(step.event() instanceof UnwindEvent.Throw e && e.origin() == UnwindEvent.Origin.FORCED)) {
+      begin(thread, Phase.SEARCH, exception, "search");
+    }
+  }
+
+  private void beginHandler(int thread, UnwindEvent.BeginCatch caught) throws IOException {
+    int flight = open.find(thread, Phase.FLIGHT, caught.exception());
+    long arrow = flight < 0 ? 0 : open.track(thread).get(flight).start();
+    endPhases(thread, caught.exception());
+    end(thread, Phase.FLIGHT, caught.exception());
+    begin(
+        thread, Phase.HANDLER, caught.exception(), "handler in " + narrator.function(caught.pc()));
+    if (flight >= 0) {
+      emit("f", thread, "flight", new TreeMap<>(Map.of("id", arrow, "bp", "e")));
+    }
+  }
+
+  /** A fiber can take its handler to another thread. */
+  private void endHandler(int thread, long exception) throws IOException {
+    if (!end(thread, Phase.HANDLER, exception)) {
+      end(open.threadWith(Phase.HANDLER, exception).orElse(thread), Phase.HANDLER, exception);
+    }
+  }
+
+  private void endPhases(int thread, long exception) throws IOException {
+    // An exception can be in flight twice. End only the slices inside its newest flight.
+    int flight = open.find(thread, Phase.FLIGHT, exception);
+    for (Phase phase : List.of(Phase.SEARCH, Phase.CLEANUP)) {
+      if (open.find(thread, phase, exception) > flight) {
+        end(thread, phase, exception);
+      }
+    }
+  }
+
+  private void endLifetime(int thread, long exception) throws IOException {
+    Exceptions.Thrown thrown = alive.remove(exception);
+    if (thrown != null) {
+      emit("e", thread, "exception " + thrown.label(), Map.of("id", thrown.number()));
+    }
+  }
+
+  private void begin(int thread, Phase phase, long exception, String name) throws IOException {
+    begin(thread, new Slice(phase, exception, name, now));
+  }
+
+  private void begin(int thread, Slice slice) throws IOException {
+    open.push(thread, slice);
+    emit("B", thread, slice.name(), Map.of());
+  }
+
+  /** Slices must nest, so a flight is split if the handler that it leaves ends during it. */
+  private boolean end(int thread, Phase phase, long exception) throws IOException {
+    int index = open.find(thread, phase, exception);
+    if (index < 0) {
+      return false;
+    }
+    int depth = open.track(thread).size();
+    List<Slice> inner =
+        List.copyOf(open.track(thread).subList(Math.max(index + 1, depth - MAX_SPLIT), depth));
+    endFrom(thread, index);
+    for (Slice slice : inner) {
+      begin(thread, slice);
+    }
+    return true;
+  }
+
+  private void endFrom(int thread, int index) throws IOException {
+    while (open.track(thread).size() > index) {
+      emit("E", thread, open.pop(thread).name(), Map.of());
+    }
+  }
+
+  private void emit(String phase, int thread, String name, Map<String, ?> more) throws IOException {
+    Map<String, Object> event = new LinkedHashMap<>();
+    event.put("ph", phase);
+    event.put("name", name);
+    event.put("cat", "unwind");
+    event.put("ts", now);
+    event.put("pid", 1);
+    event.put("tid", thread);
+    event.putAll(more);
+    json.writeRawValue(TraceJson.MAPPER.writeValueAsString(event) + "\n");
+  }
+}

@@ -1,0 +1,48 @@
+package dev.stowaway.traces.narrate;
+
+import static dev.stowaway.abi.Spelling.hex;
+
+import dev.stowaway.abi.Spelling;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.support.text.Text;
+import java.util.stream.Collectors;
+
+/** The {@link Narrator}'s sentences on loading, threads, signals and streams. */
+final class MachineSentences {
+  private MachineSentences() {}
+
+  static String tell(MachineEvent event, String function) {
+    if (event instanceof MachineEvent.Load e) {
+      return e.text().stream()
+          .map(range -> hex(range.start()) + "-" + hex(range.end()))
+          .collect(Collectors.joining(", ", Text.safe(e.object()) + " is loaded, with text ", "."));
+    } else if (event instanceof MachineEvent.Unload e) {
+      return Text.safe(e.object()) + " is unloaded.";
+    } else if (event instanceof MachineEvent.ThreadStart e) {
+      return "Thread "
+          + e.child()
+          + " is created, with its stack at "
+          + hex(e.stackPointer())
+          + ".";
+    } else if (event instanceof MachineEvent.ThreadSwitch e) {
+      String reason = Spelling.words(e.reason());
+      return "Thread " + e.to() + " takes over from thread " + e.from() + " (" + reason + ").";
+    } else if (event instanceof MachineEvent.ThreadExit) {
+      return "The thread ends.";
+    } else if (event instanceof MachineEvent.Signal e) {
+      String effect = e.handler() == 0 ? "It ends the process." : "Its handler runs.";
+      return "Signal " + e.number() + " arrives in " + function + ". " + effect;
+    } else if (event instanceof MachineEvent.Output e) {
+      String stream = e.stream() == 1 ? "." : " to standard error.";
+      return "The program prints " + Text.quote(Text.decode(e.bytes())) + stream;
+    } else if (event instanceof MachineEvent.Input e) {
+      return e.bytes().isEmpty()
+          ? "The program reaches the end of its input."
+          : "The program reads " + Text.quote(Text.decode(e.bytes())) + ".";
+    } else if (event instanceof MachineEvent.UnknownSystemCall e) {
+      return "%s makes system call %s, which the machine lacks. It gets ENOSYS."
+          .formatted(function, e.number());
+    }
+    throw Narrator.untold(event);
+  }
+}

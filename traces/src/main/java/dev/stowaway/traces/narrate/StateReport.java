@@ -1,0 +1,93 @@
+package dev.stowaway.traces.narrate;
+
+import static dev.stowaway.abi.Spelling.hex;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.Note;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.format.TraceReader;
+import dev.stowaway.traces.state.TraceState;
+import java.util.function.Consumer;
+
+/** Shows each stack with its slots, and the live records, as they are after one event. */
+public final class StateReport {
+  private final TraceState state = new TraceState();
+  private final Narrator narrator = new Narrator(state);
+  private final Consumer<String> out;
+
+  private StateReport(Consumer<String> out) {
+    this.out = out;
+  }
+
+  /** Reads a trace as far as an event, and passes on lines that are safe to print. */
+  public static void print(TraceReader trace, long number, Consumer<String> out) {
+    StateReport report = new StateReport(out);
+    Step step = report.advance(trace, number);
+    out.accept(trace.header().summary());
+    out.accept(
+        "After event %s (%s): %s"
+            .formatted(number, step.kind(), report.narrator.tell(step.event())));
+    report.state.stacks().forEach(report::printStack);
+    report.printRecords();
+  }
+
+  private Step advance(TraceReader trace, long number) {
+    for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
+      state.apply(entry);
+      if (entry instanceof Step step && step.number() == number) {
+        return step;
+      }
+    }
+    throw new StowawayException(
+        "%s has no event %s; choose one from 1 to %s"
+            .formatted(trace.name(), number, trace.lastEvent()));
+  }
+
+  private void printStack(TraceState.Stack stack) {
+    boolean inUse = state.isInUse(stack);
+    String running = stack.thread() == state.runningThread() ? " (running)" : "";
+    out.accept("");
+    out.accept(
+        (inUse ? "Thread " + stack.thread() + running : "Suspended stack " + hex(stack.base()))
+            + ", innermost frame first:");
+    for (int i = stack.frames().size() - 1; i >= 0; i--) {
+      Note.Frame frame = stack.frames().get(i);
+      String place = narrator.place(frame.pc());
+      out.accept("  " + narrator.function(frame.pc()) + (place.isEmpty() ? "" : "  " + place));
+      out.accept("      cfa " + hex(frame.cfa()) + ", " + slot(frame));
+    }
+  }
+
+  private String slot(Note.Frame frame) {
+    if (frame.slot() == 0) {
+      return frame.value() == 0
+          ? "no return address"
+          : "return address in a register: " + word(frame.value());
+    }
+    return "slot " + hex(frame.slot()) + " holds " + word(frame.value());
+  }
+
+  private String word(long value) {
+    return hex(value) + state.recordIn(value).map(record -> " (a record)").orElse("");
+  }
+
+  private void printRecords() {
+    out.accept("");
+    out.accept(state.records().isEmpty() ? "No live records." : "Live records, oldest first:");
+    for (TraceState.LiveRecord record : state.records()) {
+      out.accept(
+          "  %s  %s exception %s%s"
+              .formatted(
+                  hex(record.address()),
+                  record.caught() ? "caught" : "unwinding",
+                  state.exceptions().label(record.exception()),
+                  record.slot() == 0
+                      ? ""
+                      : ", slot "
+                          + hex(record.slot())
+                          + ", displaced "
+                          + word(record.displaced())));
+    }
+  }
+}

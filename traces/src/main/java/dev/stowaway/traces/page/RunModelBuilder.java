@@ -1,0 +1,254 @@
+package dev.stowaway.traces.page;
+
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.EventFields;
+import dev.stowaway.traces.format.Note;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.format.TraceReader;
+import dev.stowaway.traces.names.Names;
+import dev.stowaway.traces.narrate.Narrator;
+import dev.stowaway.traces.state.Exceptions;
+import dev.stowaway.traces.state.TraceState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a trace, and keeps the state at each step of a range. */
+final class RunModelBuilder {
+  /** A page ends early once it holds this many frames, records and text ranges. */
+  private static final int MAX_LINKS = 400_000;
+
+  /** Each step looks at every stack and live record. After this many looks, a page ends too. */
+  private static final long MAX_LOOKS = 200_000_000;
+
+  /** The page shows only the end of the output, so it needs only the end of a long write. */
+  private static final int MAX_OUTPUT = 4000;
+
+  private final TraceReader trace;
+  private final EventRange range;
+  private final TraceState state = new TraceState();
+  private final Narrator narrator = new Narrator(state);
+  private final Phases phases = new Phases();
+  private final Places places;
+  private final StackVersions stacks;
+  private final Pool<Exceptions.Thrown> exceptions = new Pool<>();
+  private final ListVersions<RunModel.LiveRecord> records = new ListVersions<>();
+  private final ListVersions<RunModel.LiveRecord>.Follower<TraceState.LiveRecord> liveRecords;
+  private final Pool<List<Note.Word>> words = new Pool<>();
+  private final Pool<Map<String, List<AddressRange>>> text = new Pool<>();
+  private final Pool<String> sentences = new Pool<>();
+  private final Pool<Object> details = new Pool<>();
+  private final List<RunModel.StepState> steps = new ArrayList<>();
+  private String earlierOutput = "";
+  private int wordsNow = Pool.NONE;
+  private int textNow = Pool.NONE;
+  private long textRanges;
+  private long looks;
+
+  RunModelBuilder(TraceReader trace, EventRange range) {
+    this.trace = trace;
+    this.range = range;
+    places = new Places(state, trace.header());
+    stacks = new StackVersions(state, places);
+    liveRecords =
+        records.follow(
+            r ->
+                new RunModel.LiveRecord(
+                    r.address(), exception(r.exception()), r.slot(), r.displaced(), r.caught()));
+  }
+
+  RunModel make() {
+    Isa isa = Isa.named(trace.header().isa()).orElseThrow(this::unknownIsa);
+    boolean ended = readTrace();
+    long last = steps.isEmpty() ? 0 : steps.get(steps.size() - 1).number();
+    if (last == 0 && range.from() > 1) {
+      throw range.beyond(trace.lastEvent());
+    }
+    if (ended) {
+      trace.outcome().ifPresent(this::addEnd);
+    }
+    if (steps.isEmpty()) {
+      throw new StowawayException(trace.name() + " has no events to show; record it again");
+    }
+    return new RunModel(
+        trace.header(),
+        isa.wordSize(),
+        isa.stripSignature(-1),
+        trace.lastEvent(),
+        earlierOutput,
+        steps,
+        sentences.values(),
+        details.values(),
+        places.all(),
+        places.sources(),
+        exceptions.values().stream()
+            .map(
+                e ->
+                    new RunModel.Thrown(
+                        e.number(), e.address(), e.object(), Label.of(e.typeName())))
+            .toList(),
+        stacks.sets(),
+        stacks.frames().table(),
+        records.table(),
+        words.values(),
+        text.values(),
+        notices(last));
+  }
+
+  private StowawayException unknownIsa() {
+    return new StowawayException(
+        "%s is a trace for the unknown ISA %s; use the version of Stowaway that wrote it"
+            .formatted(trace.name(), Text.quote(trace.header().isa())));
+  }
+
+  /** Reads the whole trace, and says whether the steps reach its end. */
+  private boolean readTrace() {
+    boolean wanted = true;
+    for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
+      wanted = wanted && !(entry instanceof Step step && isPastTheEnd(step));
+      if (wanted) {
+        state.apply(entry);
+        stacks.apply(entry);
+        if (entry instanceof Note.Borrowed) {
+          wordsNow = Pool.NONE;
+        }
+        if (entry instanceof Step step) {
+          take(step);
+        }
+      }
+    }
+    return wanted;
+  }
+
+  private boolean isPastTheEnd(Step step) {
+    return step.number() > range.to()
+        || steps.size() == EventRange.MAX_STEPS
+        || stacks.frames().size() + records.size() + textRanges > MAX_LINKS
+        || looks > MAX_LOOKS;
+  }
+
+  private void take(Step step) {
+    Event event = step.event();
+    if (event instanceof MachineEvent.Load || event instanceof MachineEvent.Unload) {
+      textNow = Pool.NONE;
+    }
+    long stack = state.stackOf(step.thread()).map(TraceState.Stack::base).orElse(0L);
+    Phases.Phase phase = phases.apply(stack, event);
+    if (step.number() >= range.from()) {
+      Event shown =
+          event instanceof MachineEvent.Output output
+              ? new MachineEvent.Output(output.stream(), tail(output.bytes()))
+              : event;
+      add(step.number(), step.thread(), step.kind(), phase, sentence(event), shown);
+    } else if (event instanceof MachineEvent.Output output) {
+      earlierOutput = tail(earlierOutput + output.bytes());
+    }
+  }
+
+  private void addEnd(Outcome outcome) {
+    String sentence = Narrator.tell(outcome);
+    if (outcome instanceof Outcome.Killed killed) {
+      sentence = Label.of(Names.function(killed.function())).shortenIn(sentence);
+    }
+    add(
+        trace.lastEvent() + 1,
+        state.runningThread(),
+        RunModel.END,
+        Phases.Phase.RUNNING,
+        sentence,
+        outcome);
+  }
+
+  private void add(
+      long number, int thread, String kind, Phases.Phase phase, String sentence, Object what) {
+    Optional<Event> event = what instanceof Event e ? Optional.of(e) : Optional.empty();
+    long pc = what instanceof Outcome.Killed e ? e.pc() : event.map(EventFields::pc).orElse(0L);
+    steps.add(
+        new RunModel.StepState(
+            number,
+            thread,
+            kind,
+            phase,
+            sentences.add(sentence),
+            details.add(what),
+            places.at(pc),
+            places.at(event.map(EventFields::landingPad).orElse(0L)),
+            exception(event.map(EventFields::exception).orElse(0L)),
+            stacks.version(),
+            stacks.leftOut(),
+            liveRecords.version(List.copyOf(state.records()), 0),
+            wordsVersion(),
+            textVersion()));
+    looks += state.records().size() + stacks.leftOut();
+  }
+
+  private int wordsVersion() {
+    if (wordsNow == Pool.NONE) {
+      wordsNow = words.add(state.borrowed());
+    }
+    return wordsNow;
+  }
+
+  /** Each version is a whole copy, so a run that loads much would fill the page with them. */
+  private int textVersion() {
+    if (textNow == Pool.NONE) {
+      textNow = text.add(new LinkedHashMap<>(state.text()));
+      state.text().values().forEach(ranges -> textRanges += Math.max(1, ranges.size()));
+    }
+    return textNow;
+  }
+
+  /** The narrator's sentence, with long names shortened. */
+  private String sentence(Event event) {
+    List<String> names = new ArrayList<>(List.of(narrator.function(EventFields.pc(event))));
+    state.exceptions().of(event).ifPresent(thrown -> names.add(thrown.typeName()));
+    if (event instanceof UnwindEvent.SearchFrame search) {
+      names.add(Names.type(search.catchType()));
+    } else if (event instanceof UnwindEvent.Query query) {
+      state.exceptions().at(query.answer()).ifPresent(thrown -> names.add(thrown.typeName()));
+    }
+    String sentence = narrator.tell(event);
+    for (String name : names) {
+      sentence = Label.of(name).shortenIn(sentence);
+    }
+    return sentence;
+  }
+
+  private int exception(long address) {
+    return state.exceptions().at(address).map(exceptions::add).orElse(Pool.NONE);
+  }
+
+  private static String tail(String bytes) {
+    return bytes.length() <= MAX_OUTPUT
+        ? bytes
+        : "[...]" + bytes.substring(bytes.length() - MAX_OUTPUT);
+  }
+
+  private List<String> notices(long last) {
+    List<String> gaps = new ArrayList<>();
+    if (range.from() > 1) {
+      gaps.add("1 to " + (range.from() - 1));
+    }
+    if (last < trace.lastEvent()) {
+      gaps.add((last + 1) + " to " + trace.lastEvent());
+    }
+    List<String> notices = new ArrayList<>();
+    if (!gaps.isEmpty()) {
+      notices.add(
+          "Events %s are left out; --from and --to choose others."
+              .formatted(String.join(" and ", gaps)));
+    }
+    trace.warnings().stream().map(Text::safe).forEach(notices::add);
+    return notices;
+  }
+}
