@@ -58,11 +58,7 @@ public final class Breakers {
     return posted;
   }
 
-  /**
-   * Posts an interrupt or a request to yield for one thread.
-   *
-   * @return false if there is no such thread, or its queue is full
-   */
+  /** Posts an interrupt or a yield. Returns false if the thread is gone or its queue is full. */
   public boolean postTo(int thread, WorkKind kind, Work.Callback callback) {
     Breaker target = threads.get(thread);
     if (target == null || !enqueue(target.queue(kind), kind, thread, callback)) {

@@ -5,11 +5,7 @@ import dev.stowaway.abi.event.BreakerEvent.WorkKind;
 
 /** Something that a thread is to do at a poll point. */
 public record Work(int number, WorkKind kind, Callback callback) {
-  /**
-   * A guest function and its argument.
-   *
-   * @param raising whether it may throw or jump out instead of returning
-   */
+  /** A guest function and its argument. It is {@code raising} if it may throw or jump out. */
   public record Callback(long function, long argument, boolean raising) {
     public static final Callback NONE = new Callback(0, 0, false);
   }

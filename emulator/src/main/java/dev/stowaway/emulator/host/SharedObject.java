@@ -10,11 +10,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/**
- * A library that the guest may read.
- *
- * @param inode replaces the host's inode number, which the guest must not see
- */
+/** A library that the guest may read. Its inode number is made up, to hide the host's. */
 public record SharedObject(String guestPath, long inode, ElfImage image) {
   private static final long CACHE_BYTES = 64 << 20;
 

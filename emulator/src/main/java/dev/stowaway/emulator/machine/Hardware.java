@@ -29,11 +29,7 @@ class Hardware {
     }
   }
 
-  /**
-   * Runs the CPU.
-   *
-   * @param sameInEveryRun whether no run of the program can have differed up to here
-   */
+  /** Runs the CPU. {@code sameInEveryRun} says that no run can have differed up to here. */
   Stop run(long budget, boolean sameInEveryRun) {
     return cpu.run(budget);
   }

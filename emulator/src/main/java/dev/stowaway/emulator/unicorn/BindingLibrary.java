@@ -6,11 +6,13 @@ import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import dev.stowaway.abi.StowawayException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,10 +44,9 @@ final class BindingLibrary {
   }
 
   static NativeLibrary load(Path library) {
-    try {
-      CRC32 checksum = new CRC32();
-      checksum.update(Files.readAllBytes(library));
-      if (!CHECKSUMS.contains((int) checksum.getValue())) {
+    try (var in = new CheckedInputStream(Files.newInputStream(library), new CRC32())) {
+      in.transferTo(OutputStream.nullOutputStream());
+      if (!CHECKSUMS.contains((int) in.getChecksum().getValue())) {
         throw new StowawayException(
             library + " is not the library of " + RELEASE + "; delete it, and use that release");
       }

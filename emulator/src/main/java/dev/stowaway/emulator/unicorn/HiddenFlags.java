@@ -53,19 +53,20 @@ final class HiddenFlags {
     throw unsupported();
   }
 
-  /** Checks that both flags have had their effect. The engine is of no further use afterwards. */
+  /** Checks on a spare engine that both flags work, and that a non-canonical address faults. */
   static void verify(Engine engine) {
     long page = Engine.PAGE_SIZE;
     long host = HostMemory.map(0, Engine.PAGE_SIZE);
     HostMemory.view(host, page).put(TEST_CODE);
     engine.map(page, page, UnicornConst.UC_PROT_ALL, host);
+    boolean keepsTopBits = engine.run(page | 1L << 53, 1) == Engine.Exit.BAD_FETCH;
     boolean refusesAvx = engine.run(page, 1) == Engine.Exit.INVALID_INSTRUCTION;
     boolean inRing3 =
         engine.run(page + TEST_CODE.length - 1, 1) == Engine.Exit.INTERRUPT
             && engine.detail() == GENERAL_PROTECTION;
     engine.unmap(page, page);
     HostMemory.munmap(host, page);
-    if (!refusesAvx || !inRing3) {
+    if (!keepsTopBits || !refusesAvx || !inRing3) {
       throw unsupported();
     }
   }

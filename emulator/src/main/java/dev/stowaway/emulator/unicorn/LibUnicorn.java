@@ -34,6 +34,11 @@ final class LibUnicorn {
     int invoke(long uc, int type, long address, int size, long value, long user);
   }
 
+  /** {@code uc_cb_tlbevent_t}. Returns 1 once it has set the entry's address and protection. */
+  public interface TlbCallback extends Callback {
+    int invoke(long uc, long page, int type, long entry, long user);
+  }
+
   private static @Nullable NativeLibrary loaded;
 
   private LibUnicorn() {}

@@ -17,18 +17,14 @@ record StoreCheck(@Nullable JffiFunction setDirty, long cpu, int tlbPageSize) {
   /** Unicorn never numbers its one CPU. */
   private static final int UNASSIGNED_CPU_INDEX = -1;
 
-  /**
-   * Looks for the functions, which are not part of Unicorn's API. The CPU must exist already.
-   *
-   * @param suffix ends the names in Unicorn's copy of QEMU for the architecture
-   */
-  static StoreCheck find(NativeLibrary library, String suffix, long uc, int tlbPageSize) {
+  /** Looks for the undocumented functions of one architecture. The CPU must exist already. */
+  static StoreCheck find(NativeLibrary library, String arch, long uc, int tlbPageSize) {
     try {
       int version = library.getFunction("uc_version").invokeInt(new Object[] {0L, 0L}) >>> 8;
       if (version >> 16 == 2 && version <= LAST_KNOWN_VERSION) {
-        JffiFunction setDirty = JffiFunction.in(library, "tlb_set_dirty_" + suffix);
+        JffiFunction setDirty = JffiFunction.in(library, "tlb_set_dirty_" + arch);
         Object[] arguments = {uc, UNASSIGNED_CPU_INDEX};
-        long cpu = library.getFunction("qemu_get_cpu_" + suffix).invokeLong(arguments);
+        long cpu = library.getFunction("qemu_get_cpu_" + arch).invokeLong(arguments);
         return new StoreCheck(cpu == 0 ? null : setDirty, cpu, tlbPageSize);
       }
     } catch (UnsatisfiedLinkError notExported) {

@@ -9,6 +9,7 @@ import dev.stowaway.emulator.unicorn.LibUnicorn.CpuidCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.InterruptCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.MemoryCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.SyscallCallback;
+import dev.stowaway.emulator.unicorn.LibUnicorn.TlbCallback;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,9 @@ public final class SystemEngine extends Engine {
   // UC_CTL_WRITE(type, number of arguments)
   private static final int CTL_CPU_MODEL = 7 | 1 << 26 | 1 << 30;
   private static final int CTL_REMOVE_CACHE = 9 | 2 << 26 | 1 << 30;
+  private static final int CTL_TLB_TYPE = 12 | 1 << 26 | 1 << 30;
+  private static final int TLB_VIRTUAL = 1;
+  private static final int HOOK_TLB_FILL = 1 << 17;
   private static final int NO_INSTRUCTION = X86Const.UC_X86_INS_INVALID;
 
   // The scratch memory holds the three arrays of a batch call. Single values use the first.
@@ -55,6 +59,15 @@ public final class SystemEngine extends Engine {
     hook(UnicornConst.UC_HOOK_INSN, syscall, 1, 0, X86Const.UC_X86_INS_SYSCALL);
     MemoryCallback invalid = this::onInvalidAccess;
     hook(UnicornConst.UC_HOOK_MEM_INVALID, invalid, 1, 0, NO_INSTRUCTION);
+    // Unicorn 2.1's own TLB drops an address's top 12 bits. 2.0 keeps them, and refuses this call.
+    if (LibUnicorn.uc_ctl(uc, CTL_TLB_TYPE, TLB_VIRTUAL, 0) == UnicornConst.UC_ERR_OK) {
+      TlbCallback identity =
+          (u, page, type, entry, user) -> {
+            HostMemory.view(entry, 12).putLong(page).putInt(UnicornConst.UC_PROT_ALL);
+            return 1;
+          };
+      hook(HOOK_TLB_FILL, identity, 1, 0, NO_INSTRUCTION);
+    }
   }
 
   /** Opens a core in ring 3. The first call tests on a spare core that this build allows that. */
