@@ -26,7 +26,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jackson.version>2.22.1</jackson.version>
-    <!-- NativeFiles names this version too. -->
+    <!-- NativeLibraries names this version too. -->
     <jffi.version>1.3.13</jffi.version>
   </properties>
 
@@ -70,6 +70,7 @@
       <dependency>
         <groupId>com.github.zhkl0228</groupId>
         <artifactId>unidbg-unicorn2</artifactId>
+        <!-- BindingLibrary names this version and its checksums. -->
         <version>0.9.8</version>
         <exclusions>
           <exclusion>
