@@ -17,5 +17,9 @@
       <groupId>dev.stowaway</groupId>
       <artifactId>stowaway-abi-model</artifactId>
     </dependency>
+  <dependency>
+      <groupId>io.github.icedland.iced</groupId>
+      <artifactId>iced-x86</artifactId>
+    </dependency>
   </dependencies>
 </project>

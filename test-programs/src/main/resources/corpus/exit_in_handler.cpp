@@ -1,5 +1,4 @@
 // exit() inside a handler runs the atexit functions with the exception still current.
-// on arm cortex-m: limit: the C library's exit() is marked cantunwind
 #include <cstdio>
 #include <cstdlib>
 int main() {

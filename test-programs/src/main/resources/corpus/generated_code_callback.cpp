@@ -1,6 +1,5 @@
 // A handler calls through machine code generated at run time. The return address into that code is
 // outside the program image and has no unwind entry.
-// limit: a frame with no unwind entry hides the record above it
 // except: cortex-m has no mmap
 #include <cstdio>
 #include <cstring>

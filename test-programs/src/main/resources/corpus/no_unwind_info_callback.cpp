@@ -1,6 +1,5 @@
 // A handler calls through an assembly routine that has no unwind entry, like C code built without
 // unwind tables. The callback rethrows and catches locally, so nothing unwinds through the routine.
-// limit: a frame with no unwind entry hides the record above it
 #include <cstdio>
 #include <cstdlib>
 #include <exception>

@@ -1,7 +1,6 @@
 // A signal that was blocked arrives in a destructor during unwinding. Its handler sees the flight,
 // and throws and catches an exception of its own.
 // except: cortex-m has no signals
-// on arm: limit: the signal arrives in pthread_sigmask, which is marked cantunwind
 #include <csignal>
 #include <cstdio>
 #include <exception>

@@ -1,6 +1,5 @@
 // The ABI's array helpers clean up after a throwing element and pass the exception on. libstdc++
 // does so by catching it, making it uncaught again by hand, and catching it once more.
-// on arm cortex-m: limit: libstdc++'s helper for arrays is marked cantunwind
 #include <cstdio>
 #include <cxxabi.h>
 #include <exception>

@@ -3,8 +3,8 @@ package dev.stowaway.abi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.abi.guest.MemoryFault;
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.memory.MemoryFault;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.Arrays;
 import java.util.HexFormat;
 

@@ -219,7 +219,7 @@ class CheckCommandTest {
   void schemesListsNamesAndSettings() {
     assertThat(Invocation.of("schemes").out())
         .contains("ra-slot-literal", "reserved-register", "stock")
-        .containsPattern("scan-stack +off ")
+        .containsPattern("scan-stack +on ")
         .containsPattern("idle-shortcut +on ");
   }
 

@@ -76,7 +76,11 @@ class ModuleBoundariesTest {
         .resideInAnyPackage(
             "dev.stowaway.abi.guest..",
             "dev.stowaway.unwinder.frames..",
-            "dev.stowaway.unwinder.runtime..")
+            "dev.stowaway.unwinder.record..",
+            "dev.stowaway.unwinder.call..",
+            "dev.stowaway.unwinder.unwind..",
+            "dev.stowaway.unwinder.cxa..",
+            "dev.stowaway.unwinder.hooks..")
         .check(CLASSES);
   }
 }

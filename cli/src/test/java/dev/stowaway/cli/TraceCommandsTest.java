@@ -154,7 +154,7 @@ class TraceCommandsTest {
 
   @Test
   void aTomlProposalIsRecordedByItsMeaning() throws IOException {
-    String text = "base = 'ra-slot'\n[settings]\nscan-stack = true\n";
+    String text = "base = 'ra-slot'\n[settings]\nscan-stack = false\n";
     Path proposal = Files.writeString(folder.resolve("mine.toml"), text);
     Invocation.of("run", "--trace", proposal, "--scheme", proposal, "lesson:stash")
         .assertSaysOnly(125, "name of a proposal");
@@ -162,9 +162,9 @@ class TraceCommandsTest {
 
     assertThat(trace)
         .content()
-        .contains("\"scheme\":\"ra-slot\",\"settings\":{\"scan-stack\":\"on\"}", "mine.toml");
+        .contains("\"scheme\":\"ra-slot\",\"settings\":{\"scan-stack\":\"off\"}", "mine.toml");
     assertThat(Invocation.of("replay", "--verify", "--scheme", proposal, trace).status()).isZero();
-    Invocation.of("replay", "--verify", "--scheme", proposal, "--set", "scan-stack=off", trace)
+    Invocation.of("replay", "--verify", "--scheme", proposal, "--set", "scan-stack=on", trace)
         .assertSaysOnly(2, "other settings");
     Files.delete(proposal);
     assertThat(Invocation.of("replay", "--verify", trace).out()).startsWith("Verified");

@@ -32,7 +32,7 @@ class SimulationTest {
         .isa(Isa.ARM)
         .seed(7)
         .arguments("a")
-        .scheme("ra-slot", Map.of("scan-stack", "on"))
+        .scheme("ra-slot", Map.of("scan-stack", "off"))
         .trace(trace)
         .run();
 
@@ -40,7 +40,7 @@ class SimulationTest {
       assertThat(reader.header().isa()).isEqualTo("arm");
       assertThat(reader.header().seed()).isEqualTo(7);
       assertThat(reader.header().arguments()).endsWith("a");
-      assertThat(reader.header().settings()).containsEntry("scan-stack", "on");
+      assertThat(reader.header().settings()).containsEntry("scan-stack", "off");
     }
     assertThat(Replay.of(trace).verify().verdict()).isEqualTo(ComparisonResult.Verdict.SAME);
   }

@@ -3,7 +3,7 @@ package dev.stowaway.abi.bytes;
 import static dev.stowaway.abi.Spelling.hex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.memory.MemoryReader;
 
 /**
  * Reads the fields of a little-endian table one after another, from a file or from guest memory,

@@ -1,14 +1,14 @@
 package dev.stowaway.abi.cfi;
 
 import dev.stowaway.abi.frame.FrameExpression;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntToLongFunction;
 
 /** A decoded DWARF expression. */
-record DwarfExpression(Isa isa, List<Operation> operations) implements FrameExpression {
+record DwarfExpression(Isa isa, List<ExpressionOperation> operations) implements FrameExpression {
   @Override
   public long evaluate(IntToLongFunction registers, MemoryReader memory, OptionalLong cfa) {
     return new StackMachine(isa.wordSize(), registers, memory).run(operations, cfa);

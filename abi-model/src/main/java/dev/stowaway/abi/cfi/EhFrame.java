@@ -20,7 +20,8 @@ public final class EhFrame {
   private static final long EXTENDED_LENGTH = 0xffffffffL;
   private static final long CIE_ID = 0;
 
-  private record Located(AddressRange function, long entry) {}
+  /** The code that an FDE covers, and the FDE's own address. */
+  public record Located(AddressRange function, long entry) {}
 
   private final Isa isa;
   private final Cursor section;
@@ -44,18 +45,24 @@ public final class EhFrame {
    * The address and the result include the bias.
    */
   public Optional<FrameDescription> describe(long address, long bias) {
-    long inFile = address - bias;
-    Optional<Long> entry =
-        header.isPresent()
-            ? header.get().entryBefore(inFile)
-            : index.get().find(inFile).map(Located::entry);
-    return entry
-        .map(this::fdeAt)
-        .filter(fde -> fde.function().contains(inFile))
-        .map(fde -> describe(fde, inFile, bias));
+    return locate(address - bias).map(found -> describe(found, address - bias, bias));
   }
 
-  private FrameDescription describe(Fde fde, long inFile, long bias) {
+  /** The FDE for an address in the file. */
+  public Optional<Located> locate(long inFile) {
+    if (header.isEmpty()) {
+      return index.get().find(inFile);
+    }
+    Optional<Located> listed =
+        header.get().entryBefore(inFile).map(at -> new Located(fdeAt(at).function(), at));
+    // A function with no code starts where the next does, and lld lists only the first of the two.
+    return listed.filter(found -> found.function().size() == 0).isPresent()
+        ? index.get().find(inFile)
+        : listed.filter(found -> found.function().contains(inFile));
+  }
+
+  FrameDescription describe(Located found, long inFile, long bias) {
+    Fde fde = fdeAt(found.entry());
     Cie.Augmentation augmentation = fde.cie().augmentation();
     return new FrameDescription(
         new AddressRange(fde.function().start() + bias, fde.function().end() + bias),
@@ -70,9 +77,14 @@ public final class EhFrame {
   }
 
   private RangeIndex<Located> buildIndex() {
+    return new RangeIndex<>(entries(Integer.MAX_VALUE), Located::function);
+  }
+
+  /** The first FDEs that cover any code. */
+  List<Located> entries(int limit) {
     List<Located> entries = new ArrayList<>();
     Cursor in = section.copy();
-    while (in.hasMore()) {
+    while (in.hasMore() && entries.size() < limit) {
       long entry = in.position();
       Cursor body = body(in);
       if (!body.hasMore()) {
@@ -86,7 +98,7 @@ public final class EhFrame {
         }
       }
     }
-    return new RangeIndex<>(entries, Located::function);
+    return entries;
   }
 
   private Fde fdeAt(long entry) {

@@ -23,7 +23,7 @@ final class ExpressionText {
 
   private ExpressionText() {}
 
-  static String of(Isa isa, List<Operation> operations) {
+  static String of(Isa isa, List<ExpressionOperation> operations) {
     return formula(isa, operations)
         .orElseGet(
             () ->
@@ -32,18 +32,19 @@ final class ExpressionText {
                     .collect(Collectors.joining("; ", "{", "}")));
   }
 
-  private static Optional<String> formula(Isa isa, List<Operation> operations) {
+  private static Optional<String> formula(Isa isa, List<ExpressionOperation> operations) {
     Deque<Term> stack = new ArrayDeque<>(List.of(new Term("CFA", false)));
-    for (Operation operation : operations) {
-      if (operation instanceof Operation.Constant) {
+    for (ExpressionOperation operation : operations) {
+      if (operation instanceof ExpressionOperation.Constant) {
         stack.push(new Term(mnemonic(isa, operation), false));
-      } else if (operation instanceof Operation.RegisterOffset base) {
+      } else if (operation instanceof ExpressionOperation.RegisterOffset base) {
         stack.push(new Term(mnemonic(isa, operation), base.offset() != 0));
-      } else if (operation instanceof Operation.Deref deref && deref.size() == isa.wordSize()) {
+      } else if (operation instanceof ExpressionOperation.Deref deref
+          && deref.size() == isa.wordSize()) {
         stack.push(new Term("[" + stack.pop().text() + "]", false));
-      } else if (operation instanceof Operation.PlusConstant plus) {
+      } else if (operation instanceof ExpressionOperation.PlusConstant plus) {
         stack.push(new Term(RowText.sum(stack.pop().operand(), plus.value()), true));
-      } else if (operation instanceof Operation.Binary binary && stack.size() > 1) {
+      } else if (operation instanceof ExpressionOperation.Binary binary && stack.size() > 1) {
         String right = stack.pop().operand();
         stack.push(new Term(stack.pop().operand() + binary.symbol + right, true));
       } else {
@@ -53,24 +54,24 @@ final class ExpressionText {
     return Optional.of(stack.pop().text());
   }
 
-  private static String mnemonic(Isa isa, Operation operation) {
-    if (operation instanceof Operation.Constant constant) {
+  private static String mnemonic(Isa isa, ExpressionOperation operation) {
+    if (operation instanceof ExpressionOperation.Constant constant) {
       return Long.toString(constant.value());
-    } else if (operation instanceof Operation.RegisterOffset base) {
+    } else if (operation instanceof ExpressionOperation.RegisterOffset base) {
       return RowText.sum(isa.registers().name(base.register()), base.offset());
-    } else if (operation instanceof Operation.Pick pick) {
+    } else if (operation instanceof ExpressionOperation.Pick pick) {
       return "pick " + pick.depth();
-    } else if (operation instanceof Operation.Sink sink) {
+    } else if (operation instanceof ExpressionOperation.Sink sink) {
       return sink.depth() == 1 ? "swap" : "rot";
-    } else if (operation instanceof Operation.Deref deref) {
+    } else if (operation instanceof ExpressionOperation.Deref deref) {
       return "deref " + deref.size();
-    } else if (operation instanceof Operation.PlusConstant plus) {
+    } else if (operation instanceof ExpressionOperation.PlusConstant plus) {
       return "plus " + plus.value();
-    } else if (operation instanceof Operation.Jump jump) {
+    } else if (operation instanceof ExpressionOperation.Jump jump) {
       return (jump.conditional() ? "bra to #" : "skip to #") + jump.target();
     } else if (operation instanceof Enum<?> named) {
       return Spelling.words(named);
     }
-    return operation instanceof Operation.Drop ? "drop" : "nop";
+    return operation instanceof ExpressionOperation.Drop ? "drop" : "nop";
   }
 }

@@ -50,6 +50,7 @@ record InstructionReader(Isa isa, Fde fde, long bias) {
   private static final int VAL_OFFSET = 0x14;
   private static final int VAL_OFFSET_SF = 0x15;
   private static final int VAL_EXPRESSION = 0x16;
+  private static final int AARCH64_NEGATE_RA_STATE_WITH_PC = 0x2c;
   private static final int AARCH64_NEGATE_RA_STATE = 0x2d;
   private static final int GNU_ARGS_SIZE = 0x2e;
   private static final int GNU_NEGATIVE_OFFSET_EXTENDED = 0x2f;
@@ -86,7 +87,9 @@ record InstructionReader(Isa isa, Fde fde, long bias) {
       case REMEMBER_STATE -> new Instruction.RememberState();
       case RESTORE_STATE -> new Instruction.RestoreState();
       case GNU_ARGS_SIZE -> new Instruction.ArgsSize(in.uleb());
-      case AARCH64_NEGATE_RA_STATE -> new Instruction.NegateRaState();
+      // A CPU without FEAT_PAuth_LR, such as ours, leaves the PC out of the signature.
+      case AARCH64_NEGATE_RA_STATE, AARCH64_NEGATE_RA_STATE_WITH_PC ->
+          new Instruction.NegateRaState();
       default ->
           throw in.malformed(
               "unknown call-frame instruction " + hex(opcode) + " at " + hex(in.position() - 1));

@@ -3,11 +3,11 @@ package dev.stowaway.abi.cfi;
 import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.abi.cfi.Operation.Binary;
-import dev.stowaway.abi.cfi.Operation.Constant;
-import dev.stowaway.abi.cfi.Operation.Jump;
-import dev.stowaway.abi.cfi.Operation.RegisterOffset;
-import dev.stowaway.abi.cfi.Operation.Unary;
+import dev.stowaway.abi.cfi.ExpressionOperation.Binary;
+import dev.stowaway.abi.cfi.ExpressionOperation.Constant;
+import dev.stowaway.abi.cfi.ExpressionOperation.Jump;
+import dev.stowaway.abi.cfi.ExpressionOperation.RegisterOffset;
+import dev.stowaway.abi.cfi.ExpressionOperation.Unary;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -70,11 +70,11 @@ final class OperationReader {
 
   private OperationReader() {}
 
-  static List<Operation> readAll(Cursor in, long bias) {
+  static List<ExpressionOperation> readAll(Cursor in, long bias) {
     if (in.remaining() > MAX_BYTES) {
       throw in.malformed("a DWARF expression is longer than " + MAX_BYTES + " bytes");
     }
-    List<Operation> operations = new ArrayList<>();
+    List<ExpressionOperation> operations = new ArrayList<>();
     List<Long> starts = new ArrayList<>(List.of(in.position()));
     while (in.hasMore()) {
       operations.add(read(in, bias));
@@ -93,7 +93,7 @@ final class OperationReader {
     return List.copyOf(operations);
   }
 
-  private static Operation read(Cursor in, long bias) {
+  private static ExpressionOperation read(Cursor in, long bias) {
     int opcode = in.u8();
     int index = opcode >= LIT0 && opcode < BREG0 + RUN ? (opcode - LIT0) % RUN : 0;
     return switch (opcode - index) {
@@ -113,15 +113,15 @@ final class OperationReader {
       case REGX -> new RegisterOffset(InstructionReader.register(in), 0);
       case BREG0 -> new RegisterOffset(index, in.sleb());
       case BREGX -> new RegisterOffset(InstructionReader.register(in), in.sleb());
-      case DUP -> new Operation.Pick(0);
-      case OVER -> new Operation.Pick(1);
-      case PICK -> new Operation.Pick(in.u8());
-      case SWAP -> new Operation.Sink(1);
-      case ROT -> new Operation.Sink(2);
-      case DROP -> new Operation.Drop();
-      case DEREF -> new Operation.Deref(in.wordSize());
-      case DEREF_SIZE -> new Operation.Deref(loadSize(in));
-      case PLUS_UCONST -> new Operation.PlusConstant(in.uleb());
+      case DUP -> new ExpressionOperation.Pick(0);
+      case OVER -> new ExpressionOperation.Pick(1);
+      case PICK -> new ExpressionOperation.Pick(in.u8());
+      case SWAP -> new ExpressionOperation.Sink(1);
+      case ROT -> new ExpressionOperation.Sink(2);
+      case DROP -> new ExpressionOperation.Drop();
+      case DEREF -> new ExpressionOperation.Deref(in.wordSize());
+      case DEREF_SIZE -> new ExpressionOperation.Deref(loadSize(in));
+      case PLUS_UCONST -> new ExpressionOperation.PlusConstant(in.uleb());
       case ABS -> Unary.ABS;
       case NEG -> Unary.NEG;
       case NOT -> Unary.NOT;
@@ -143,7 +143,7 @@ final class OperationReader {
       case LT -> Binary.LT;
       case NE -> Binary.NE;
       case SKIP, BRA -> new Jump((int) in.signed(2), opcode == BRA);
-      case NOP -> new Operation.Nop();
+      case NOP -> new ExpressionOperation.Nop();
       default ->
           throw in.malformed(
               "unknown DWARF operation " + hex(opcode) + " at " + hex(in.position() - 1));

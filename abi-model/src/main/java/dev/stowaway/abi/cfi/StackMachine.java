@@ -2,9 +2,9 @@ package dev.stowaway.abi.cfi;
 
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.bytes.MalformedException;
-import dev.stowaway.abi.cfi.Operation.Binary;
-import dev.stowaway.abi.cfi.Operation.Unary;
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.cfi.ExpressionOperation.Binary;
+import dev.stowaway.abi.cfi.ExpressionOperation.Unary;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntToLongFunction;
@@ -26,15 +26,15 @@ final class StackMachine {
     this.memory = memory;
   }
 
-  long run(List<Operation> operations, OptionalLong initial) {
+  long run(List<ExpressionOperation> operations, OptionalLong initial) {
     initial.ifPresent(this::push);
     int next = 0;
     for (int steps = 0; next < operations.size(); steps++) {
       if (steps == MAX_STEPS) {
         throw failure("takes more than " + MAX_STEPS + " steps");
       }
-      Operation operation = operations.get(next++);
-      if (operation instanceof Operation.Jump jump) {
+      ExpressionOperation operation = operations.get(next++);
+      if (operation instanceof ExpressionOperation.Jump jump) {
         next = !jump.conditional() || pop() != 0 ? jump.target() : next;
       } else {
         apply(operation);
@@ -43,23 +43,23 @@ final class StackMachine {
     return pop();
   }
 
-  private void apply(Operation operation) {
-    if (operation instanceof Operation.Constant constant) {
+  private void apply(ExpressionOperation operation) {
+    if (operation instanceof ExpressionOperation.Constant constant) {
       push(constant.value());
-    } else if (operation instanceof Operation.RegisterOffset base) {
+    } else if (operation instanceof ExpressionOperation.RegisterOffset base) {
       push(registers.applyAsLong(base.register()) + base.offset());
-    } else if (operation instanceof Operation.Pick pick) {
+    } else if (operation instanceof ExpressionOperation.Pick pick) {
       push(stack[index(pick.depth())]);
-    } else if (operation instanceof Operation.Sink sink) {
+    } else if (operation instanceof ExpressionOperation.Sink sink) {
       int place = index(sink.depth());
       long top = stack[index(0)];
       System.arraycopy(stack, place, stack, place + 1, sink.depth());
       stack[place] = top;
-    } else if (operation instanceof Operation.Drop) {
+    } else if (operation instanceof ExpressionOperation.Drop) {
       pop();
-    } else if (operation instanceof Operation.Deref deref) {
+    } else if (operation instanceof ExpressionOperation.Deref deref) {
       push(memory.read(pop(), deref.size()));
-    } else if (operation instanceof Operation.PlusConstant plus) {
+    } else if (operation instanceof ExpressionOperation.PlusConstant plus) {
       push(pop() + plus.value());
     } else if (operation instanceof Unary unary) {
       push(compute(unary, pop()));

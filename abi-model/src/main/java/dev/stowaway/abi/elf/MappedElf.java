@@ -1,6 +1,7 @@
 package dev.stowaway.abi.elf;
 
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.cfi.EhFrame;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.LoadedObject;
@@ -86,6 +87,14 @@ public final class MappedElf implements LoadedObject {
       case ITANIUM -> image.ehFrame().flatMap(table -> table.describe(address, bias));
       case EHABI -> describeByIndex(address);
     };
+  }
+
+  /** The FDE for an address, where the file is mapped. */
+  public Optional<EhFrame.Located> locateFde(long address) {
+    return image
+        .ehFrame()
+        .flatMap(table -> table.locate(address - bias))
+        .map(found -> new EhFrame.Located(mapped(found.function()), found.entry() + bias));
   }
 
   /**

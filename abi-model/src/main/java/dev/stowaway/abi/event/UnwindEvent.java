@@ -9,11 +9,11 @@ package dev.stowaway.abi.event;
  * {@code type_info::name()}. An address that does not apply, or is not known, is 0.
  */
 public sealed interface UnwindEvent extends Event {
-  /** A new exception begins its flight. The type is empty unless it is a C++ exception. */
+  /** A new exception is thrown. The type is empty unless it is a C++ exception. */
   record Throw(long exception, long record, long pc, long object, String type, Origin origin)
       implements UnwindEvent {}
 
-  /** An existing exception flies again, by {@code throw;} or from an {@code exception_ptr}. */
+  /** An existing exception is thrown again, by {@code throw;} or from an {@code exception_ptr}. */
   record Rethrow(long exception, long record, long pc, String type, boolean fromPointer)
       implements UnwindEvent {}
 
@@ -58,6 +58,13 @@ public sealed interface UnwindEvent extends Event {
 
   /** The guest asked about its state. The answer is an exception, or else a count. */
   record Query(Question question, long pc, long answer) implements UnwindEvent {}
+
+  /** The guest stored into the block of {@code __cxa_get_globals}, which now says this. */
+  record WriteGlobals(long pc, long exception, long uncaught) implements UnwindEvent {}
+
+  /** The guest's own personality {@code routine} is asked about the frame at {@code pc}. */
+  record CallPersonality(long exception, long record, long pc, long routine, boolean searching)
+      implements UnwindEvent {}
 
   /** The last reference that the runtime held is gone, and it destroys the exception. */
   record Release(long exception, long pc) implements UnwindEvent {}
@@ -113,7 +120,7 @@ public sealed interface UnwindEvent extends Event {
     CURRENT_EXCEPTION,
     CURRENT_TYPE,
     UNCAUGHT_COUNT,
-    /** {@code __cxa_get_globals}, answered with the current exception. */
+    /** The block of {@code __cxa_get_globals}, answered with the current exception. */
     GLOBALS
   }
 

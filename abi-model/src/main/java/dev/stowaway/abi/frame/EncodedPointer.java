@@ -1,6 +1,6 @@
 package dev.stowaway.abi.frame;
 
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.memory.MemoryReader;
 
 /** A pointer from an unwind table. An indirect one names the word that holds the real address. */
 public record EncodedPointer(long address, boolean indirect) {

@@ -1,6 +1,6 @@
 package dev.stowaway.abi.frame;
 
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.OptionalLong;
 import java.util.function.IntToLongFunction;
 

@@ -1,10 +1,10 @@
 package dev.stowaway.abi.frame;
 
 import dev.stowaway.abi.AddressRange;
-import dev.stowaway.abi.guest.MemoryFault;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.Arm;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryFault;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

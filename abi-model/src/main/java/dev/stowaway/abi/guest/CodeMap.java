@@ -7,13 +7,22 @@ import dev.stowaway.abi.frame.FrameDescription;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongFunction;
 
 /** The objects that are mapped at one moment, in load order, the program first. */
 public final class CodeMap {
   private final List<LoadedObject> objects;
   private final AddressRange[] text;
+  private final LongFunction<Optional<FrameDescription>> registered;
 
   public CodeMap(List<? extends LoadedObject> objects) {
+    this(objects, address -> Optional.empty());
+  }
+
+  /** A map whose objects' tables give way to those that the program has registered. */
+  public CodeMap(
+      List<? extends LoadedObject> objects, LongFunction<Optional<FrameDescription>> registered) {
+    this.registered = registered;
     this.objects = List.copyOf(objects);
     // Largest first, since most return addresses lie in a .text and few in a .init or a .plt.
     this.text =
@@ -50,7 +59,9 @@ public final class CodeMap {
   }
 
   public Optional<FrameDescription> describe(long address) {
-    return objectAt(address).flatMap(each -> each.describe(address));
+    return registered
+        .apply(address)
+        .or(() -> objectAt(address).flatMap(each -> each.describe(address)));
   }
 
   /** The mangled name of the function at an address, or else the best that can be said of it. */

@@ -2,6 +2,8 @@ package dev.stowaway.abi.guest;
 
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.Memory;
+import dev.stowaway.abi.memory.MemoryFault;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -33,6 +35,12 @@ public interface Guest {
 
   /** Maps zeroed memory that can be read and written, but not executed. */
   long mapData(long size);
+
+  /**
+   * Maps a page whose loads and stores a handler carries out. It sees the registers as they are at
+   * the instruction, and must not change them. From now on the guest may run more slowly.
+   */
+  long mapHandled(Memory handler);
 
   /** Maps room for code, to be filled with {@link #intercept}s at multiples of 16 bytes. */
   long mapCode(long size);
@@ -72,4 +80,7 @@ public interface Guest {
 
   /** The end of the mapping that holds an address: as far as a stack there can reach. */
   long mappingEnd(long address);
+
+  /** Whether instructions can be fetched from an address. */
+  boolean isExecutable(long address);
 }

@@ -2,9 +2,9 @@ package dev.stowaway.abi.lsda;
 
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.cfi.PointerEncoding;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.function.LongSupplier;
 
 /**

@@ -1,8 +1,8 @@
 package dev.stowaway.abi.rtti;
 
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.List;
 
 /**

@@ -3,8 +3,8 @@ package dev.stowaway.abi.rtti;
 import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryReader;
 import dev.stowaway.abi.rtti.TypeInfo.Base;
 import dev.stowaway.abi.rtti.TypeInfo.ClassType;
 import dev.stowaway.abi.rtti.TypeInfo.Header;
@@ -29,6 +29,11 @@ public final class TypeInfoReader {
   private static final int MAX_TYPES = 100_000;
   private static final int MAX_NAME_BYTES = 4 << 20;
   private static final int MAX_DERIVATIONS = 8;
+
+  private static final String TYPE_INFO = "St9type_info";
+
+  /** libstdc++'s one class with a rule of its own, which {@link CatchMatcher} knows. */
+  private static final String STREAM_FAILURE_TYPE_INFO = "St19__iosfail_type_info";
 
   private static final int VIRTUAL_MASK = 0x1;
   private static final int PUBLIC_MASK = 0x2;
@@ -66,6 +71,16 @@ public final class TypeInfoReader {
 
   public TypeInfo read(long address) {
     return new Walk().read(address);
+  }
+
+  /**
+   * Whether this type_info and all that it refers to are of the C++ library's own classes. Any
+   * other class may decide for itself what it matches.
+   */
+  public boolean isStandard(long address) {
+    Walk walk = new Walk();
+    walk.read(address);
+    return walk.standard;
   }
 
   /** Reads only the mangled name, which works even where the C++ library is not loaded. */
@@ -116,6 +131,7 @@ public final class TypeInfoReader {
     private final Map<Long, String> classNames = new HashMap<>();
     private long baseCount;
     private long nameBytes;
+    private boolean standard = true;
 
     TypeInfo read(long root) {
       start(root);
@@ -226,9 +242,12 @@ public final class TypeInfoReader {
     private Kind kind(long address) {
       long type = typeOf(address);
       for (int i = 0; i < MAX_DERIVATIONS; i++) {
-        Kind kind = KINDS.get(className(type));
-        if (kind != null) {
-          return kind;
+        // A class that was compiled with -fno-rtti has no type_info of its own.
+        String name = type == 0 ? TYPE_INFO : className(type);
+        Kind kind = KINDS.get(name);
+        standard &= kind != null || name.equals(STREAM_FAILURE_TYPE_INFO);
+        if (kind != null || name.equals(TYPE_INFO)) {
+          return kind == null ? Kind.PLAIN : kind;
         }
         Cursor in = fields(type);
         Kind derivation = KINDS.get(className(typeOf(type)));

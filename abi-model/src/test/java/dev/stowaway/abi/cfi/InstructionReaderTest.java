@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class InstructionReaderTest {
   private static final DwarfExpression ONE =
-      new DwarfExpression(Isa.ARM64, List.of(new Operation.Constant(1)));
+      new DwarfExpression(Isa.ARM64, List.of(new ExpressionOperation.Constant(1)));
 
   /** Code offsets are factored by 4 and data offsets by -8. */
   static Stream<Arguments> instructions() {
@@ -50,6 +50,7 @@ class InstructionReaderTest {
         arguments("def_cfa_offset_sf", "13 7e", new Instruction.DefCfaOffset(16)),
         arguments("def_cfa_expression", "0f 01 31", new Instruction.DefCfaExpression(ONE)),
         arguments("args_size", "2e 10", new Instruction.ArgsSize(16)),
+        arguments("negate_ra_state_with_pc", "2c", new Instruction.NegateRaState()),
         arguments("negate_ra_state", "2d", new Instruction.NegateRaState()));
   }
 

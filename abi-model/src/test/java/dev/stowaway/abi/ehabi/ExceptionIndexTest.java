@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stowaway.abi.Asm;
 import dev.stowaway.abi.Tools;
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.abi.cxx.CxxLibrary;
+import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.FileMemory;
 import dev.stowaway.abi.elf.MappedElf;
@@ -105,7 +105,8 @@ class ExceptionIndexTest {
     }
 
     assertThat(image.isa()).isEqualTo(compiler.equals(FIRMWARE) ? Isa.CORTEX_M : Isa.ARM);
-    assertThat(program.symbolAt(personality).map(Symbol::name)).contains(CxxLibrary.PERSONALITY);
+    assertThat(program.symbolAt(personality).map(Symbol::name))
+        .contains(AbiFunction.CXX_PERSONALITY.symbol());
     assertThat(types).containsOnly("catch 3Own", "allow [d, i]");
   }
 

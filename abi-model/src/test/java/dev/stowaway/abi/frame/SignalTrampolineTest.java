@@ -6,8 +6,8 @@ import dev.stowaway.abi.Asm;
 import dev.stowaway.abi.Tools;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.MappedElf;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryReader;
 import org.junit.jupiter.api.Test;
 
 class SignalTrampolineTest {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stowaway.abi.Tools;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.MappedElf;
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;

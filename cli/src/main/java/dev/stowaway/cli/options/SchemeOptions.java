@@ -20,7 +20,7 @@ public final class SchemeOptions {
   @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
-      description = "Switch one of the scheme's settings, as in scan-stack=on.")
+      description = "Switch one of the scheme's settings, as in scan-stack=off.")
   Map<String, String> settings = new LinkedHashMap<>();
 
   public SchemeChoice choice() {

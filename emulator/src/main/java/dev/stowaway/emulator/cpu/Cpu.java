@@ -5,12 +5,14 @@ import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.Memory;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.HotPages;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.unicorn.AccessHooks;
 import dev.stowaway.emulator.unicorn.Engine;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -144,6 +146,26 @@ public abstract class Cpu {
   /** Lets the next run execute the watched instruction at the PC without stopping. */
   public final void stepOverWatch() {
     engine.stepOver(registers.pc());
+  }
+
+  /** Lets a handler carry out the loads and stores of a mapped page, and see exact registers. */
+  public final void handleAccesses(long page, Memory handler) {
+    enablePreciseFaults();
+    AccessHooks.Listener listener =
+        (address, size, stored) -> {
+          try {
+            if (stored.isPresent()) {
+              handler.write(address, size, stored.getAsLong());
+            } else {
+              memory.write(address, size, handler.read(address, size));
+            }
+          } finally {
+            registers.invalidate();
+          }
+        };
+    if (engine.accessHooks().listen(page, listener)) {
+      dropAllTranslations();
+    }
   }
 
   public final void countInstructions() {

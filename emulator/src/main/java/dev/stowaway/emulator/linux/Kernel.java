@@ -2,8 +2,8 @@ package dev.stowaway.emulator.linux;
 
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;

@@ -7,8 +7,8 @@ import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
-import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.breaker.Breakers;
@@ -170,6 +170,11 @@ public final class Machine implements AutoCloseable {
    */
   public void limitInstructions(long instructions) {
     budget.limit(instructions);
+  }
+
+  /** Whether the run has reached the limit that {@link #limitInstructions} set. */
+  public boolean isOutOfInstructions() {
+    return budget.isUsedUp();
   }
 
   /** Charges work done in Java to that limit, without affecting the clock or the schedule. */

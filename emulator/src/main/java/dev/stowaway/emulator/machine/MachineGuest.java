@@ -5,10 +5,10 @@ import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
-import dev.stowaway.abi.guest.Memory;
-import dev.stowaway.abi.guest.MemoryFault;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.Memory;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.memory.AddressSpace;
@@ -98,6 +98,21 @@ final class MachineGuest implements Guest {
   @Override
   public long mapData(long size) {
     return space.mapForRuntime(size, Pages.DATA);
+  }
+
+  @Override
+  public long mapHandled(Memory handler) {
+    long page = mapData(Pages.SIZE);
+    cpu.handleAccesses(page, handler);
+    return page;
+  }
+
+  @Override
+  public boolean isExecutable(long address) {
+    return space
+        .mappingAt(address)
+        .filter(each -> (each.protection() & Pages.EXECUTE) != 0)
+        .isPresent();
   }
 
   @Override

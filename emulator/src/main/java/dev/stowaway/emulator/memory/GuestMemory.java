@@ -1,7 +1,7 @@
 package dev.stowaway.emulator.memory;
 
-import dev.stowaway.abi.guest.Memory;
-import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.memory.Memory;
+import dev.stowaway.abi.memory.MemoryFault;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

@@ -28,9 +28,13 @@ public final class InstructionBudget {
     left -= instructions;
   }
 
+  public boolean isUsedUp() {
+    return left <= 0;
+  }
+
   /** Ends the run if nothing is left. */
   public void check() {
-    if (left <= 0) {
+    if (isUsedUp()) {
       throw RunEnded.atLimit("the guest used up its budget of " + limit + " instructions");
     }
   }

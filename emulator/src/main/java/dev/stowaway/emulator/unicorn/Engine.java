@@ -43,6 +43,7 @@ public abstract class Engine implements AutoCloseable {
   final NativeLibrary library;
   final long contextSize;
   private final StoreCheck storeCheck;
+  private final AccessHooks accessHooks = new AccessHooks(this);
   private final Set<Long> contexts = new HashSet<>();
   private final Set<Long> keptContexts = new HashSet<>();
 
@@ -66,8 +67,18 @@ public abstract class Engine implements AutoCloseable {
   /** Runs at most {@code budget} instructions, or with no limit if that is 0. */
   public final Exit run(long pc, long budget) {
     exit = Exit.PAUSED;
+    if (pc == NO_END) {
+      // Unicorn stops at its end address without a fetch, so a call of null would never fault.
+      exitWith(Exit.BAD_FETCH, pc);
+      return exit;
+    }
     start(pc, budget);
+    accessHooks.rethrow();
     return exit;
+  }
+
+  public final AccessHooks accessHooks() {
+    return accessHooks;
   }
 
   /** The number of the last interrupt, or the address of the last bad access or fetch. */
@@ -137,6 +148,7 @@ public abstract class Engine implements AutoCloseable {
     contexts.forEach(this::freeContext);
     contexts.clear();
     watched.clear();
+    accessHooks.clear();
     stepOver = NOWHERE;
   }
 
@@ -194,7 +206,7 @@ public abstract class Engine implements AutoCloseable {
     }
   }
 
-  private int call(String function, Object... arguments) {
+  final int call(String function, Object... arguments) {
     return library.getFunction(function).invokeInt(arguments);
   }
 

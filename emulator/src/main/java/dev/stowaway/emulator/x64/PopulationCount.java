@@ -4,7 +4,7 @@ import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.MemorySize;
 import com.github.icedland.iced.x86.OpKind;
 import com.github.icedland.iced.x86.Register;
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.memory.MemoryReader;
 import dev.stowaway.emulator.cpu.Cpu;
 
 /** Emulates POPCNT, the one instruction of x86-64-v2 that Unicorn lacks. */

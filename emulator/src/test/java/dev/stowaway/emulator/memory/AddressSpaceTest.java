@@ -3,7 +3,7 @@ package dev.stowaway.emulator.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.unicorn.BindingEngine;
 import dev.stowaway.emulator.unicorn.Engine;

@@ -4,7 +4,7 @@ import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.support.text.Text;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;

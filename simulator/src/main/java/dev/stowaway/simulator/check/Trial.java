@@ -12,7 +12,7 @@ import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +35,7 @@ final class Trial implements Instrument {
   private final List<Violation> violations = new ArrayList<>();
   private Map<Operation, Counts> costs = Map.of();
   private boolean usedThreadIdentity;
+  private boolean outOfInstructions;
   private @Nullable Outcome outcome;
 
   private Trial(
@@ -82,6 +83,8 @@ final class Trial implements Instrument {
   @Override
   public void ended(Run ended, Outcome how) {
     outcome = how;
+    outOfInstructions =
+        how instanceof Outcome.LimitReached && ended.machine().isOutOfInstructions();
     costs = Counts.byOperation(ended);
     violations.addAll(monitor.violations());
     if (isJudgedByOutput()) {
@@ -106,10 +109,10 @@ final class Trial implements Instrument {
   /** Why the run did not finish. */
   String ending() {
     String ending = Oracle.ending(outcome()).orElse("");
-    // The machine does not know who set its budget. After a violation it is the monitor's.
-    boolean ownBudget =
-        violations.isEmpty() && ending.endsWith(conditions.budget() + " instructions");
-    return ownBudget ? ending + "; raise --max-instructions" : ending;
+    // After a violation the budget is the monitor's, which the option does not raise.
+    return outOfInstructions && violations.isEmpty()
+        ? ending + "; raise --max-instructions"
+        : ending;
   }
 
   /**

@@ -13,7 +13,7 @@ import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.support.file.Resources;
-import dev.stowaway.unwinder.runtime.Arena;
+import dev.stowaway.unwinder.record.Arena;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;

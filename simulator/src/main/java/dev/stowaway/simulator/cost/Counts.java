@@ -3,7 +3,7 @@ package dev.stowaway.simulator.cost;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.unwinder.frames.Cost;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.EnumMap;
 import java.util.Map;
 

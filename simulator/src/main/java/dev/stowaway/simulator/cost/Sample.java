@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.cost;
 
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 

@@ -9,7 +9,8 @@ public enum Scenario {
   RETHROW("throw; and catch, N frames under the handler"),
   CURRENT("std::current_exception(), N frames under the handler"),
   CERR("write to std::cerr at depth N, with no exception anywhere"),
-  CERR_IN_HANDLER("write to std::cerr, N frames under a handler");
+  CERR_IN_HANDLER("write to std::cerr, N frames under a handler"),
+  CERR_IN_CLEANUP("write to std::cerr, N frames under a destructor that an exception runs");
 
   private final String description;
 

@@ -1,17 +1,14 @@
 package dev.stowaway.simulator.interrupt;
 
-import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.event.BreakerEvent.Obstacle;
-import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Symbol;
-import dev.stowaway.abi.lsda.Action;
-import dev.stowaway.abi.lsda.CallSite;
-import dev.stowaway.abi.lsda.Lsda;
 import dev.stowaway.abi.rtti.TypeInfoReader;
 import dev.stowaway.emulator.disassembly.Disassembler;
 import dev.stowaway.unwinder.frames.StackFrame;
 import dev.stowaway.unwinder.frames.StackInspector;
+import dev.stowaway.unwinder.personality.FrameAction;
+import dev.stowaway.unwinder.personality.Personality;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,23 +76,17 @@ final class HandlerLookahead {
     if (frame.description().isEmpty()) {
       return Meeting.NO_UNWIND_ENTRY;
     }
-    FrameDescription description = frame.description().get();
-    if (description.lsda().isEmpty() || !isCxx(description)) {
-      return Meeting.NOTHING;
-    }
-    Optional<CallSite> site =
-        Lsda.read(guest.memory(), guest.isa(), description).callSite(frame.pc());
-    if (site.isEmpty() || isNothrowNew(frame)) {
+    if (isNothrowNew(frame)) {
       return Meeting.NOEXCEPT;
     }
-    for (Action action : site.get().actions()) {
-      if (action instanceof Action.Catch handler && catches.test(handler.typeInfo())) {
-        return terminates(site.get().landingPad()) ? Meeting.NOEXCEPT : Meeting.HANDLER;
-      } else if (action instanceof Action.Specification list && list.typeInfos().isEmpty()) {
-        return Meeting.NOEXCEPT;
-      }
-    }
-    return Meeting.NOTHING;
+    FrameAction action =
+        new Personality(guest.isa(), guest.memory(), inspector.code())
+            .lookAhead(frame.description().get(), frame.pc(), catches);
+    return switch (action.decision()) {
+      case HANDLER -> terminates(action.landingPad()) ? Meeting.NOEXCEPT : Meeting.HANDLER;
+      case TERMINATE, UNEXPECTED -> Meeting.NOEXCEPT;
+      default -> Meeting.NOTHING;
+    };
   }
 
   /** Clang compiles noexcept to a {@code catch (...)} whose pad goes straight to a helper. */
@@ -115,14 +106,6 @@ final class HandlerLookahead {
           .limit(1)
           .anyMatch(target -> guest.code().nameAt(target).equals(CLANG_TERMINATE));
     }
-  }
-
-  private boolean isCxx(FrameDescription description) {
-    return description
-        .personality()
-        .map(routine -> routine.resolve(guest.memory(), guest.isa().wordSize()))
-        .filter(routine -> guest.code().nameAt(routine).equals(CxxLibrary.PERSONALITY))
-        .isPresent();
   }
 
   /** It calls the throwing form under a {@code catch (...)}, which would swallow the interrupt. */

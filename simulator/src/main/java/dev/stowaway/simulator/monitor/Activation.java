@@ -14,6 +14,9 @@ final class Activation {
   @Nullable Stash stash;
   boolean caught;
 
+  /** What the guest wrote to the block of {@code __cxa_get_globals} while this was the newest. */
+  @Nullable Written written;
+
   /** It has ended, or its frame is gone. */
   boolean over;
 

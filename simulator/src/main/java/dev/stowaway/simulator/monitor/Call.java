@@ -4,7 +4,7 @@ import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.CallingConvention;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -45,23 +45,16 @@ final class Call {
   /** An exception whose last handler the call has ended, until it is destroyed. */
   @Nullable Life doomed;
 
-  Call(Guest guest, Operation operation) {
+  Call(Guest guest, Operation operation, boolean isAccess) {
     Registers registers = guest.registers();
     CallingConvention calls = guest.isa().calls();
     this.operation = operation;
     entry = registers.pc();
     stackPointer = registers.get(guest.isa().registers().stackPointer());
-    fromGuest = guest.code().isText(entry);
+    fromGuest = !isAccess && guest.code().isText(entry);
     if (fromGuest) {
       returnAddress = new FunctionEntry(guest).returnAddress();
     }
-    // The exception_ptr of current_exception, the flag of _Unwind_GetIPInfo, a new bad_exception.
-    resultAddress =
-        switch (operation) {
-          case QUERY -> registers.get(calls.indirectResult());
-          case OTHER -> registers.get(calls.arguments().get(1));
-          case THROW -> fromGuest ? 0 : registers.get(calls.result());
-          default -> 0;
-        };
+    resultAddress = operation == Operation.QUERY ? registers.get(calls.indirectResult()) : 0;
   }
 }

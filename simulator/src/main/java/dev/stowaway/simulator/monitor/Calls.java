@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.monitor;
 
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -18,7 +18,17 @@ final class Calls {
   }
 
   void enter(Operation operation) {
-    ofThread().push(new Call(guest, operation));
+    ofThread().push(new Call(guest, operation, false));
+  }
+
+  /** An access to the block of {@code __cxa_get_globals} is a query in the middle of a function. */
+  void enterAccess() {
+    ofThread().push(new Call(guest, Operation.QUERY, true));
+  }
+
+  /** Whether the running thread stands where its innermost call began. */
+  boolean isAtEntry() {
+    return depth() > 0 && current().entry == guest.registers().pc();
   }
 
   void leave() {

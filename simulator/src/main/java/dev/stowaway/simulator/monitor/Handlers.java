@@ -12,12 +12,14 @@ import dev.stowaway.abi.event.UnwindEvent.TerminateReason;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.names.Names;
-import dev.stowaway.unwinder.runtime.Arena;
-import dev.stowaway.unwinder.runtime.ArrayHelpers;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Arena;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@link Invariant#RIGHT_EXCEPTION} and {@link Invariant#NOTHING_LEFT}. It follows cleanups and
@@ -35,6 +37,9 @@ final class Handlers implements Rule {
 
   /** The records that may exist: those of running activations, and of abandoned ones. */
   private final Map<Long, Activation> byRecord = new HashMap<>();
+
+  /** What each thread has written while nothing was active on its stack. */
+  private final Map<Integer, Written> writtenByThread = new HashMap<>();
 
   Handlers(
       Run run,
@@ -77,6 +82,10 @@ final class Handlers implements Rule {
       rethrow(again);
     } else if (event instanceof UnwindEvent.Landing landing) {
       land(landing);
+    } else if (event instanceof UnwindEvent.CallPersonality asked) {
+      begin(asked.exception(), asked.record(), stacks.runningFrame());
+    } else if (event instanceof UnwindEvent.WriteGlobals write) {
+      wrote(write);
     } else if (event instanceof UnwindEvent.BeginCatch begin) {
       beginCatch(begin);
     } else if (event instanceof UnwindEvent.EndCatch end) {
@@ -127,6 +136,12 @@ final class Handlers implements Rule {
   }
 
   private void rethrow(UnwindEvent.Rethrow again) {
+    Optional<Activation> unwinding =
+        view().unwinding().findFirst().filter(each -> each.record == again.record());
+    if (unwinding.isPresent()) {
+      calls.current().resumed = unwinding.get();
+      return;
+    }
     Optional<Activation> handler = view().handler();
     // _Unwind_Resume_or_Rethrow names its foreign exception, and needs no handler.
     if (!again.fromPointer() && (handler.isPresent() || lifetimes.at(again.exception()).cxx)) {
@@ -142,7 +157,45 @@ final class Handlers implements Rule {
         .takeWhile(each -> each.frame.cfa() > from && each.frame.cfa() < landing.cfa())
         .toList()
         .forEach(stacks::discard);
-    begin(landing.exception(), landing.record(), stacks.runningFrame());
+    // Another language's handler has no record, and no end that the runtime sees.
+    if (landing.record() != 0) {
+      begin(landing.exception(), landing.record(), stacks.runningFrame());
+    }
+  }
+
+  private void wrote(UnwindEvent.WriteGlobals write) {
+    long extra = (int) write.uncaught() - uncaught();
+    boolean differs = extra != 0 || write.exception() != current();
+    remember(view(), differs ? new Written(write.exception(), extra) : null);
+  }
+
+  private void remember(View view, @Nullable Written written) {
+    view.active().forEach(each -> each.written = null);
+    writtenByThread.remove(run.guest().threadId());
+    if (written != null) {
+      view.active()
+          .findFirst()
+          .ifPresentOrElse(
+              newest -> newest.written = written,
+              () -> writtenByThread.put(run.guest().threadId(), written));
+    }
+  }
+
+  /** The guest has said what the state is, so that answer is as right as the language's. */
+  private Optional<Written> written() {
+    return Stream.concat(
+            view().active().map(each -> each.written),
+            Stream.ofNullable(writtenByThread.get(run.guest().threadId())))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  private long current() {
+    return view().handler().map(each -> each.exception.address).orElse(0L);
+  }
+
+  private long uncaught() {
+    return view().unwinding().filter(each -> each.exception.cxx).count();
   }
 
   private void beginCatch(UnwindEvent.BeginCatch event) {
@@ -154,7 +207,10 @@ final class Handlers implements Rule {
             .filter(each -> each.exception.address == event.exception())
             .findFirst()
             .orElse(null);
-    if (flight == null) {
+    if (flight == null && written().isPresent() && current() == event.exception()) {
+      remember(view(), null); // The guest took the handler off the list, and now begins it again.
+      return;
+    } else if (flight == null) {
       flight = begin(event.exception(), event.record(), stacks.callingFrame(call));
     } else if (flight.record != event.record()) {
       lost("the handler", flight);
@@ -183,14 +239,17 @@ final class Handlers implements Rule {
   private void answer(UnwindEvent.Query query) {
     if (query.question() != Question.UNCAUGHT_COUNT) {
       requireCurrent("the scheme answered", query.answer());
-      if (query.question() == Question.GLOBALS
-          && ArrayHelpers.uncatchesAt(run.guest().code(), query.pc())) {
-        view().handler().ifPresent(handler -> handler.caught = false);
-      }
       return;
     }
-    long expected = view().unwinding().filter(each -> each.exception.cxx).count();
-    long excess = query.answer() - expected;
+    long expected = uncaught();
+    long excess = (int) query.answer() - expected;
+    // libstdc++ also counts a foreign exception that has been rethrown.
+    if (excess > 0 && (int) query.answer() <= view().unwinding().count()) {
+      return;
+    }
+    if (excess != 0 && written().filter(each -> each.explains(expected, excess)).isPresent()) {
+      return;
+    }
     // Each interrupted call may have taken effect already, or not yet.
     if (Math.abs(excess) > calls.suspended() && (excess < 0 || view().complete())) {
       String why =
@@ -216,8 +275,11 @@ final class Handlers implements Rule {
 
   private void requireCurrent(String finding, long found) {
     Optional<Activation> handler = view().handler();
-    long expected = handler.map(each -> each.exception.address).orElse(0L);
-    if (found == expected || (handler.isEmpty() && !view().complete()) || isInTransition(found)) {
+    long expected = current();
+    if (found == expected
+        || (handler.isEmpty() && !view().complete())
+        || isInTransition(found)
+        || written().filter(each -> each.current() == found).isPresent()) {
       return;
     }
     String truth =
@@ -279,6 +341,9 @@ final class Handlers implements Rule {
   private void end(Activation activation) {
     if (activation.stash != null && !activation.stash.restored) {
       stashes.requireRestored(activation.stash, function(activation));
+    }
+    if (activation.written != null) {
+      remember(activation.outer, activation.written);
     }
     stacks.end(activation);
     byRecord.remove(activation.record, activation);

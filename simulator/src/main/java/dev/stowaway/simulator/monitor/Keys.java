@@ -4,7 +4,7 @@ import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.unwinder.builtin.KeyTable;
-import dev.stowaway.unwinder.runtime.Arena;
+import dev.stowaway.unwinder.record.Arena;
 import java.util.Optional;
 
 /** {@link Invariant#ONE_BLOCK} and {@link Invariant#NO_LEAKED_KEY}, read from guest memory. */

@@ -9,11 +9,10 @@ import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.event.UnwindEvent.Origin;
 import dev.stowaway.abi.event.UnwindEvent.Question;
-import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.names.Names;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -26,16 +25,17 @@ final class Lifetimes implements Rule {
   private final Calls calls;
   private final Reporter reporter;
   private final NavigableMap<Long, Life> byAddress = new TreeMap<>();
+
+  /** Both libraries' headers begin and end in the same places. */
+  private final HeaderLayout layout;
+
   private int count;
-  private CodeMap code;
-  private HeaderLayout layout;
 
   Lifetimes(Run run, Calls calls, Reporter reporter) {
     this.guest = run.guest();
     this.calls = calls;
     this.reporter = reporter;
-    code = guest.code();
-    layout = CxxLibrary.of(code).layout(guest.isa());
+    layout = CxxLibrary.LIBSTDCXX.layout(guest.isa());
   }
 
   /** The exception at an address. One that was never thrown counts as foreign. */
@@ -55,12 +55,9 @@ final class Lifetimes implements Rule {
   }
 
   boolean isInHeader(long address) {
-    if (code != guest.code()) {
-      code = guest.code();
-      layout = CxxLibrary.of(code).layout(guest.isa());
-    }
+    long lowest = address - layout.offset(HeaderLayout.Part.OBJECT);
     return byAddress
-        .subMap(address - layout.object(), false, address - layout.allocation(), true)
+        .subMap(lowest, false, address - layout.offset(HeaderLayout.Part.ALLOCATION), true)
         .values()
         .stream()
         .anyMatch(life -> life.cxx || life.address <= address);

@@ -3,13 +3,14 @@ package dev.stowaway.simulator.monitor;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.format.Step;
-import dev.stowaway.unwinder.runtime.AccessListener;
-import dev.stowaway.unwinder.runtime.AccessListener.Access;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.AccessListener;
+import dev.stowaway.unwinder.record.AccessListener.Access;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -152,11 +153,20 @@ public final class Monitor implements Instrument {
     }
 
     void event(Event next) {
+      boolean access =
+          next instanceof UnwindEvent.WriteGlobals
+              || (next instanceof UnwindEvent.Query && !calls.isAtEntry());
+      if (access) {
+        calls.enterAccess();
+      }
       event = next;
       for (Rule rule : rules) {
         rule.event(next);
       }
       event = null;
+      if (access) {
+        calls.leave();
+      }
     }
 
     void access(Access access, long address) {

@@ -3,7 +3,7 @@ package dev.stowaway.simulator.monitor;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.unwinder.runtime.AccessListener.Access;
+import dev.stowaway.unwinder.record.AccessListener.Access;
 
 /** Watches one run for an invariant. It must change nothing that the guest or the scheme sees. */
 public interface Rule {

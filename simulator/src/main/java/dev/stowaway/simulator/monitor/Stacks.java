@@ -3,11 +3,11 @@ package dev.stowaway.simulator.monitor;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.abi.guest.MemoryReader;
+import dev.stowaway.abi.memory.MemoryReader;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.unwinder.frames.Cost;
 import dev.stowaway.unwinder.frames.FrameCursor;
-import dev.stowaway.unwinder.frames.Tables;
+import dev.stowaway.unwinder.frames.UnwindTables;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class Stacks {
   /** The stack pointer with which each thread started. */
   private final Map<Integer, Long> bases = new HashMap<>();
 
-  private Tables tables;
+  private UnwindTables tables;
 
   Stacks(Run run, Stashes stashes) {
     this.run = run;
@@ -96,12 +96,8 @@ final class Stacks {
       return View.EMPTY;
     }
     try {
-      FrameCursor cursor = start(call);
+      FrameCursor cursor = start(call).readingCode(value -> false);
       while (cursor.isDescribed()) {
-        if (cursor.inexactPc() != 0) {
-          // After an epilogue the stack pointer is the CFA of the frame whose handler is ending.
-          return pastBlockedFrame(cursor.stackPointer() - 1);
-        }
         long value = slotValue(cursor);
         Activation newest = cursor.description().signalFrame() ? null : byFrame.get(cursor.cfa());
         if (newest != null && isSameFrame(newest, value, settled)) {
@@ -177,7 +173,7 @@ final class Stacks {
     return guest.isa().stripSignature(stashes.original(slotValue));
   }
 
-  private Tables tables() {
+  private UnwindTables tables() {
     if (tables.code() != run.runtime().inspector().code()) {
       tables = newTables();
     }
@@ -185,10 +181,10 @@ final class Stacks {
   }
 
   /** A saved frame pointer may have been displaced too. */
-  private Tables newTables() {
+  private UnwindTables newTables() {
     CodeMap code = run.runtime().inspector().code();
     MemoryReader undisturbed =
         (address, size) -> stashes.original(guest.memory().read(address, size));
-    return new Tables(guest.isa(), undisturbed, code);
+    return new UnwindTables(guest, undisturbed, code);
   }
 }

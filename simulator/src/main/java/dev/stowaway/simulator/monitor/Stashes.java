@@ -8,7 +8,7 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.unwinder.runtime.Arena;
+import dev.stowaway.unwinder.record.Arena;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalInt;

@@ -5,10 +5,10 @@ import static dev.stowaway.simulator.monitor.Invariant.OWN_MEMORY;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.simulator.run.JavaRuntime;
-import dev.stowaway.unwinder.runtime.AccessListener.Access;
-import dev.stowaway.unwinder.runtime.Meter;
+import dev.stowaway.unwinder.record.AccessListener.Access;
+import dev.stowaway.unwinder.record.Meter;
 
 /**
  * {@link Invariant#OWN_MEMORY}. The runtime owns its arena, its thread-local block and the headers

@@ -6,7 +6,7 @@ import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.cost.Scenario;
 import dev.stowaway.support.text.Text;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -12,7 +12,7 @@ import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.unwinder.runtime.Operation;
+import dev.stowaway.unwinder.record.Operation;
 import java.util.List;
 import java.util.Map;
 

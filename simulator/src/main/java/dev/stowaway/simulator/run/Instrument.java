@@ -2,7 +2,7 @@ package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.unwinder.runtime.AccessListener;
+import dev.stowaway.unwinder.record.AccessListener;
 
 /** Something that watches or steers one run, such as a recorder or a monitor. */
 public interface Instrument {

@@ -5,12 +5,12 @@ import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;
-import dev.stowaway.unwinder.runtime.Arena;
-import dev.stowaway.unwinder.runtime.ExceptionRuntime;
-import dev.stowaway.unwinder.runtime.Installation;
-import dev.stowaway.unwinder.runtime.Meter;
-import dev.stowaway.unwinder.runtime.Observers;
-import dev.stowaway.unwinder.runtime.Probe;
+import dev.stowaway.unwinder.hooks.ExceptionRuntime;
+import dev.stowaway.unwinder.hooks.InjectedHandler;
+import dev.stowaway.unwinder.hooks.RuntimeHooks;
+import dev.stowaway.unwinder.record.Arena;
+import dev.stowaway.unwinder.record.Meter;
+import dev.stowaway.unwinder.record.Observers;
 import dev.stowaway.unwinder.scheme.Scheme;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 /** The Java runtime, connected to a guest. */
 public final class JavaRuntime implements GuestRuntime {
   private final Guest guest;
-  private final Installation installation;
+  private final RuntimeHooks hooks;
   private final Supplier<Scheme> schemes;
   private final Observers observers;
   private final ExceptionRuntime runtime;
@@ -28,9 +28,8 @@ public final class JavaRuntime implements GuestRuntime {
     this.guest = guest;
     this.schemes = schemes;
     this.observers = observers;
-    installation = new Installation(guest, limits.get(Limit.WALK_DEPTH));
+    hooks = new RuntimeHooks(guest, limits.get(Limit.WALK_DEPTH), this::current);
     runtime = fresh();
-    installation.connect(() -> forgetful ? fresh() : runtime);
   }
 
   /** Uses a new runtime and scheme for each call, which shows whether either keeps state. */
@@ -39,11 +38,11 @@ public final class JavaRuntime implements GuestRuntime {
   }
 
   public Arena arena() {
-    return installation.arena();
+    return hooks.arena();
   }
 
-  public long addressOf(Probe probe) {
-    return installation.addressOf(probe);
+  public long addressOf(InjectedHandler handler) {
+    return hooks.addressOf(handler);
   }
 
   public Meter meter() {
@@ -72,10 +71,14 @@ public final class JavaRuntime implements GuestRuntime {
 
   @Override
   public BooleanSupplier watchCleanups() {
-    return () -> (forgetful ? fresh() : runtime).isUnwinding();
+    return () -> current().isUnwinding();
+  }
+
+  private ExceptionRuntime current() {
+    return forgetful ? fresh() : runtime;
   }
 
   private ExceptionRuntime fresh() {
-    return new ExceptionRuntime(installation, schemes.get(), observers);
+    return new ExceptionRuntime(hooks, schemes.get(), observers);
   }
 }

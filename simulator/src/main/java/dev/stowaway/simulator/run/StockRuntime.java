@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.isa.ExceptionAbi;
@@ -16,10 +17,7 @@ import java.util.stream.Stream;
 public final class StockRuntime implements GuestRuntime {
   /** Every flight starts in one of these; libgcc's rethrow goes on to the first. */
   private static final List<String> RAISERS =
-      List.of("_Unwind_RaiseException", "_Unwind_ForcedUnwind");
-
-  private static final List<String> GETTERS =
-      List.of("__cxa_get_globals", "__cxa_get_globals_fast");
+      List.of(AbiFunction.RAISE_EXCEPTION.symbol(), AbiFunction.FORCED_UNWIND.symbol());
 
   private final Guest guest;
   private final StackInspector inspector;
@@ -43,14 +41,14 @@ public final class StockRuntime implements GuestRuntime {
     guest.onLoad(
         object -> {
           guest.observe(object, raisers(guest), thrown);
-          guest.observe(object, GETTERS, () -> threadLocalAccesses++);
+          guest.observe(object, AbiFunction.GET_GLOBALS.symbols(), () -> threadLocalAccesses++);
         });
   }
 
   /** Under EHABI a rethrow has a way of its own. */
   private static List<String> raisers(Guest guest) {
     return guest.isa().exceptionAbi() == ExceptionAbi.EHABI
-        ? Stream.concat(RAISERS.stream(), Stream.of("_Unwind_Resume_or_Rethrow")).toList()
+        ? Stream.concat(RAISERS.stream(), AbiFunction.RESUME_OR_RETHROW.symbols().stream()).toList()
         : RAISERS;
   }
 
@@ -69,7 +67,7 @@ public final class StockRuntime implements GuestRuntime {
               object, raisers(guest), () -> flights.merge(guest.threadId(), 1, Integer::sum));
           guest.observe(
               object,
-              List.of("__cxa_begin_catch"),
+              AbiFunction.BEGIN_CATCH.symbols(),
               () -> flights.computeIfPresent(guest.threadId(), (id, n) -> n > 1 ? n - 1 : null));
         });
     return () -> flights.containsKey(guest.threadId());

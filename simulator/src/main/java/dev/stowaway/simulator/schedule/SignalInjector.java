@@ -6,7 +6,7 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
-import dev.stowaway.unwinder.runtime.Probe;
+import dev.stowaway.unwinder.hooks.InjectedHandler;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -14,13 +14,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Delivers SIGUSR1 to a {@link Probe}. The variant is the probe's ordinal. */
+/** Delivers SIGUSR1 to a {@link InjectedHandler}. The variant is the probe's ordinal. */
 final class SignalInjector implements Injector {
   private static final int SIGUSR1 = 10;
-  private static final List<Choice.Inject> ANY = offer(Probe.values());
+  private static final List<Choice.Inject> ANY = offer(InjectedHandler.values());
 
   /** A throw calls malloc, which is not safe in a handler that may have interrupted it. */
-  private static final List<Choice.Inject> QUERY_ONLY = offer(Probe.QUERY);
+  private static final List<Choice.Inject> QUERY_ONLY = offer(InjectedHandler.QUERY);
 
   private final ScheduleDriver driver;
   private final Set<Long> landedIn = new HashSet<>();
@@ -65,7 +65,7 @@ final class SignalInjector implements Injector {
 
   @Override
   public void inject(int variant) {
-    driver.signal(SIGUSR1, runtime().addressOf(Probe.values()[variant]));
+    driver.signal(SIGUSR1, runtime().addressOf(InjectedHandler.values()[variant]));
   }
 
   private void observeTailCalls(long landingPad) {
@@ -94,7 +94,7 @@ final class SignalInjector implements Injector {
     return Objects.requireNonNull(runtime);
   }
 
-  private static List<Choice.Inject> offer(Probe... probes) {
+  private static List<Choice.Inject> offer(InjectedHandler... probes) {
     return Stream.of(probes)
         .map(each -> new Choice.Inject(Injection.SIGNALS, each.ordinal()))
         .toList();

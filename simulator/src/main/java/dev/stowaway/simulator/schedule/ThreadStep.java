@@ -1,6 +1,6 @@
 package dev.stowaway.simulator.schedule;
 
-import dev.stowaway.unwinder.runtime.AccessListener.Access;
+import dev.stowaway.unwinder.record.AccessListener.Access;
 import java.util.Set;
 
 /**

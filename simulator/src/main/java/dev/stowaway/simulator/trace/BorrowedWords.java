@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.traces.format.Note;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,10 +1,10 @@
 package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.abi.guest.MemoryFault;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryFault;
+import dev.stowaway.abi.memory.MemoryReader;
 import dev.stowaway.traces.format.Note;
 import dev.stowaway.unwinder.frames.StackFrame;
 import dev.stowaway.unwinder.frames.StackInspector;

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.trace;
 
+import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.cxx.HeaderLayout;
 import dev.stowaway.abi.event.EventSink;
@@ -59,35 +60,31 @@ public final class StockObserver {
   }
 
   private void observe(LoadedObject object) {
-    observe(object, "__cxa_throw", this::cxaThrow);
-    observe(object, "__cxa_rethrow", this::cxaRethrow);
-    observe(
-        object,
-        "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE",
-        () -> rethrowObject(word(argument(0))));
-    observe(object, "__cxa_rethrow_primary_exception", () -> rethrowObject(argument(0)));
-    observe(object, "_Unwind_RaiseException", this::raiseException);
-    observe(object, "_Unwind_ForcedUnwind", () -> throwOther(Origin.FORCED));
+    observe(object, AbiFunction.THROW, this::cxaThrow);
+    observe(object, AbiFunction.RETHROW, this::cxaRethrow);
+    observe(object, AbiFunction.RETHROW_EXCEPTION, () -> rethrowObject(word(argument(0))));
+    observe(object, AbiFunction.RETHROW_PRIMARY_EXCEPTION, () -> rethrowObject(argument(0)));
+    observe(object, AbiFunction.RAISE_EXCEPTION, this::raiseException);
+    observe(object, AbiFunction.FORCED_UNWIND, () -> throwOther(Origin.FORCED));
     if (guest.isa().exceptionAbi() == ExceptionAbi.EHABI) {
-      observe(object, "_Unwind_VRS_Set", this::setVirtualRegister);
+      observe(object, AbiFunction.VRS_SET, this::setVirtualRegister);
     } else {
-      observe(object, "_Unwind_SetGR", () -> setRegister(argument(1), argument(2)));
-      observe(object, "_Unwind_SetIP", () -> setLandingPad(guest.registers(), argument(1)));
+      observe(object, AbiFunction.SET_GR, () -> setRegister(argument(1), argument(2)));
+      observe(object, AbiFunction.SET_IP, () -> setLandingPad(guest.registers(), argument(1)));
     }
-    observe(object, "__cxa_begin_catch", this::beginCatch);
-    observe(object, "__cxa_end_catch", this::endCatch);
-    observe(object, "__cxa_free_exception", this::freeException);
-    observe(object, "_ZSt9terminatev", this::terminate);
-    observe(object, "_ZN10__cxxabiv111__terminateEPFvvE", this::terminate);
-    observe(object, "_ZSt11__terminatePFvvE", this::terminate);
+    observe(object, AbiFunction.BEGIN_CATCH, this::beginCatch);
+    observe(object, AbiFunction.END_CATCH, this::endCatch);
+    observe(object, AbiFunction.FREE_EXCEPTION, this::freeException);
+    observe(object, AbiFunction.TERMINATE, this::terminate);
+    observe(object, AbiFunction.RUN_TERMINATE_HANDLER, this::terminate);
   }
 
-  private void observe(LoadedObject object, String function, Runnable handler) {
-    guest.observe(object, List.of(function), handler);
+  private void observe(LoadedObject object, AbiFunction function, Runnable handler) {
+    guest.observe(object, function.symbols(), handler);
   }
 
   private void cxaThrow() {
-    long exception = argument(0) - layout().object();
+    long exception = argument(0) - offset(HeaderLayout.Part.OBJECT);
     String type = announce(exception, typeName(argument(1)));
     events.accept(new UnwindEvent.Throw(exception, 0, site(), argument(0), type, Origin.CXX));
   }
@@ -102,8 +99,8 @@ public final class StockObserver {
 
   private void rethrowObject(long object) {
     if (object != 0) {
-      long exception = object - layout().object();
-      String type = announce(exception, typeName(word(exception + layout().type())));
+      long exception = object - offset(HeaderLayout.Part.OBJECT);
+      String type = announce(exception, typeName(word(exception + offset(HeaderLayout.Part.TYPE))));
       events.accept(new UnwindEvent.Rethrow(exception, 0, site(), type, true));
     }
   }
@@ -185,7 +182,7 @@ public final class StockObserver {
   private void beginCatch() {
     long exception = primary(argument(0));
     boolean cxx = !types.getOrDefault(exception, "").isEmpty();
-    long adjusted = cxx ? word(argument(0) + layout().adjustedPointer()) : 0;
+    long adjusted = cxx ? word(argument(0) + offset(HeaderLayout.Part.ADJUSTED_POINTER)) : 0;
     thread().caught.push(exception);
     events.accept(new UnwindEvent.BeginCatch(exception, 0, site(), adjusted));
   }
@@ -196,7 +193,7 @@ public final class StockObserver {
   }
 
   private void freeException() {
-    long exception = argument(0) - layout().object();
+    long exception = argument(0) - offset(HeaderLayout.Part.OBJECT);
     if (types.remove(exception) != null) {
       events.accept(new UnwindEvent.Release(exception, site()));
     }
@@ -227,8 +224,9 @@ public final class StockObserver {
     return threads.computeIfAbsent(guest.threadId(), id -> new ThreadState());
   }
 
-  private HeaderLayout layout() {
-    return CxxLibrary.of(guest.code()).layout(guest.isa());
+  /** Both libraries have the parts that are read here in the same places. */
+  private int offset(HeaderLayout.Part part) {
+    return CxxLibrary.LIBSTDCXX.layout(guest.isa()).offset(part);
   }
 
   private String typeName(long typeInfo) {

@@ -55,6 +55,17 @@ template <void action()>
   asm volatile("");
 }
 
+[[gnu::noipa]] void in_cleanup(long depth) {
+  struct Logs {
+    long depth;
+    ~Logs() { descend<log_line>(depth, depth); }
+  };
+  try {
+    Logs logs{depth};
+    throw 1;
+  } catch (int) {}
+}
+
 void idle(long depth) { descend<log_line>(depth, depth); }
 
 [[gnu::noipa]] void* throw_once(void*) {
@@ -82,6 +93,7 @@ const struct {
     {"throw", catching<Plain>},     {"cleanup", catching<Guard>},
     {"rethrow", in_handler<rethrow>}, {"current", in_handler<ask>},
     {"cerr", idle},                 {"cerr-in-handler", in_handler<log_line>},
+    {"cerr-in-cleanup", in_cleanup},
 };
 
 int main(int, char** argv) {

@@ -16,6 +16,7 @@ import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.proposal.Proposals;
+import dev.stowaway.simulator.run.SchemeChoice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,11 +116,15 @@ class CheckTest {
   }
 
   @Test
-  void theScanIsSuggestedOnlyToASchemeThatHasIt() {
-    List<Result> results = check("corpus:no_unwind_info_callback", "ra-slot", "caller-frame");
+  void aBlockedWalkNamesTheSettingThatPassesIt() {
+    Result result = check("corpus:no_unwind_info_callback", "ra-slot-literal").get(0);
+    SchemeChoice blind = SchemeChoice.builtin("ra-slot", Map.of("scan-stack", "off"));
+    Result warned =
+        new Check(List.of(blind), Conditions.DEFAULT, 1)
+            .run(List.of(result.subject()), () -> {})
+            .get(0);
 
-    assertThat(results.get(0).warnings()).singleElement().asString().endsWith("scan-stack=on");
-    assertThat(results.get(1).warnings()).singleElement().asString().endsWith("-funwind-tables");
+    assertThat(warned.warnings()).singleElement().asString().endsWith("scan-stack=on");
   }
 
   @ParameterizedTest

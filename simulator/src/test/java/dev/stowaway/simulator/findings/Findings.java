@@ -3,7 +3,9 @@ package dev.stowaway.simulator.findings;
 import dev.stowaway.programs.corpus.Corpus;
 import dev.stowaway.programs.source.Directives;
 import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.simulator.Captured;
 import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.simulator.cost.CostProbe;
@@ -13,6 +15,7 @@ import dev.stowaway.simulator.cost.Scenario;
 import dev.stowaway.simulator.report.CostTables;
 import dev.stowaway.simulator.report.Plot;
 import dev.stowaway.simulator.report.Table;
+import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.unwinder.scheme.Repair;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -29,6 +32,7 @@ final class Findings {
   private static final String LITERAL = "ra-slot-literal";
   private static final String TLS = "tls";
   private static final String STOCK = "stock";
+  private static final String GUARDS = "uncaught_in_every_frame";
 
   /** A claim holds if the scheme does with the program what the claim predicts. */
   private record Claim(String text, String scheme, String program, boolean predictsPass) {}
@@ -81,7 +85,7 @@ final class Findings {
               "threads_rethrow_in_handlers",
               true));
 
-  /** A program that tells each repair from its absence. The idle shortcut changes only costs. */
+  /** A program that tells each repair from its absence. Two others change only costs. */
   static final Map<Repair, String> WITNESSES =
       new EnumMap<>(
           Map.ofEntries(
@@ -95,7 +99,8 @@ final class Findings {
               Map.entry(Repair.BACKTRACES, "backtrace_in_handler"),
               Map.entry(Repair.RETURN_INTO_RECORD, "longjmp_same_frame"),
               Map.entry(Repair.REPORT_BLOCKED_WALK, "no_unwind_info_callback"),
-              Map.entry(Repair.SCAN_STACK, "no_unwind_info_callback")));
+              Map.entry(Repair.SCAN_STACK, "no_unwind_info_callback"),
+              Map.entry(Repair.LIVE_GLOBALS, "globals_scope_guards")));
 
   static final List<String> RIVALS =
       List.of(
@@ -125,7 +130,8 @@ final class Findings {
         switch (name) {
           case "claims" -> claims();
           case "repairs" -> repairs();
-          case "limits" -> programs(limited(), RA_SLOT, RA_SLOT + " scan-stack=on", TLS);
+          case "limits" -> programs(limited(), RA_SLOT, TLS);
+          case "counting" -> counting();
           case "wins" -> programs(marked(Directives::stockDiffers), STOCK, TLS, RA_SLOT);
           case "rivals" ->
               programs(
@@ -144,10 +150,10 @@ final class Findings {
     Plot plot =
         new Plot(
             "frames walked in one write to std::cerr", each -> each.total(Counts::framesWalked));
-    plot.add("ra-slot, with no exception anywhere", cost(RA_SLOT).samples().get(Scenario.CERR));
+    plot.add("ra-slot, with no exception in flight", cost(RA_SLOT).samples().get(Scenario.CERR));
     plot.add("the same, without the idle shortcut", cost(NO_SHORTCUT).samples().get(Scenario.CERR));
-    plot.add("ra-slot, under a handler", cost(RA_SLOT).samples().get(Scenario.CERR_IN_HANDLER));
-    plot.add("tls, under a handler", cost(TLS).samples().get(Scenario.CERR_IN_HANDLER));
+    plot.add("ra-slot, under a cleanup", cost(RA_SLOT).samples().get(Scenario.CERR_IN_CLEANUP));
+    plot.add("tls, under a cleanup", cost(TLS).samples().get(Scenario.CERR_IN_CLEANUP));
     return plot.svg();
   }
 
@@ -156,9 +162,22 @@ final class Findings {
   }
 
   static String with(Repair repair, boolean on) {
-    return on == repair.isDefault()
-        ? RA_SLOT
-        : RA_SLOT + " " + repair.key() + (on ? "=on" : "=off");
+    // A walk is blocked only where the code of frames is not read.
+    String scheme = repair == Repair.REPORT_BLOCKED_WALK ? RA_SLOT + " scan-stack=off" : RA_SLOT;
+    return on ? scheme : scheme + " " + repair.key() + "=off";
+  }
+
+  /** What a scope guard in each of many frames costs. */
+  private static Table counting() {
+    return table(
+        List.of("Program", "Scheme", "Frames walked"),
+        List.of(with(Repair.CACHED_COUNTS, false), RA_SLOT, TLS),
+        scheme -> List.of(link(GUARDS), code(scheme), String.valueOf(framesForGuards(scheme))));
+  }
+
+  static long framesForGuards(String scheme) {
+    RunSpec spec = Captured.spec(Corpus.named(GUARDS), Build.standard(Target.ARM64), RA_SLOT);
+    return Captured.run(spec.withScheme(Evidence.scheme(scheme)), "").statistics().framesWalked();
   }
 
   private List<Costs> costs(String... schemes) {
@@ -194,7 +213,7 @@ final class Findings {
         each ->
             List.of(
                 code(each.getKey().key()),
-                each.getKey().description().replace("_Unwind_Backtrace", code("_Unwind_Backtrace")),
+                each.getKey().description().replaceAll("(?<= )_\\w+", "`$0`"),
                 link(each.getValue()),
                 Evidence.cell(with(each.getKey(), false), each.getValue()),
                 Evidence.cell(with(each.getKey(), true), each.getValue())));

@@ -49,7 +49,7 @@ class FindingsTest {
   @ParameterizedTest
   @EnumSource(
       mode = EnumSource.Mode.EXCLUDE,
-      names = {"REPORT_BLOCKED_WALK", "IDLE_SHORTCUT"})
+      names = {"REPORT_BLOCKED_WALK", "IDLE_SHORTCUT", "CACHED_COUNTS"})
   void aProgramNeedsEachRepair(Repair repair) {
     String program = Findings.WITNESSES.get(repair);
 
@@ -108,6 +108,13 @@ class FindingsTest {
         Findings.RIVALS.stream().filter(scheme -> !Evidence.passes(scheme, program)).toList();
 
     assertThat(failing).containsExactly(loser);
+  }
+
+  @Test
+  void aScopeGuardInEveryFrameCostsAFewStepsForEach() {
+    int frames = 2000;
+
+    assertThat(Findings.framesForGuards(Findings.RA_SLOT)).isBetween(4L * frames, 20L * frames);
   }
 
   @Test

@@ -2,9 +2,9 @@ package dev.stowaway.simulator.fuzz;
 
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.elf.ElfImage;
-import dev.stowaway.abi.guest.MemoryFault;
-import dev.stowaway.abi.guest.MemoryReader;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.MemoryFault;
+import dev.stowaway.abi.memory.MemoryReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

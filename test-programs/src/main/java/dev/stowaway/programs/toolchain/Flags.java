@@ -20,7 +20,7 @@ public final class Flags {
       stack-protector stack-protector-strong stack-protector-all stack-clash-protection pic PIC pie
       PIE plt lto coroutines builtin strict-aliasing wrapv trapv fast-math unroll-loops
       tree-vectorize elide-constructors threadsafe-statics sized-deallocation aligned-new permissive
-      instrument-functions defer-pop ipa-ra signed-char unsigned-char""";
+      instrument-functions defer-pop ipa-ra signed-char unsigned-char split-stack""";
 
   /** Each may be written {@code -mNAME} or {@code -mno-NAME}. */
   private static final String MACHINE_SWITCHES =

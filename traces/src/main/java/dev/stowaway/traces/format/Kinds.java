@@ -27,6 +27,8 @@ public final class Kinds<T> {
           Map.entry(UnwindEvent.BeginCatch.class, "begin-catch"),
           Map.entry(UnwindEvent.EndCatch.class, "end-catch"),
           Map.entry(UnwindEvent.Query.class, "query"),
+          Map.entry(UnwindEvent.WriteGlobals.class, "write-globals"),
+          Map.entry(UnwindEvent.CallPersonality.class, "call-personality"),
           Map.entry(UnwindEvent.Release.class, "release"),
           Map.entry(UnwindEvent.Abandon.class, "abandon"),
           Map.entry(UnwindEvent.Terminate.class, "terminate"),

@@ -138,6 +138,13 @@ public final class Narrator {
           .formatted(hex(e.record()), exception);
     } else if (event instanceof UnwindEvent.Terminate e) {
       return "The terminate handler runs, because " + terminated(e, function, exception) + ".";
+    } else if (event instanceof UnwindEvent.WriteGlobals e) {
+      return "The program writes to the block of __cxa_get_globals. It now has %s, and an uncaught count of %d."
+          .formatted(
+              e.exception() == 0 ? "no current exception" : "a current exception", e.uncaught());
+    } else if (event instanceof UnwindEvent.CallPersonality e) {
+      return "The next frame has rules of its own, so the runtime calls its personality routine %s."
+          .formatted(e.searching() ? "to ask for a handler" : "to run its cleanup or handler");
     } else if (event instanceof UnwindEvent.BlockedWalk e) {
       return "The walk stops at %s, which has no unwind entry that holds there. A record beyond it stays hidden."
           .formatted(Names.function(e.function()));

@@ -14,6 +14,11 @@ abstract class ListScheme implements Scheme {
   abstract long head(Port port);
 
   @Override
+  public long owner(Port port) {
+    return head(port);
+  }
+
+  @Override
   public void stash(Port port, Frame frame, long record) {
     Chain.push(port, head(port), record);
   }

@@ -60,47 +60,43 @@ public final class RaSlot implements Scheme {
     if (!uses(Repair.OWN_RETURN_ADDRESS) && !frame.toCaller(frame.loadSlot())) {
       return 0;
     }
-    long value;
+    SlotChain chain = new SlotChain(port, frame);
+    long record;
     do {
-      long newer = 0;
-      value = frame.loadSlot();
-      while (isRecord(port, frame, value)) {
-        long record = address(port, value);
-        value = displaced(port, record);
-        if (wanted.test(record)) {
-          if (unlink) {
-            putBack(port, frame, newer, value);
-          }
-          return record;
-        }
-        newer = record;
-      }
-    } while (frame.toCaller(value));
-    boolean scan = uses(Repair.SCAN_STACK) && frame.isBlocked();
-    return scan ? scan(port, frame.stackPointer(), wanted, unlink) : 0;
+      record = chain.search(frame.loadSlot(), wanted, unlink);
+    } while (record == 0 && frame.toCaller(chain.end()));
+    return record;
   }
 
-  private void putBack(Port port, Frame frame, long newer, long displaced) {
-    if (newer != 0) {
-      setDisplaced(port, newer, displaced);
-    } else if (frame.isPopped()) {
-      // The epilogue has authenticated the register, so nothing else will remove the signature.
-      frame.storeSlot(address(port, displaced));
-    } else {
-      frame.storeSlot(displaced);
-    }
-  }
+  /** The records in the slot of a walk's current frame. */
+  private final class SlotChain extends Chain {
+    private final Frame frame;
 
-  /** Without unwind information, a slot is a word that points at a record that points back. */
-  private static long scan(Port port, long from, LongPredicate wanted, boolean unlink) {
-    long end = port.stackEnd(from);
-    for (long slot = from; slot < end; slot += port.wordSize()) {
-      long record = Chain.search(port, slot, wanted, unlink);
-      if (record != 0) {
-        return record;
-      }
+    SlotChain(Port port, Frame frame) {
+      super(port);
+      this.frame = frame;
     }
-    return 0;
+
+    @Override
+    long recordIn(long value) {
+      return isRecord(port, frame, value) ? address(port, value) : 0;
+    }
+
+    @Override
+    long displaced(long record) {
+      return RaSlot.this.displaced(port, record);
+    }
+
+    @Override
+    void setDisplaced(long record, long value) {
+      RaSlot.this.setDisplaced(port, record, value);
+    }
+
+    @Override
+    void setHead(long value) {
+      // An epilogue has authenticated a popped value, so nothing else will remove the signature.
+      frame.storeSlot(frame.isPopped() ? address(port, value) : value);
+    }
   }
 
   private boolean isRecord(Port port, Frame frame, long value) {

@@ -20,6 +20,11 @@ final class ReservedRegister implements Scheme {
     return isa == Isa.ARM64;
   }
 
+  @Override
+  public long owner(Port port) {
+    return port.thread().storage();
+  }
+
   /** A new thread starts with a copy of its creator's registers. */
   @Override
   public void startThread(Port port) {

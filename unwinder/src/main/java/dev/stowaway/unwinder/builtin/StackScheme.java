@@ -3,6 +3,7 @@ package dev.stowaway.unwinder.builtin;
 import dev.stowaway.unwinder.scheme.Field;
 import dev.stowaway.unwinder.scheme.Frame;
 import dev.stowaway.unwinder.scheme.Port;
+import dev.stowaway.unwinder.scheme.Repair;
 import dev.stowaway.unwinder.scheme.Scheme;
 import java.util.function.LongPredicate;
 
@@ -17,6 +18,11 @@ abstract class StackScheme implements Scheme {
 
   /** The same for a frame that ran its epilogue and then jumped to the entry point. */
   abstract long searchPopped(Port port, Frame entry, LongPredicate wanted, boolean unlink);
+
+  @Override
+  public boolean uses(Repair repair) {
+    return repair.isDefault();
+  }
 
   @Override
   public long find(Port port, LongPredicate wanted) {

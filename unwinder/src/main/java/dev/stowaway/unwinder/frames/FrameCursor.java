@@ -3,14 +3,16 @@ package dev.stowaway.unwinder.frames;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.LimitException;
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.abi.frame.CfaRule;
+import dev.stowaway.abi.ehabi.FunctionBody;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.frame.RegisterRule;
-import dev.stowaway.abi.guest.Memory;
+import dev.stowaway.abi.frame.SignalTrampoline;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.memory.Memory;
 import java.util.List;
 import java.util.Objects;
-import java.util.OptionalLong;
+import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,17 @@ public final class FrameCursor {
 
   private static final int CELL = Long.BYTES;
 
-  private final Tables tables;
+  // The cells of an _Unwind_Context. One for each register follows.
+  private static final int RESUME = 0;
+  private static final int MARK = 1;
+  private static final int LOST = 2;
+  private static final int NEW_RESUME = 3;
+  private static final int REGISTERS = 4;
+
+  /** Tells our contexts from another unwinder's. The lowest bit is set for an interrupted frame. */
+  private static final long OURS = 0x5354_4f57_4157_4100L;
+
+  private final UnwindTables tables;
   private final Registers live;
   private final Cost cost;
   private final FrameRegisters registers;
@@ -33,11 +45,21 @@ public final class FrameCursor {
   private int depth;
   private long inexactPc;
 
+  /**
+   * What {@code _Unwind_SetIP} was given, or 0. The frame is still looked up by its own address.
+   */
+  private long newResume;
+
+  /** Says what is a record, in a walk that reads the code of frames; otherwise null. */
+  private @Nullable LongPredicate isRecord;
+
+  private boolean undecided;
+
   // The frame at the last depth that was a power of two, to find a cycle by Brent's method.
   private long markedCfa;
   private long markedResume;
 
-  private FrameCursor(Tables tables, Registers live, Cost cost) {
+  private FrameCursor(UnwindTables tables, Registers live, Cost cost) {
     this.tables = tables;
     this.live = live;
     this.cost = cost;
@@ -47,58 +69,77 @@ public final class FrameCursor {
   }
 
   /** Starts at a thread's current instruction. */
-  public static FrameCursor at(Tables tables, Registers live, Cost cost) {
+  public static FrameCursor at(UnwindTables tables, Registers live, Cost cost) {
     FrameCursor cursor = new FrameCursor(tables, live, cost);
     cursor.lookUp();
     return cursor;
   }
 
   /** Starts at the first instruction of a function, which needs no table. */
-  public static FrameCursor atEntry(Tables tables, Registers live, Cost cost) {
+  public static FrameCursor atEntry(UnwindTables tables, Registers live, Cost cost) {
     FrameCursor cursor = new FrameCursor(tables, live, cost);
     cursor.enter(tables.entryPlan);
     return cursor;
   }
 
   /** Takes up a walk that {@link #save} left in guest memory. */
-  public static FrameCursor load(Tables tables, Registers live, Cost cost, long context) {
+  public static FrameCursor load(UnwindTables tables, Registers live, Cost cost, long context) {
+    LongUnaryOperator cell = index -> tables.memory.read(context + index * CELL, CELL);
+    if ((cell.applyAsLong(MARK) & ~1) != OURS) {
+      throw new StowawayException(
+          "the program uses an unwinder with no symbols to intercept (as after -static-libgcc and strip), which bypasses the Java runtime; use --scheme stock");
+    }
     FrameCursor cursor = new FrameCursor(tables, live, cost);
-    cursor.resume = tables.memory.read(context, CELL);
-    cursor.interrupted = tables.memory.read(context + CELL, CELL) != 0;
-    long lost = tables.memory.read(context + 2 * CELL, CELL);
+    cursor.resume = cell.applyAsLong(RESUME);
+    cursor.newResume = cell.applyAsLong(NEW_RESUME);
+    cursor.interrupted = cell.applyAsLong(MARK) != OURS;
+    long lost = cell.applyAsLong(LOST);
     for (int i = 0; i < tables.registers.count(); i++) {
       if ((lost & 1L << i) != 0) {
         cursor.registers.lose(i);
       } else {
-        cursor.registers.set(i, tables.memory.read(context + (3L + i) * CELL, CELL));
+        cursor.registers.set(i, cell.applyAsLong((long) REGISTERS + i));
       }
     }
     cursor.lookUp();
     return cursor;
   }
 
-  /** Writes this position as an {@code _Unwind_Context}, of 3 longs and one for each register. */
+  /** Writes this position as an {@code _Unwind_Context}. */
   public void save(Memory memory, long context) {
     long lost = 0;
     for (int i = 0; i < tables.registers.count(); i++) {
       if (registers.isLost(i)) {
         lost |= 1L << i;
       } else {
-        memory.write(context + (3L + i) * CELL, CELL, registers.get(i));
+        memory.write(context + (long) (REGISTERS + i) * CELL, CELL, registers.get(i));
       }
     }
-    memory.write(context, CELL, resume);
-    memory.write(context + CELL, CELL, interrupted ? 1 : 0);
-    memory.write(context + 2 * CELL, CELL, lost);
+    memory.write(context + RESUME * CELL, CELL, resume);
+    memory.write(context + MARK * CELL, CELL, interrupted ? OURS | 1 : OURS);
+    memory.write(context + LOST * CELL, CELL, lost);
+    memory.write(context + NEW_RESUME * CELL, CELL, newResume);
+  }
+
+  /**
+   * Lets this walk pass frames that the tables leave out or may describe wrongly. No exception may
+   * be unwound that way, so it serves only to find records.
+   */
+  public FrameCursor readingCode(LongPredicate recordTest) {
+    isRecord = recordTest;
+    if (plan != tables.entryPlan) {
+      enter(checked(plan, 0));
+    }
+    return this;
   }
 
   /** Where the frame goes on, as a code pointer; 0 past the outermost frame. */
   public long resumeAddress() {
-    return resume;
+    return newResume != 0 ? newResume : resume;
   }
 
   public void setResumeAddress(long address) {
-    resume = address;
+    newResume = address;
   }
 
   /** Whether the frame was stopped before an instruction, rather than within a call. */
@@ -167,8 +208,7 @@ public final class FrameCursor {
 
   /** Whether the function keeps its return address in a register at this point. */
   public boolean isPopped() {
-    RegisterRule rule = plan().returnAddress;
-    return rule instanceof RegisterRule.SameValue || rule instanceof RegisterRule.Register;
+    return plan().isPopped;
   }
 
   /** Where the return address is in memory, or 0. */
@@ -205,7 +245,23 @@ public final class FrameCursor {
 
   /** Whether the walk cannot go on although the stack may. */
   public boolean isBlocked() {
-    return plan == null ? resume != 0 && !tables.isStackBase(pc(), resume) : hasLostReturnAddress();
+    if (isRecord != null) {
+      return undecided;
+    }
+    return plan == null
+        ? resume != 0 && !new StackBase(tables).isAt(pc(), resume)
+        : hasLostReturnAddress();
+  }
+
+  /** Whether a word is an address to which a signal handler would return. */
+  public boolean isSignalReturn(long word) {
+    return tables.isExecutable(word)
+        && SignalTrampoline.describe(tables.isa, tables.memory, word).isPresent();
+  }
+
+  /** Whether this frame is the base of the stack that a thread or the program started on. */
+  public boolean startsThread() {
+    return resume != 0 && new StackBase(tables).startsThread(pc(), resume);
   }
 
   /**
@@ -214,11 +270,6 @@ public final class FrameCursor {
    */
   public long inexactPc() {
     return inexactPc;
-  }
-
-  /** What this frame does with a type of exception, in the terms of {@link Personality}. */
-  public Finding examine(long thrown) {
-    return tables.personality().examine(plan(), pc(), thrown);
   }
 
   /** Moves to the caller, and says whether the tables cover it. */
@@ -230,14 +281,43 @@ public final class FrameCursor {
       plan = null; // The position stays, so that the frame can be named.
       return false;
     }
+    long calleeResume = depth == 1 ? 0 : resume;
     registers.unwind(callee, cfa);
     resume = tables.isa.stripSignature(returnAddress);
+    newResume = 0;
     interrupted = callee.description.signalFrame();
-    lookUp();
-    if (interrupted && plan != null && !Exactness.holdsAt(tables, plan.row, resume)) {
-      inexactPc = pc();
-    }
+    cost.tableLookups++;
+    boolean ends = resume == 0 && !(interrupted && isRecord != null);
+    enter(ends ? null : checked(tables.plan(pc(), resume), calleeResume));
     return plan != null;
+  }
+
+  /** The plan to follow, given the one that the tables have. */
+  private @Nullable FramePlan checked(@Nullable FramePlan listed, long calleeResume) {
+    boolean inexact =
+        interrupted
+            && listed != null
+            && !FunctionBody.isSure(tables.code(), tables.memory, listed.row, resume);
+    if (isRecord == null) {
+      inexactPc = inexact ? pc() : inexactPc;
+      return listed;
+    }
+    if (listed != null && !inexact && canFollow(listed)) {
+      boolean faked =
+          listed.precedesFunction
+              && !interrupted
+              && new StackBase(tables).isFakedReturn(resume, calleeResume);
+      return faked ? null : listed;
+    }
+    OpaqueFrame frame = new OpaqueFrame(tables, registers, cost, isRecord, pc(), resume);
+    OpaqueFrame.Verdict verdict = frame.examine(listed == null ? null : listed.description);
+    undecided = verdict instanceof OpaqueFrame.Verdict.Undecided;
+    return verdict instanceof OpaqueFrame.Verdict.Called called ? called.plan() : null;
+  }
+
+  private boolean canFollow(FramePlan listed) {
+    boolean hasCfa = listed.cfaIndex == RegisterIndex.NONE || !registers.isLost(listed.cfaIndex);
+    return hasCfa && !(listed.isPopped && registers.isLost(listed.returnAddressIndex));
   }
 
   /** Makes the thread go on in this frame, at a landing pad. */
@@ -278,14 +358,7 @@ public final class FrameCursor {
 
   private void enter(@Nullable FramePlan next) {
     plan = next;
-    if (next == null) {
-      cfa = 0;
-    } else if (next.row.cfa() instanceof CfaRule.Expression rule) {
-      setRegister(tables.isa.registers().programCounter(), resume); // A PLT's rule reads the PC.
-      cfa = registers.evaluate(rule.expression(), OptionalLong.empty());
-    } else {
-      cfa = registers.get(next.cfaIndex) + next.cfaOffset;
-    }
+    cfa = next == null ? 0 : registers.cfaBy(next, resume);
   }
 
   private FramePlan plan() {

@@ -6,7 +6,6 @@ import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.frame.UnwindRow;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** A row of the unwind table, rearranged once so that following it takes a few additions. */
 final class FramePlan {
@@ -18,6 +17,9 @@ final class FramePlan {
   final RegisterRule returnAddress;
   final int returnAddressIndex;
 
+  /** Whether the return address is in a register. */
+  final boolean isPopped;
+
   /** The register that the CFA is relative to, or none if an expression gives it. */
   final int cfaIndex;
 
@@ -28,13 +30,17 @@ final class FramePlan {
   final long savedSet;
   final List<RareRule> rareRules;
 
-  /** Decoded when an exception first passes, since most walks only look for records. */
-  @Nullable CallSitePlan callSite;
+  /** Whether a return to this place would be to the first byte of the next function. */
+  final boolean precedesFunction;
 
-  FramePlan(FrameDescription description, RegisterIndex registers) {
+  FramePlan(FrameDescription description, RegisterIndex registers, boolean precedesFunction) {
+    this.precedesFunction = precedesFunction;
     this.description = description;
     row = description.row();
     returnAddress = row.rule(row.returnAddressColumn());
+    isPopped =
+        returnAddress instanceof RegisterRule.SameValue
+            || returnAddress instanceof RegisterRule.Register;
     returnAddressIndex =
         registers.of(
             returnAddress instanceof RegisterRule.Register other

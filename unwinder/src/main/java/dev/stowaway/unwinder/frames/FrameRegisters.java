@@ -1,6 +1,7 @@
 package dev.stowaway.unwinder.frames;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.FrameExpression;
 import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.guest.Registers;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * are fetched only when asked for, and the thread's own registers stay as they are until a landing.
  */
 final class FrameRegisters {
-  private final Tables tables;
+  private final UnwindTables tables;
   private final RegisterIndex index;
   private final Registers live;
   private final Cost cost;
@@ -29,7 +30,7 @@ final class FrameRegisters {
   /** What a scheme has displaced from words of the stack; null while there is none. */
   private @Nullable Map<Long, Long> displaced;
 
-  FrameRegisters(Tables tables, Registers live, Cost cost) {
+  FrameRegisters(UnwindTables tables, Registers live, Cost cost) {
     this.tables = tables;
     this.index = tables.registers;
     this.live = live;
@@ -98,6 +99,15 @@ final class FrameRegisters {
     return expression.evaluate(number -> get(index.of(number)), tables.memory, cfa);
   }
 
+  /** The CFA of the frame that has these registers, and goes on at {@code resume}. */
+  long cfaBy(FramePlan plan, long resume) {
+    if (plan.row.cfa() instanceof CfaRule.Expression rule) {
+      set(index.of(tables.isa.registers().programCounter()), resume); // A PLT's rule reads the PC.
+      return evaluate(rule.expression(), OptionalLong.empty());
+    }
+    return get(plan.cfaIndex) + plan.cfaOffset;
+  }
+
   /** Becomes the caller's registers. */
   void unwind(FramePlan plan, long cfa) {
     // Every rule speaks of this frame's values, so those that read some are evaluated first.
@@ -115,9 +125,9 @@ final class FrameRegisters {
     }
   }
 
-  /** Gives the thread this frame's callee-saved registers. */
+  /** Gives the thread each register for which any frame on the way had a rule. */
   void install() {
-    for (long set = (saved | computed) & index.calleeSaved; set != 0; set &= set - 1) {
+    for (long set = (saved | computed) & index.installable; set != 0; set &= set - 1) {
       int register = Long.numberOfTrailingZeros(set);
       setLive(register, get(register));
     }

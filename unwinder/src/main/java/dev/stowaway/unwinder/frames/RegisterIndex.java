@@ -8,14 +8,18 @@ final class RegisterIndex {
   static final int NONE = -1;
 
   final int stackPointer;
-  final long calleeSaved;
+
+  /** What a landing pad can be given: all but the stack pointer and the program counter. */
+  final long installable;
+
   final long linkRegister;
   private final int[] dwarfNumbers;
 
   RegisterIndex(Isa isa) {
     dwarfNumbers = isa.registers().names().keySet().stream().mapToInt(n -> n).sorted().toArray();
     stackPointer = of(isa.registers().stackPointer());
-    calleeSaved = isa.calls().calleeSaved().stream().mapToLong(n -> 1L << of(n)).sum();
+    long fixed = 1L << stackPointer | 1L << of(isa.registers().programCounter());
+    installable = ((1L << dwarfNumbers.length) - 1) & ~fixed;
     linkRegister = isa.calls().linkRegister().stream().mapToLong(n -> 1L << of(n)).sum();
   }
 

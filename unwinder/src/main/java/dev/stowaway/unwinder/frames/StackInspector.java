@@ -14,24 +14,25 @@ import java.util.function.ToLongFunction;
 
 /** Looks at stacks for traces and reports, and changes nothing. */
 public final class StackInspector {
-  private final Supplier<Tables> tables;
+  private final Supplier<UnwindTables> tables;
   private final ToLongFunction<FrameCursor> returnAddresses;
 
-  public StackInspector(Supplier<Tables> tables, ToLongFunction<FrameCursor> returnAddresses) {
+  public StackInspector(
+      Supplier<UnwindTables> tables, ToLongFunction<FrameCursor> returnAddresses) {
     this.tables = tables;
     this.returnAddresses = returnAddresses;
   }
 
   /** For a guest on its own runtime, whose slots hold nothing but return addresses. */
   public static StackInspector plain(Guest guest) {
-    Supplier<Tables> current =
+    Supplier<UnwindTables> current =
         new Supplier<>() {
-          private Tables last = new Tables(guest.isa(), guest.memory(), guest.code());
+          private UnwindTables last = new UnwindTables(guest, guest.memory(), guest.code());
 
           @Override
-          public Tables get() {
+          public UnwindTables get() {
             if (last.code() != guest.code()) {
-              last = new Tables(guest.isa(), guest.memory(), guest.code());
+              last = new UnwindTables(guest, guest.memory(), guest.code());
             }
             return last;
           }
@@ -46,7 +47,7 @@ public final class StackInspector {
 
   /** Shows a thread's frames to a visitor, innermost first, for as long as it returns true. */
   public void walk(Registers registers, Predicate<StackFrame> visitor) {
-    Tables current = tables.get();
+    UnwindTables current = tables.get();
     try {
       FrameCursor cursor = FrameCursor.at(current, registers, new Cost());
       while (cursor.isDescribed() || cursor.isBlocked()) {
@@ -68,7 +69,7 @@ public final class StackInspector {
     return names;
   }
 
-  private static StackFrame frameAt(Tables tables, FrameCursor cursor, long returnAddress) {
+  private static StackFrame frameAt(UnwindTables tables, FrameCursor cursor, long returnAddress) {
     if (!cursor.isDescribed()) {
       return new StackFrame(
           cursor.pc(), cursor.stackPointer(), 0, Optional.empty(), 0, 0, 0, List.of());
@@ -92,7 +93,7 @@ public final class StackInspector {
         List.copyOf(saved));
   }
 
-  private static long slotValue(Tables tables, FrameCursor cursor) {
+  private static long slotValue(UnwindTables tables, FrameCursor cursor) {
     long slot = cursor.slot();
     return slot == 0
         ? cursor.unsavedReturnAddress()

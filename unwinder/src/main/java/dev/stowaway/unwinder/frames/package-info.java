@@ -1,4 +1,4 @@
-/** Walking a stack, and the personality routine. */
+/** Walking a stack by its unwind tables. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.unwinder.frames;
 

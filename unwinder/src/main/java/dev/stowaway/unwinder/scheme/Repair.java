@@ -28,9 +28,13 @@ public enum Repair {
   /** The setting {@code report-blocked-walk}. */
   REPORT_BLOCKED_WALK("say so when a frame with no unwind entry may hide a record"),
   /** The setting {@code scan-stack}. */
-  SCAN_STACK("scan the stack past a frame with no unwind entry, which needs the stack's end"),
+  SCAN_STACK("walk past a frame with no unwind entry by reading its instructions"),
   /** The setting {@code idle-shortcut}. */
-  IDLE_SHORTCUT("answer queries without a walk while no record exists in the process");
+  IDLE_SHORTCUT("answer queries without a walk while no record exists in the process"),
+  /** The setting {@code live-globals}. */
+  LIVE_GLOBALS("answer each access to the block of __cxa_get_globals from the stack that makes it"),
+  /** The setting {@code cached-counts}. */
+  CACHED_COUNTS("keep in a record what lies above it, and count the exceptions in flight");
 
   private final String description;
 
@@ -48,8 +52,8 @@ public enum Repair {
     return description;
   }
 
-  /** All are on by default but the scan: a runtime without TLS does not know a stack's end. */
+  /** Whether {@code ra-slot} has it on by default, as it has all of today's. */
   public boolean isDefault() {
-    return this != SCAN_STACK;
+    return true;
   }
 }

@@ -45,8 +45,20 @@ public interface Scheme {
     return true;
   }
 
-  /** Whether the runtime makes one of its repairs to the original proposal. */
+  /**
+   * What a write through {@code __cxa_get_globals} applies to: any address that is the same for all
+   * code that shares a list of records, or 0 for the running stack.
+   */
+  default long owner(Port port) {
+    return 0;
+  }
+
+  /**
+   * Whether the runtime makes one of its repairs to the original proposal. {@link
+   * Repair#CACHED_COUNTS} is right only where records belong to a stack, so a scheme must ask for
+   * it.
+   */
   default boolean uses(Repair repair) {
-    return repair.isDefault();
+    return repair.isDefault() && repair != Repair.CACHED_COUNTS;
   }
 }

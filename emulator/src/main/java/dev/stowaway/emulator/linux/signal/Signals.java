@@ -4,7 +4,7 @@ import static dev.stowaway.emulator.linux.process.SignalInfo.bit;
 
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.cpu.Cpu;

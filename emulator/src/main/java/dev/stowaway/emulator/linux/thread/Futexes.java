@@ -3,7 +3,7 @@ package dev.stowaway.emulator.linux.thread;
 import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.abi.guest.MemoryFault;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;

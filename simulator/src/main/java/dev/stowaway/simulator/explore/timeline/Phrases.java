@@ -11,7 +11,7 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.simulator.schedule.InterruptInjector;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.names.Names;
-import dev.stowaway.unwinder.runtime.AccessListener.Access;
+import dev.stowaway.unwinder.record.AccessListener.Access;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

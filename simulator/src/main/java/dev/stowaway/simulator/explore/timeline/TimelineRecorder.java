@@ -14,7 +14,7 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.schedule.ScheduleDriver;
 import dev.stowaway.simulator.schedule.ThreadStep;
 import dev.stowaway.traces.names.Names;
-import dev.stowaway.unwinder.runtime.AccessListener;
+import dev.stowaway.unwinder.record.AccessListener;
 import dev.stowaway.unwinder.scheme.Port;
 import java.util.List;
 import java.util.Objects;
