@@ -109,16 +109,33 @@ void Reset_Handler(void) {
   exit(program_main(count, arguments));
 }
 
-// Ends the program as the like fault would on Linux. CFSR says which it was.
+// Ends the program as the like fault would on Linux. CFSR says which it was, and is 0 after bkpt.
 static void fault(void) {
   enum { UNDEFINSTR = 1 << 16, UNALIGNED = 1 << 24, LINUX_SIGBUS = 7 };
   uint32_t cfsr = *(volatile uint32_t*)0xe000ed28;
+  if (cfsr == 0) _exit(128 + SIGTRAP);
   _exit(128 + (cfsr & UNDEFINSTR ? SIGILL : cfsr & UNALIGNED ? LINUX_SIGBUS : SIGSEGV));
 }
 
-// The initial stack pointer, then Reset, NMI and HardFault, to which every fault escalates.
+// A program can define any of these, under the names that CMSIS gives them.
+typedef void Handler(void);
+__attribute__((weak, alias("fault"))) Handler HardFault_Handler, MemManage_Handler,
+    BusFault_Handler, UsageFault_Handler;
+__attribute__((weak)) Handler NMI_Handler, SVC_Handler, PendSV_Handler, SysTick_Handler,
+    Interrupt0_Handler, Interrupt1_Handler, Interrupt2_Handler, Interrupt3_Handler,
+    Interrupt4_Handler, Interrupt5_Handler, Interrupt6_Handler, Interrupt7_Handler,
+    Interrupt8_Handler, Interrupt9_Handler;
+
+// The Armv7-M Architecture Reference Manual, B1.5.2 and B1.5.3. The MPS2 has 32 interrupts.
 __attribute__((section(".vectors"), used)) static const struct {
   char* stack;
-  void (*handlers[3])(void);
-} vectors = {__stack_top, {Reset_Handler, fault, fault}};
+  Handler* system[15];
+  Handler* interrupts[32];
+} vectors = {
+    __stack_top,
+    {Reset_Handler, NMI_Handler, HardFault_Handler, MemManage_Handler, BusFault_Handler,
+     UsageFault_Handler, 0, 0, 0, 0, SVC_Handler, 0, 0, PendSV_Handler, SysTick_Handler},
+    {Interrupt0_Handler, Interrupt1_Handler, Interrupt2_Handler, Interrupt3_Handler,
+     Interrupt4_Handler, Interrupt5_Handler, Interrupt6_Handler, Interrupt7_Handler,
+     Interrupt8_Handler, Interrupt9_Handler}};
 }

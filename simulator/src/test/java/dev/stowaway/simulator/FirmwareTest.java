@@ -37,12 +37,26 @@ class FirmwareTest {
           """
           #include <cstdlib>
           #include <cstring>
+          #define REG(address) (*reinterpret_cast<volatile unsigned*>(address))
+          extern "C" void PendSV_Handler() { for (;;) asm(""); }
+          extern "C" void BusFault_Handler() { for (;;) asm("nop"); }
           int main(int, char** argv) {
+            if (!std::strcmp(argv[1], "reset")) REG(0xe000ed0c) = 0x05fa0004;
+            if (!std::strcmp(argv[1], "pendsv")) REG(0xe000ed04) = 1 << 28;
+            if (!std::strcmp(argv[1], "assert")) {
+              asm volatile("cpsid i" ::: "memory");
+              REG(0xe000ed04) = 1 << 28;
+              asm volatile("b ." ::: "memory");
+            }
+            if (std::strchr(argv[1], 'L')) REG(0xe000ed24) = 1 << 17;
+            if (std::strchr(argv[1], 'F')) asm("cpsid f");
+            if (std::strchr(argv[1], 'V')) REG(0xe000ed08) = 0x20300000;
             if (!std::strcmp(argv[1], "svc")) asm("svc 0");
             while (!std::strcmp(argv[1], "wfi")) asm("wfi");
             while (!std::strcmp(argv[1], "wfe")) asm("wfe");
             asm("yield");
             auto word = reinterpret_cast<volatile int*>(std::strtoul(argv[1], nullptr, 16));
+            if (std::strchr(argv[1], 'S')) asm("mov sp, %0" : : "r"(word + 64) : "memory");
             *word = 5;
             return *word;
           }
@@ -91,13 +105,16 @@ class FirmwareTest {
 
   @ParameterizedTest
   @CsvSource({
-    "40004000, main touched a peripheral at 0x40004000",
-    "e000e010, main touched SysTick at 0xe000e010",
-    "e000ed04, main touched the system control block at 0xe000ed04",
+    "40005000, main touched a peripheral at 0x40005000",
+    "e000ed94, main touched the MPU at 0xe000ed94",
+    "e0001020, main touched the DWT at 0xe0001020",
     "22000000, main touched the bit-band alias at 0x22000000",
-    "svc, main executed svc",
+    "svc, 'main executed svc, and the vector table at 0x0 has no handler for SVCall'",
     "wfi, main waits for an interrupt",
-    "wfe, main waits for an interrupt"
+    "wfe, main waits for an interrupt",
+    "reset, main asked for a reset",
+    "assert, main loops for ever with interrupts masked",
+    "pendsv, PendSV_Handler loops for ever handling PendSV"
   })
   void whatIsNotModelledIsNamed(String argument, String message) {
     assertThat(misbehave(argument))
@@ -107,12 +124,14 @@ class FirmwareTest {
 
   @Test
   void aRegisterThatStartUpCodeSetsKeepsItsValue() {
-    assertThat(misbehave("e000ed08")).isEqualTo(new Outcome.Exited(5));
+    assertThat(misbehave("e000ed88")).isEqualTo(new Outcome.Exited(5));
   }
 
-  @Test
-  void anAddressWithNoMemoryIsAFault() {
-    assertThat(misbehave("30000000"))
+  /** The bundled handler, one that loops, a lockup, no handler, and no stack for the frame. */
+  @ParameterizedTest
+  @ValueSource(strings = {"", ":L", ":F", ":V", ":S"})
+  void aFaultThatNoHandlerRepairsIsReportedWhereItHappened(String circumstance) {
+    assertThat(misbehave("30000000" + circumstance))
         .extracting("signal", "address", "function")
         .containsExactly(11, 0x3000_0000L, "main");
   }

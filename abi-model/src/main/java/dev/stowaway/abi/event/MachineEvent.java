@@ -29,6 +29,22 @@ public sealed interface MachineEvent extends Event {
   /** A signal was delivered at {@code pc}. The handler is 0 if the signal ends the process. */
   record Signal(int number, long pc, long handler) implements MachineEvent {}
 
+  /**
+   * A Cortex-M core is about to leave the code at {@code pc} for a handler. The registers are still
+   * those of that code.
+   *
+   * @param number that of the Armv7-M exception: 15 for SysTick, 16 for the first interrupt
+   */
+  record HandlerEntry(int number, long pc, long handler) implements MachineEvent {}
+
+  /**
+   * A Cortex-M handler returned to another task than it had interrupted. A task is known by its
+   * stack. Task 0 is the code that ran from reset, and the others count up as they first run.
+   *
+   * @param pc where the task goes on, which for a new one is its entry
+   */
+  record TaskSwitch(int from, int to, long stackPointer, long pc) implements MachineEvent {}
+
   /** The guest wrote to the host's stream 1 or 2. Each character stands for one byte. */
   record Output(int stream, String bytes) implements MachineEvent {}
 

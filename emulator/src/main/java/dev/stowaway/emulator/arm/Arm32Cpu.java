@@ -23,7 +23,7 @@ public abstract class Arm32Cpu extends Cpu {
   public static final int FLOATING_POINT_SIZE = 32 * Long.BYTES + Integer.BYTES;
 
   static final int ARM_TRAP = 0xe1200577; // bkpt #0x57
-  private static final short THUMB_TRAP = (short) 0xbe57;
+  static final short THUMB_TRAP = (short) 0xbe57;
 
   /** The CPSR's bits for the state of an IT block. */
   public static final long IT_STATE = 0x0600_fc00L;
@@ -132,6 +132,10 @@ public abstract class Arm32Cpu extends Cpu {
     if (codePointer() != singleStepAt && (follows(YIELD) || follows(WFE))) {
       return afterHint();
     }
+    return classifyUndefined();
+  }
+
+  protected final Stop classifyUndefined() {
     int instruction = instruction();
     boolean udf =
         isThumb(codePointer())
@@ -144,7 +148,7 @@ public abstract class Arm32Cpu extends Cpu {
    * Unicorn stops after a yield or a wfe just as it does before an instruction that it lacks. Only
    * running the next instruction tells the two apart.
    */
-  protected Stop afterHint() {
+  private Stop afterHint() {
     singleStepAt = codePointer();
     Stop stop = run(1);
     singleStepAt = NOWHERE;
@@ -153,7 +157,11 @@ public abstract class Arm32Cpu extends Cpu {
 
   /** Whether the bytes before the PC are a hint (ARMv7-A/R ARM, A5.2.11, A6.2.5 and A6.3.4). */
   protected final boolean follows(int hint) {
-    long start = registers().pc() - Integer.BYTES;
+    return follows(hint, registers().pc());
+  }
+
+  protected final boolean follows(int hint, long address) {
+    long start = address - Integer.BYTES;
     if (!memory.allows(start, Pages.READ)) {
       return false;
     }

@@ -10,7 +10,6 @@ import dev.stowaway.emulator.memory.Pages;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * The board's memory: that of Arm's MPS2, and whatever else an image was linked for. The regions
@@ -23,7 +22,7 @@ final class MemoryMap {
   /** The RAM that holds the stack of a program that does not place its own. */
   static final AddressRange SPARE_RAM = new AddressRange(0x2100_0000L, 0x2200_0000L);
 
-  static final long SYSTEM_CONTROL_PAGE = 0xe000_e000L;
+  static final AddressRange PRIVATE_PERIPHERALS = new AddressRange(0xe000_0000L, 0xe010_0000L);
 
   private static final List<AddressRange> MPS2 =
       List.of(
@@ -39,17 +38,11 @@ final class MemoryMap {
   private static final AddressRange SIMULATOR_MEMORY = new AddressRange(RESERVED, DEVICES.start());
   private static final long SYSTEM = 0xe000_0000L;
 
-  /** VTOR, CCR, CPACR and FPCCR, which start-up code sets, and which change nothing here. */
-  private static final Set<Long> IGNORED_REGISTERS =
-      Set.of(0xe000_ed08L, 0xe000_ed14L, 0xe000_ed88L, 0xe000_ef34L);
-
   private static final Map<String, AddressRange> CORE_PERIPHERALS =
       Map.of(
           "the bit-band alias", new AddressRange(0x2200_0000L, 0x2400_0000L),
           "the ITM", new AddressRange(0xe000_0000L, 0xe000_1000L),
           "the DWT", new AddressRange(0xe000_1000L, 0xe000_2000L),
-          "SysTick", new AddressRange(0xe000_e010L, 0xe000_e100L),
-          "the NVIC", new AddressRange(0xe000_e100L, 0xe000_ed00L),
           "the system control block", new AddressRange(0xe000_ed00L, 0xe000_ed90L),
           "the MPU", new AddressRange(0xe000_ed90L, 0xe000_edf0L));
 
@@ -59,8 +52,6 @@ final class MemoryMap {
   MemoryMap(AddressSpace space) {
     this.space = space;
     MPS2.forEach(ram -> space.map(ram.start(), ram.end(), Pages.DATA, Origin.anonymous("[ram]")));
-    long end = SYSTEM_CONTROL_PAGE + Pages.SIZE;
-    space.map(SYSTEM_CONTROL_PAGE, end, Pages.NONE, Origin.anonymous("[system control]"));
   }
 
   /** Stores each segment where a flash programmer would, for start-up code to copy from. */
@@ -113,17 +104,17 @@ final class MemoryMap {
     }
   }
 
-  static boolean isIgnoredRegister(long address) {
-    return IGNORED_REGISTERS.contains(address);
+  /** Whether the default memory map forbids running code at an address (Armv7-M ARM, B3.1). */
+  static boolean isExecuteNever(long address) {
+    return PERIPHERALS.contains(address) || DEVICES.contains(address);
   }
 
   /** What a real chip would have at an address, if that is not memory. */
   static Optional<String> peripheralAt(long address) {
-    boolean device = PERIPHERALS.contains(address) || DEVICES.contains(address);
     return CORE_PERIPHERALS.entrySet().stream()
         .filter(each -> each.getValue().contains(address))
         .map(Map.Entry::getKey)
         .findFirst()
-        .or(() -> device ? Optional.of("a peripheral") : Optional.empty());
+        .or(() -> isExecuteNever(address) ? Optional.of("a peripheral") : Optional.empty());
   }
 }

@@ -10,7 +10,6 @@ import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.host.HostStreams;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.platform.Platform;
-import java.io.IOException;
 import java.util.Arrays;
 
 /**
@@ -55,14 +54,14 @@ final class Semihosting {
 
   private final Platform.Parts machine;
   private final GuestMemory memory;
-  private final HostStreams streams;
+  private final Console console;
   private final AddressRange heap;
   private int featuresRead;
 
-  Semihosting(Platform.Parts machine, AddressRange heap) {
+  Semihosting(Platform.Parts machine, Console console, AddressRange heap) {
     this.machine = machine;
     this.memory = machine.space().memory();
-    this.streams = new HostStreams(machine.config(), machine.events(), machine.checkStop());
+    this.console = console;
     this.heap = heap;
   }
 
@@ -110,21 +109,16 @@ final class Semihosting {
   }
 
   private int write(long handle, byte[] bytes) {
-    int done = 0;
-    try {
-      while (done < bytes.length && (handle == OUTPUT || handle == ERROR)) {
-        done += streams.write((int) handle - INPUT, bytes, done);
-      }
-    } catch (IOException closed) {
-      // Firmware has no SIGPIPE to end it, and would print for ever.
-      throw RunEnded.with(Board.killed(machine, Board.SIGPIPE, 0));
+    if (handle != OUTPUT && handle != ERROR) {
+      return 0;
     }
-    return done;
+    console.write((int) handle - INPUT, bytes);
+    return bytes.length;
   }
 
   private long read(long handle, long buffer, long count) {
     int most = (int) Math.min(count, MAX_TRANSFER);
-    byte[] bytes = handle == INPUT && most > 0 ? streams.read(most) : new byte[0];
+    byte[] bytes = handle == INPUT && most > 0 ? console.read(most) : new byte[0];
     if (handle == FEATURES) {
       int end = Math.min(FEATURE_BYTES.length, featuresRead + most);
       bytes = Arrays.copyOfRange(FEATURE_BYTES, featuresRead, end);
@@ -135,7 +129,7 @@ final class Semihosting {
   }
 
   private long readCharacter() {
-    byte[] bytes = streams.read(1);
+    byte[] bytes = console.read(1);
     return bytes.length == 0 ? FAILED : Byte.toUnsignedLong(bytes[0]);
   }
 

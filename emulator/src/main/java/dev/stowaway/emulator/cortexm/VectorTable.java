@@ -6,8 +6,8 @@ import dev.stowaway.abi.elf.Section;
 import dev.stowaway.abi.isa.Arm;
 import java.util.Comparator;
 
-/** The first two words of a vector table, which a core loads at reset. */
-record VectorTable(long stackPointer, long reset) {
+/** Where the vector table is at reset, and the two words of it that the core then loads. */
+record VectorTable(long address, long stackPointer, long reset) {
   private static final int SIZE = 2 * Integer.BYTES;
 
   /**
@@ -28,20 +28,19 @@ record VectorTable(long stackPointer, long reset) {
         .sorted(
             Comparator.comparing((Section section) -> !isNamed(section))
                 .thenComparingLong(Section::address))
-        .map(image::contents)
-        .filter(words -> words.remaining() >= SIZE)
-        .map(VectorTable::read)
+        .filter(section -> image.contents(section).remaining() >= SIZE)
+        .map(section -> read(section.address(), image.contents(section)))
         .filter(table -> table.isPlausibleFor(image))
         .findFirst()
-        .orElse(new VectorTable(MemoryMap.SPARE_RAM.end(), image.entry() | Arm.THUMB_BIT));
+        .orElse(new VectorTable(0, MemoryMap.SPARE_RAM.end(), image.entry() | Arm.THUMB_BIT));
   }
 
   private static boolean isNamed(Section section) {
     return section.name().matches("(?i).*(vector|intvec).*");
   }
 
-  private static VectorTable read(Cursor words) {
-    return new VectorTable(words.u32(), words.u32());
+  private static VectorTable read(long address, Cursor words) {
+    return new VectorTable(address, words.u32(), words.u32());
   }
 
   private boolean isPlausibleFor(ElfImage image) {

@@ -155,7 +155,8 @@ public final class Machine implements AutoCloseable {
   }
 
   private Stop runCpu() {
-    return hardware.run(platform.budget(), controller != null && !controller.hadChoice());
+    boolean sameInEveryRun = controller != null && !controller.hadChoice();
+    return hardware.run(platform.budget(), sameInEveryRun && !platform.hasDevices());
   }
 
   /** Ends the run soon, with {@link Outcome.LimitReached}. May be called from any thread. */

@@ -16,6 +16,7 @@ import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.platform.Platform;
 import dev.stowaway.emulator.unicorn.ArmEngine;
 import dev.stowaway.emulator.unicorn.BindingEngine;
+import dev.stowaway.emulator.unicorn.CortexMEngine;
 import dev.stowaway.emulator.unicorn.Engine;
 import dev.stowaway.emulator.x64.X64Cpu;
 import dev.stowaway.emulator.x64.X64Features;
@@ -39,7 +40,7 @@ record MachineType(
       case ARM -> linux(ArmEngine::cortexA, CortexACpu::new, ArmLinux.ABI);
       case CORTEX_M ->
           new MachineType(
-              ArmEngine::cortexM, CortexMCpu::new, Board.LAYOUT, Board::new, Optional.empty());
+              CortexMEngine::new, CortexMCpu::new, Board.LAYOUT, Board::new, Optional.empty());
     };
   }
 

@@ -72,6 +72,11 @@ public interface Platform {
   /** A copy of the registers of a thread that has not exited. */
   Registers registersOf(int thread);
 
+  /** Whether instructions change more than memory and registers, so that none can be skipped. */
+  default boolean hasDevices() {
+    return false;
+  }
+
   /** Empty if the platform never switches threads. */
   default Optional<ThreadScheduler> scheduler() {
     return Optional.empty();

@@ -8,19 +8,15 @@ import unicorn.UnicornConst;
  * A 32-bit core. Unicorn takes the Thumb state from the low bit of a PC that is written, but leaves
  * it out of one that is read. This class puts it back, so that a PC is a code pointer both ways.
  */
-public final class ArmEngine extends BindingEngine {
+public class ArmEngine extends BindingEngine {
   public static final int CPSR_T = 5;
 
-  private ArmEngine(int mode) {
+  ArmEngine(int mode) {
     super(UnicornConst.UC_ARCH_ARM, mode, "arm");
   }
 
   public static Engine cortexA() {
     return new ArmEngine(UnicornConst.UC_MODE_ARM);
-  }
-
-  public static Engine cortexM() {
-    return new ArmEngine(UnicornConst.UC_MODE_THUMB | UnicornConst.UC_MODE_MCLASS);
   }
 
   @Override

@@ -16,6 +16,7 @@ public class BindingEngine extends Engine {
   public static final int EXCP_PREFETCH_ABORT = 3;
   public static final int EXCP_DATA_ABORT = 4;
   public static final int EXCP_BKPT = 7;
+  public static final int EXCP_EXCEPTION_EXIT = 8;
 
   /** QEMU's ARM cores have TLB entries of 1 KiB, the smallest page of any ARM. */
   private static final int TLB_PAGE_SIZE = 1024;

@@ -160,6 +160,10 @@ public abstract class Engine implements AutoCloseable {
     destroy();
   }
 
+  final Exit exit() {
+    return exit;
+  }
+
   final void exitWith(Exit reason, long reasonDetail) {
     if (exit == Exit.PAUSED) {
       exit = reason;

@@ -22,7 +22,8 @@ final class Firmware {
     return List.of(
         "-mcpu=cortex-m4",
         "-mfloat-abi=hard",
-        "-isystem" + Bundle.extract(FOLDER + "tasks.h").getParent());
+        "-isystem" + Bundle.extract(FOLDER + "tasks.h").getParent(),
+        "-isystem" + Bundle.extract(FOLDER + "rtos.h").getParent());
   }
 
   static List<String> linkFlags() {
@@ -39,7 +40,10 @@ final class Firmware {
         List.of("-c", "-o", STARTUP_OBJECT));
   }
 
-  /** Only semihosting is connected to the standard streams. */
+  /**
+   * Only semihosting is connected to the standard streams. Timers count instructions, at about the
+   * board's 25 MHz, so that a run repeats.
+   */
   static List<String> qemuArguments(Path image) {
     return List.of(
         "-machine",
@@ -47,7 +51,10 @@ final class Firmware {
         "-nodefaults",
         "-display",
         "none",
-        "-semihosting",
+        "-semihosting-config",
+        "enable=on,userspace=on",
+        "-icount",
+        "shift=5,sleep=off",
         "-kernel",
         image.toString());
   }

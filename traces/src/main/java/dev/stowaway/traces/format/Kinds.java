@@ -39,6 +39,8 @@ public final class Kinds<T> {
           Map.entry(MachineEvent.ThreadSwitch.class, "thread-switch"),
           Map.entry(MachineEvent.ThreadExit.class, "thread-exit"),
           Map.entry(MachineEvent.Signal.class, "signal"),
+          Map.entry(MachineEvent.HandlerEntry.class, "handler-entry"),
+          Map.entry(MachineEvent.TaskSwitch.class, "task-switch"),
           Map.entry(MachineEvent.Output.class, "output"),
           Map.entry(MachineEvent.Input.class, "input"),
           Map.entry(MachineEvent.UnknownSystemCall.class, "unknown-system-call"),

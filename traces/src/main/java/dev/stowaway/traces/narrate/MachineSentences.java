@@ -4,10 +4,11 @@ import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.Spelling;
 import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.isa.CortexMException;
 import dev.stowaway.support.text.Text;
 import java.util.stream.Collectors;
 
-/** The {@link Narrator}'s sentences on loading, threads, signals and streams. */
+/** The {@link Narrator}'s sentences on loading, threads, tasks, signals and streams. */
 final class MachineSentences {
   private MachineSentences() {}
 
@@ -32,6 +33,12 @@ final class MachineSentences {
     } else if (event instanceof MachineEvent.Signal e) {
       String effect = e.handler() == 0 ? "It ends the process." : "Its handler runs.";
       return "Signal " + e.number() + " arrives in " + function + ". " + effect;
+    } else if (event instanceof MachineEvent.HandlerEntry e) {
+      return "The core leaves %s for the handler of %s."
+          .formatted(function, CortexMException.name(e.number()));
+    } else if (event instanceof MachineEvent.TaskSwitch e) {
+      return "Task %s takes over from task %s, and goes on in %s with its stack at %s."
+          .formatted(e.to(), e.from(), function, hex(e.stackPointer()));
     } else if (event instanceof MachineEvent.Output e) {
       String stream = e.stream() == 1 ? "." : " to standard error.";
       return "The program prints " + Text.quote(Text.decode(e.bytes())) + stream;
