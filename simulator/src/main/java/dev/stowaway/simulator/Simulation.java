@@ -10,6 +10,8 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RunSummary;
+import dev.stowaway.simulator.run.RuntimeCounts;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.simulator.trace.Recording;
@@ -190,9 +192,26 @@ public final class Simulation {
     violations.ifPresent(to -> instruments.add(Monitor.windingDown(v -> to.accept(v.describe()))));
     try (Recording recording = trace.map(file -> recording(file, found)).orElse(null)) {
       Optional.ofNullable(recording).ifPresent(instruments::add);
-      return Run.execute(
-          spec, found.image(), new Streams(stdin, stdout, stderr, warnings), instruments);
+      return published(
+          Run.execute(
+              spec, found.image(), new Streams(stdin, stdout, stderr, warnings), instruments));
     }
+  }
+
+  private static RunResult published(RunSummary summary) {
+    RuntimeCounts counts = summary.statistics();
+    return new RunResult(
+        summary.outcome(),
+        new Statistics(
+            counts.throwCount(),
+            counts.stashes(),
+            counts.restores(),
+            counts.framesWalked(),
+            counts.tableLookups(),
+            counts.wordsRead(),
+            counts.wordsWritten(),
+            counts.threadLocalAccesses(),
+            counts.liveRecordsAtExit()));
   }
 
   private Simulation with(UnaryOperator<RunSpec> setting) {

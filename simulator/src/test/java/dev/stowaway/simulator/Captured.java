@@ -11,6 +11,8 @@ import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RunSummary;
+import dev.stowaway.simulator.run.RuntimeCounts;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import java.io.ByteArrayInputStream;
@@ -21,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A run with everything that it printed. Standard output has one character for each byte. */
-public record Captured(RunResult result, String stdout, String stderr, List<String> warnings) {
+public record Captured(RunSummary result, String stdout, String stderr, List<String> warnings) {
   private static final CompilerDriver DRIVER = new CompilerDriver();
 
   public static RunSpec spec(TestProgram program, Build build, String scheme) {
@@ -42,7 +44,7 @@ public record Captured(RunResult result, String stdout, String stderr, List<Stri
     Streams streams =
         new Streams(
             new ByteArrayInputStream(stdin.getBytes(ISO_8859_1)), stdout, stderr, warnings::add);
-    RunResult result = Run.execute(spec, streams, instruments);
+    RunSummary result = Run.execute(spec, streams, instruments);
     return new Captured(result, stdout.toString(ISO_8859_1), stderr.toString(UTF_8), warnings);
   }
 
@@ -61,7 +63,7 @@ public record Captured(RunResult result, String stdout, String stderr, List<Stri
     return new Expectation(stdout, result.status());
   }
 
-  public Statistics statistics() {
+  public RuntimeCounts statistics() {
     return result.statistics();
   }
 }

@@ -13,6 +13,7 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RuntimeCounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +65,7 @@ class CorpusRunTest {
         .isEqualTo(each.program().expectation().orElseThrow());
     assertThat(run.warnings()).as("%s", each).isEmpty();
     assertThat(monitor.violations()).as("%s", each).isEmpty();
-    Statistics counts = run.statistics();
+    RuntimeCounts counts = run.statistics();
     assertThat(counts.threadLocalAccesses()).as("%s", each).isZero();
     if (!ABANDON_RECORDS.contains(each.program().name())) {
       assertThat(counts.restores()).as("%s", each).isEqualTo(counts.stashes());

@@ -14,6 +14,7 @@ import dev.stowaway.programs.toolchain.LinkageKind;
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.programs.toolchain.Toolchain;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RuntimeCounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,7 +89,7 @@ class GeneratedProgramsTest {
     Execution oracle = ReferenceRun.run(binary, build, "");
     RunSpec spec = RunSpec.of(binary).withSeed(program.seed()).withTimeout(Duration.ofMinutes(1));
     Captured run = Captured.run(spec, "");
-    Statistics counts = run.statistics();
+    RuntimeCounts counts = run.statistics();
     boolean agrees =
         run.seen().equals(new Expectation(oracle.stdout(), oracle.status()))
             && run.warnings().isEmpty()

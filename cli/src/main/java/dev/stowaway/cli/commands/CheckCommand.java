@@ -59,7 +59,8 @@ final class CheckCommand implements Callable<Integer> {
       names = "--scheme",
       paramLabel = "SCHEME",
       completionCandidates = SchemeOptions.Builtin.class,
-      description = "A built-in scheme, or a .toml or .java file. Repeatable. Default: all.")
+      description =
+          "A built-in scheme, or a .toml, .java, .cpp or .a file. Repeatable. Default: all.")
   List<String> schemes = new ArrayList<>();
 
   @Option(

@@ -67,7 +67,7 @@ final class ExplainCommand implements Callable<Integer> {
       paramLabel = "SCHEME",
       completionCandidates = SchemeOptions.Builtin.class,
       description =
-          "${COMPLETION-CANDIDATES}, or a .toml or .java file. Default: ra-slot. Give two to see them side by side.")
+          "${COMPLETION-CANDIDATES}, or a .toml, .java, .cpp or .a file. Default: ra-slot. Give two to see them side by side.")
   List<String> schemes = new ArrayList<>();
 
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting of the last scheme.")
@@ -116,7 +116,7 @@ final class ExplainCommand implements Callable<Integer> {
     SchemeChoice last =
         Proposals.choose(
             schemes.isEmpty() ? SchemeChoice.DEFAULT : schemes.get(schemes.size() - 1), settings);
-    Program program = machine.locateWithLines(given);
+    Program program = machine.locateWithLines(given, last);
     outputs.protect(last);
     outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withArguments(arguments);

@@ -118,7 +118,7 @@ final class ExploreCommand implements Callable<Integer> {
     Outputs outputs = new Outputs();
     page.ifPresent(file -> outputs.add(file, OutputKind.PAGE));
     outputs.protect(choice);
-    Program program = machine.locate(given);
+    Program program = machine.locate(given, choice);
     outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Subject subject = Subject.of(program, machine.build);
@@ -136,7 +136,7 @@ final class ExploreCommand implements Callable<Integer> {
 
   private void writePage(
       Path file, Subject subject, SchemeChoice choice, Conclusion.Failed failed) {
-    Program program = machine.locateWithLines(given);
+    Program program = machine.locateWithLines(given, choice);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Explainer.of(program)
         .withStreams(Streams.withInput(subject.stdin()))

@@ -7,13 +7,13 @@ import dev.stowaway.cli.options.TraceOptions;
 import dev.stowaway.cli.output.Console;
 import dev.stowaway.cli.output.Outputs;
 import dev.stowaway.cli.output.Status;
-import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.StatisticsReport;
 import dev.stowaway.simulator.schedule.Schedule;
@@ -88,19 +88,19 @@ final class RunCommand implements Callable<Integer> {
     statsJson.ifPresent(file -> outputs.add(file, OutputKind.STATISTICS));
     outputs.protect(choice);
     Optional<Schedule> schedule = token.map(Schedule::parse);
-    Program program = machine.locate(given);
+    Program program = machine.locate(given, choice);
     outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     spec = schedule.map(spec::withSchedule).orElse(spec);
 
     List<Instrument> instruments = new ArrayList<>();
     Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe()));
-    if (monitored && choice.isStock()) {
+    if (monitored && choice.runsInGuest()) {
       console.say("--monitor watches the Java runtime, so under stock it checks nothing");
     } else if (monitored || schedule.isPresent()) {
       instruments.add(monitor);
     }
-    RunResult result;
+    RunSummary result;
     String remark;
     try (Recording recording = trace.recording(program, machine.build).orElse(null)) {
       Optional.ofNullable(recording).ifPresent(instruments::add);

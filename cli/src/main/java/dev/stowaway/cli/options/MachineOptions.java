@@ -5,6 +5,7 @@ import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
 import java.time.Duration;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;
@@ -50,12 +51,12 @@ public final class MachineOptions {
 
   @Mixin LimitOptions.OfRun limits = new LimitOptions.OfRun();
 
-  public Program locate(String program) {
-    return Program.locate(program, isa, build, limits.get());
+  public Program locate(String program, SchemeChoice scheme) {
+    return Program.locate(program, isa, build, limits.get(), scheme.runtime());
   }
 
-  public Program locateWithLines(String program) {
-    return Program.locateWithLines(program, isa, build, limits.get());
+  public Program locateWithLines(String program, SchemeChoice scheme) {
+    return Program.locateWithLines(program, isa, build, limits.get(), scheme.runtime());
   }
 
   public RunSpec spec(Program program) {

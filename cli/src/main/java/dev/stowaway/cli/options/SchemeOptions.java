@@ -14,7 +14,7 @@ public final class SchemeOptions {
       paramLabel = "SCHEME",
       completionCandidates = Builtin.class,
       description =
-          "Where exception state lives: ${COMPLETION-CANDIDATES}, or a .toml or .java file of your own. Default: ra-slot.")
+          "Where exception state lives: ${COMPLETION-CANDIDATES}, or a .toml, .java, .cpp or .a file of your own. Default: ra-slot.")
   String scheme = SchemeChoice.DEFAULT;
 
   @Option(

@@ -1,6 +1,7 @@
 package dev.stowaway.cli.output;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.programs.compile.NativeRuntime;
 import dev.stowaway.simulator.proposal.Proposals;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -50,6 +51,7 @@ public final class Outputs {
 
   public void protect(SchemeChoice scheme) {
     scheme.file().ifPresent(this::protect);
+    scheme.runtime().flatMap(NativeRuntime::directivesFile).ifPresent(this::protect);
   }
 
   public void forEach(Consumer<OutputFile> check) {

@@ -86,7 +86,15 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     if (!scheme.supports(subject.isa())) {
       return Optional.of("the scheme does not exist on " + subject.isa());
     }
-    return scheme.isStock() && subject.isFreestanding()
+    if (scheme.runtime().isPresent()) {
+      if (subject.source().isEmpty()) {
+        return Optional.of("a native runtime cannot be linked into a finished binary");
+      }
+      if (subject.build().isPresent() && !scheme.runtime().get().supports(subject.build().get())) {
+        return Optional.of("the runtime's directives rule out this build");
+      }
+    }
+    return scheme.isOwnRuntime() && subject.isFreestanding()
         ? Optional.of("a lesson's binary has no runtime of its own")
         : Optional.empty();
   }
@@ -107,7 +115,7 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
    */
   private Result timedCell(
       Row row, SchemeChoice scheme, WarmStart warm, CompletableFuture<?> alarm) {
-    if (scheme.file().isEmpty()) {
+    if (scheme.file().isEmpty() || scheme.runsInGuest()) {
       return cell(row, scheme, warm);
     }
     String problem =
@@ -126,7 +134,7 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
   }
 
   private Result cell(Row row, SchemeChoice scheme, WarmStart warm) {
-    if (scheme.isStock() && row.stock.isPresent()) {
+    if (scheme.isOwnRuntime() && row.stock.isPresent()) {
       return row.stock.get().result("");
     }
     String whyNoOracle =
@@ -134,8 +142,14 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
             ? ""
             : "there is no expected file, and under stock " + row.stock.orElseThrow().ending();
     // The other schemes all intercept the same functions, as a warm start requires.
-    Machine.Loader loader = scheme.isStock() ? Machine::load : warm;
-    return Trial.run(loader, row.subject, row.program, scheme, conditions, row.oracle)
+    Machine.Loader loader = scheme.runsInGuest() ? Machine::load : warm;
+    return Trial.run(
+            loader,
+            row.subject,
+            row.program.under(scheme, conditions.limits()),
+            scheme,
+            conditions,
+            row.oracle)
         .result(whyNoOracle);
   }
 

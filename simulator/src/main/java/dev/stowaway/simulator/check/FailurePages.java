@@ -108,7 +108,7 @@ public final class FailurePages {
             .comparison(
                 spec.withScheme(reference(result)),
                 spec.withScheme(result.scheme()),
-                result.scheme().isStock() ? new Instrument[0] : violation.instruments());
+                result.scheme().runsInGuest() ? new Instrument[0] : violation.instruments());
 
     OptionalLong step = violation.step();
     String when = step.isEmpty() ? "" : " at its step " + step.getAsLong();
@@ -119,7 +119,7 @@ public final class FailurePages {
 
   /** The scheme to show beside a failure: one that passed, or else stock, ra-slot or tls. */
   private SchemeChoice reference(Result failed) {
-    boolean noStock = failed.subject().isFreestanding() || failed.scheme().isStock();
+    boolean noStock = failed.subject().isFreestanding() || failed.scheme().isOwnRuntime();
     String usual =
         failed.scheme().equals(SchemeChoice.builtin(SchemeChoice.DEFAULT, Map.of()))
             ? "tls"

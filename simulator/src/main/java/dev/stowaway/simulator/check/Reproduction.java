@@ -21,7 +21,7 @@ public final class Reproduction {
   public static String command(Subject subject, RunSpec spec) {
     SchemeChoice scheme = spec.scheme();
     List<String> words = new ArrayList<>(List.of("stowaway", "run"));
-    if (!scheme.isStock()) {
+    if (!scheme.runsInGuest()) {
       words.add("--monitor");
     }
     words.addAll(scheme.arguments());

@@ -2,7 +2,6 @@ package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.emulator.machine.Machine;
-import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.cost.Counts;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.monitor.Site;
@@ -10,6 +9,7 @@ import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.unwinder.record.Operation;
@@ -64,7 +64,7 @@ final class Trial implements Instrument {
         Streams.withInput(subject.stdin())
             .withOutput(trial.stdout)
             .withWarnings(trial.warnings::add);
-    RunResult result =
+    RunSummary result =
         Run.execute(
             loader,
             conditions.spec(program.binary()).withScheme(scheme),

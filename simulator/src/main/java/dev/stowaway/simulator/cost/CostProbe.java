@@ -6,10 +6,10 @@ import dev.stowaway.programs.compile.CompilerDriver;
 import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.Target;
-import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.support.file.Resources;
@@ -44,7 +44,7 @@ public final class CostProbe {
     for (Scenario scenario : Scenario.values()) {
       run(scheme, scenario.key()).ifPresent(marks -> samples.put(scenario, marks.samples()));
     }
-    if (scheme.isStock()) {
+    if (scheme.runsInGuest()) {
       return new Costs(scheme, isa(), samples, OptionalLong.empty(), OptionalLong.empty());
     }
     long wordSize = isa().wordSize();
@@ -61,7 +61,7 @@ public final class CostProbe {
     Monitor monitor = Monitor.windingDown(violation -> {});
     Marks marks = new Marks();
     RunSpec spec = RunSpec.of(binary).withScheme(scheme).withArguments(List.of(scenario));
-    RunResult result = Run.execute(spec, image, Streams.none(), List.of(monitor, marks));
+    RunSummary result = Run.execute(spec, image, Streams.none(), List.of(monitor, marks));
     return result.status() == 0 && monitor.violations().isEmpty()
         ? Optional.of(marks)
         : Optional.empty();

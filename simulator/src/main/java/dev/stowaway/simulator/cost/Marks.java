@@ -44,7 +44,7 @@ final class Marks implements Instrument {
   public void started(Run started) {
     run = started;
     started.machine().limitInstructions(BUDGET);
-    if (started.spec().scheme().isStock()) {
+    if (started.spec().scheme().runsInGuest()) {
       started.machine().countInstructions();
     }
     Guest guest = started.guest();
@@ -72,7 +72,7 @@ final class Marks implements Instrument {
     Guest guest = current.guest();
     int depth = (int) new FunctionEntry(guest).argument(0);
     long instructions =
-        current.spec().scheme().isStock() ? current.machine().instructionCount() : 0;
+        current.spec().scheme().runsInGuest() ? current.machine().instructionCount() : 0;
     Map<Operation, Counts> counts = Counts.byOperation(current);
     if (depth != 0) {
       start = new Sample(depth, counts, instructions);

@@ -83,11 +83,12 @@ public record Explainer(
   /** Records a run, and returns false if the limit on events stopped it. */
   private boolean record(Path file, RunSpec spec, Streams guest, List<Instrument> instruments) {
     EventLimit limit = new EventLimit(range);
+    Program linked = program.under(spec.scheme(), spec.limits());
     try (Recording recording =
-        new Recording(file, program, new Recording.Extras(false, sourceRoots, Optional.empty()))) {
+        new Recording(file, linked, new Recording.Extras(false, sourceRoots, Optional.empty()))) {
       List<Instrument> all = new ArrayList<>(List.of(recording, limit));
       all.addAll(instruments);
-      Run.execute(spec, program.image(), guest, all);
+      Run.execute(spec.withProgram(linked.binary()), linked.image(), guest, all);
     }
     return !limit.reached();
   }

@@ -3,6 +3,9 @@ package dev.stowaway.simulator.proposal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.programs.compile.NativeRuntime;
+import dev.stowaway.programs.source.TestProgram;
+import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.SchemeChoice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -20,6 +24,7 @@ public final class Proposals {
   private static final int MAX_FILE_SIZE = 1 << 20;
   private static final String TOML = ".toml";
   private static final String JAVA = ".java";
+  private static final String ARCHIVE = ".a";
 
   private Proposals() {}
 
@@ -27,7 +32,7 @@ public final class Proposals {
    * Reads a scheme. A Java file is compiled and runs as the user's own code, so the name must come
    * from the user and never from a trace.
    *
-   * @param given a built-in name, or the path of a .toml or .java file
+   * @param given a built-in name, or the path of a .toml, .java, .cpp or .a file
    * @param settings these override a file's
    */
   public static SchemeChoice choose(String given, Map<String, String> settings) {
@@ -42,13 +47,28 @@ public final class Proposals {
           .from(nameOf(file), file)
           .with(settings);
     }
+    if (isNative(given)) {
+      Path file = Path.of(given);
+      NativeRuntime runtime =
+          lowerCase.endsWith(ARCHIVE)
+              ? NativeRuntime.ofArchive(file)
+              : NativeRuntime.ofSource(TestProgram.readAlone(file));
+      return SchemeChoice.linked(nameOf(file), Optional.of(runtime))
+          .from(nameOf(file), file)
+          .with(settings);
+    }
     return SchemeChoice.builtin(given, settings);
   }
 
   /** Whether {@link #choose} would take this for the name of a file. */
   public static boolean isFile(String given) {
     String lowerCase = given.toLowerCase(Locale.ROOT);
-    return lowerCase.endsWith(TOML) || lowerCase.endsWith(JAVA);
+    return lowerCase.endsWith(TOML) || lowerCase.endsWith(JAVA) || isNative(given);
+  }
+
+  private static boolean isNative(String given) {
+    return given.toLowerCase(Locale.ROOT).endsWith(ARCHIVE)
+        || (Program.isSource(given) && !Program.isBundled(given));
   }
 
   /**

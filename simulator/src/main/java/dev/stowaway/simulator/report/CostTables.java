@@ -85,11 +85,11 @@ public final class CostTables {
   }
 
   static List<Costs> java(List<Costs> costs) {
-    return costs.stream().filter(each -> !each.scheme().isStock()).toList();
+    return costs.stream().filter(each -> !each.scheme().runsInGuest()).toList();
   }
 
   static List<Costs> stock(List<Costs> costs) {
-    return costs.stream().filter(each -> each.scheme().isStock()).toList();
+    return costs.stream().filter(each -> each.scheme().runsInGuest()).toList();
   }
 
   private static Table byDepth(List<Costs> costs, ToLongFunction<Sample> measure) {

@@ -86,7 +86,7 @@ public final class JsonReport {
   private static void fill(ArrayNode array, List<Sample> samples, SchemeChoice scheme) {
     for (Sample sample : samples) {
       ObjectNode point = array.addObject().put("depth", sample.depth());
-      if (scheme.isStock()) {
+      if (scheme.runsInGuest()) {
         point.put("instructions", sample.instructions());
       } else {
         fill(point, sample.operations());

@@ -18,7 +18,7 @@ public final class SchemeList {
           row(repair.key(), (repair.isDefault() ? "on   " : "off  ") + repair.description()));
     }
     return text
-        + "\nFor a scheme of your own, give a .toml or .java file: see docs/proposals.md.\n";
+        + "\nFor a scheme of your own, give a .toml, .java, .cpp or .a file: see docs/proposals.md.\n";
   }
 
   private static String row(String name, String description) {

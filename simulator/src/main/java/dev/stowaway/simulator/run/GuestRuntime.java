@@ -1,6 +1,5 @@
 package dev.stowaway.simulator.run;
 
-import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;
 import java.util.function.BooleanSupplier;
 
@@ -8,7 +7,7 @@ import java.util.function.BooleanSupplier;
 public sealed interface GuestRuntime permits JavaRuntime, StockRuntime {
   StackInspector inspector();
 
-  Statistics statistics();
+  RuntimeCounts statistics();
 
   /** Asked before the run. The result says whether the running thread is in a cleanup. */
   BooleanSupplier watchCleanups();

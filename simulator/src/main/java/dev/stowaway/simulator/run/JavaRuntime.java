@@ -3,7 +3,6 @@ package dev.stowaway.simulator.run;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.guest.Guest;
-import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;
 import dev.stowaway.unwinder.hooks.ExceptionRuntime;
 import dev.stowaway.unwinder.hooks.InjectedHandler;
@@ -55,9 +54,9 @@ public final class JavaRuntime implements GuestRuntime {
   }
 
   @Override
-  public Statistics statistics() {
+  public RuntimeCounts statistics() {
     Meter meter = meter();
-    return new Statistics(
+    return new RuntimeCounts(
         meter.throwCount(),
         meter.stashes(),
         meter.restores(),

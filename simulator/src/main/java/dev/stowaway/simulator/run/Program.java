@@ -6,6 +6,7 @@ import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.machine.HostSupport;
 import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.compile.NativeRuntime;
 import dev.stowaway.programs.lessons.Lessons;
 import dev.stowaway.programs.source.Sidecar;
 import dev.stowaway.programs.source.TestProgram;
@@ -26,13 +27,15 @@ import java.util.stream.Stream;
  *
  * @param source what it was built from, with the expected output, if that is known
  * @param build how it was compiled, if that was done here
+ * @param runtime the native runtime that was linked into it here
  */
 public record Program(
     String given,
     Path binary,
     ElfImage image,
     Optional<TestProgram> source,
-    Optional<Build> build) {
+    Optional<Build> build,
+    Optional<NativeRuntime> runtime) {
   public static final String LESSON = "lesson:";
   public static final String CORPUS = "corpus:";
 
@@ -42,17 +45,27 @@ public record Program(
     return locate(given, isa, build, Limits.DEFAULT);
   }
 
+  public static Program locate(
+      String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
+    return locate(given, isa, build, limits, Optional.empty());
+  }
+
   /**
    * Finds a program, and compiles it if need be.
    *
    * @param isa the ISA that is wanted; by default ARM64, unless only another can be built here
    * @param build how to compile a source file; by default as {@code g++ -O2 -static}
+   * @param runtime is linked into it, so it must be a source; a lesson is then compiled too
    */
   public static Program locate(
-      String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
+      String given,
+      Optional<Isa> isa,
+      Optional<Build> build,
+      Limits limits,
+      Optional<NativeRuntime> runtime) {
     Optional<Target> target = isa.map(Targets::of);
     Program program;
-    if (given.startsWith(LESSON) && build.isEmpty()) {
+    if (given.startsWith(LESSON) && build.isEmpty() && runtime.isEmpty()) {
       var lesson = Lessons.named(given.substring(LESSON.length()));
       program =
           of(
@@ -63,9 +76,10 @@ public record Program(
               limits);
     } else if (isSource(given)) {
       TestProgram source = readSource(given);
-      Build chosen = build.orElseGet(() -> defaultBuild(source, target));
-      Path binary = new CompilerDriver().compile(source, chosen);
-      program = of(given, binary, Optional.of(source), Optional.of(chosen), limits);
+      Build chosen = build.orElseGet(() -> defaultBuild(source, target, runtime));
+      program = compile(given, source, chosen, limits, runtime);
+    } else if (runtime.isPresent()) {
+      throw linkedAlready(given);
     } else if (build.isEmpty()) {
       program = of(given, Path.of(given), Optional.empty(), build, limits);
     } else {
@@ -84,13 +98,67 @@ public record Program(
    */
   public static Program locateWithLines(
       String given, Optional<Isa> isa, Optional<Build> build, Limits limits) {
-    if (!given.startsWith(CORPUS) && !(given.startsWith(LESSON) && build.isPresent())) {
-      return locate(given, isa, build, limits);
+    return locateWithLines(given, isa, build, limits, Optional.empty());
+  }
+
+  public static Program locateWithLines(
+      String given,
+      Optional<Isa> isa,
+      Optional<Build> build,
+      Limits limits,
+      Optional<NativeRuntime> runtime) {
+    boolean compiled = !given.startsWith(LESSON) || build.isPresent() || runtime.isPresent();
+    if (!isBundled(given) || !compiled) {
+      return locate(given, isa, build, limits, runtime);
     }
-    Build plain = build.orElseGet(() -> defaultBuild(readSource(given), isa.map(Targets::of)));
+    Build plain =
+        build.orElseGet(() -> defaultBuild(readSource(given), isa.map(Targets::of), runtime));
     String[] flags =
         Stream.concat(plain.extraFlags().stream(), Stream.of("-g1")).toArray(String[]::new);
-    return locate(given, isa, Optional.of(plain.withExtraFlags(flags)), limits);
+    return locate(given, isa, Optional.of(plain.withExtraFlags(flags)), limits, runtime);
+  }
+
+  /** This program as a scheme needs it: with that scheme's native runtime, and with no other. */
+  public Program under(SchemeChoice scheme, Limits limits) {
+    if (scheme.runtime().equals(runtime)) {
+      return this;
+    }
+    TestProgram text = source.orElseThrow(() -> linkedAlready(given));
+    Build same =
+        build.orElseGet(
+            () -> defaultBuild(text, Optional.of(Targets.of(image.isa())), scheme.runtime()));
+    return compile(given, text, same, limits, scheme.runtime());
+  }
+
+  private static Program compile(
+      String given,
+      TestProgram source,
+      Build build,
+      Limits limits,
+      Optional<NativeRuntime> runtime) {
+    if (runtime.isPresent() && !runtime.get().supports(build)) {
+      throw new StowawayException(
+          "the native runtime does not exist for %s; choose another --isa or --build"
+              .formatted(build));
+    }
+    CompilerDriver driver = new CompilerDriver();
+    Path binary =
+        runtime
+            .map(each -> driver.compile(source, build, each))
+            .orElseGet(() -> driver.compile(source, build));
+    return new Program(
+        given,
+        binary,
+        ElfImage.read(binary, limits),
+        Optional.of(source),
+        Optional.of(build),
+        runtime);
+  }
+
+  private static StowawayException linkedAlready(String given) {
+    return new StowawayException(
+        "%s is linked already, so a native runtime cannot be added; give its source, or link the runtime yourself and use --scheme stock"
+            .formatted(given));
   }
 
   public static boolean isSource(String given) {
@@ -115,7 +183,7 @@ public record Program(
     }
     Path file = Path.of(given);
     output.requireOtherThan(file);
-    for (Sidecar sidecar : Sidecar.values()) {
+    for (Sidecar sidecar : List.of(Sidecar.EXPECTED, Sidecar.STDIN)) {
       sidecar.beside(file).ifPresent(output::requireOtherThan);
     }
     for (TestProgram library : source.map(TestProgram::sharedLibraries).orElse(List.of())) {
@@ -134,7 +202,8 @@ public record Program(
       Optional<TestProgram> source,
       Optional<Build> build,
       Limits limits) {
-    return new Program(given, binary, ElfImage.read(binary, limits), source, build);
+    return new Program(
+        given, binary, ElfImage.read(binary, limits), source, build, Optional.empty());
   }
 
   public static TestProgram readSource(String given) {
@@ -146,7 +215,8 @@ public record Program(
         : TestProgram.read(Path.of(given));
   }
 
-  private static Build defaultBuild(TestProgram source, Optional<Target> wanted) {
+  private static Build defaultBuild(
+      TestProgram source, Optional<Target> wanted, Optional<NativeRuntime> runtime) {
     List<Build> builds =
         wanted
             .map(Stream::of)
@@ -158,7 +228,9 @@ public record Program(
           "the comments at the top of %s rule out every build%s; change them, or choose another --isa"
               .formatted(source.name(), wanted.map(target -> " for " + target).orElse("")));
     }
-    return builds.stream().min(Comparator.comparing(Program::lacksTools)).orElseThrow();
+    Comparator<Build> runtimeFirst =
+        Comparator.comparing(build -> runtime.isPresent() && !runtime.get().supports(build));
+    return builds.stream().min(runtimeFirst.thenComparing(Program::lacksTools)).orElseThrow();
   }
 
   private static boolean lacksTools(Build build) {

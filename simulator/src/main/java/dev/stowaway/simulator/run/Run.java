@@ -7,7 +7,6 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.machine.Machine;
-import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.interrupt.Interrupts;
 import dev.stowaway.unwinder.record.AccessListener;
 import dev.stowaway.unwinder.record.Meter;
@@ -25,18 +24,18 @@ public record Run(
     Optional<Interrupts> interrupts) {
   private static final int BACKTRACE_DEPTH = 64;
 
-  public static RunResult execute(RunSpec spec, Streams streams, Instrument... instruments) {
+  public static RunSummary execute(RunSpec spec, Streams streams, Instrument... instruments) {
     return execute(
         spec, ElfImage.read(spec.program(), spec.limits()), streams, List.of(instruments));
   }
 
   /** Runs a program that has been read already, so that many runs can share its tables. */
-  public static RunResult execute(
+  public static RunSummary execute(
       RunSpec spec, ElfImage image, Streams streams, List<Instrument> watchers) {
     return execute(Machine::load, spec, image, streams, watchers);
   }
 
-  public static RunResult execute(
+  public static RunSummary execute(
       Machine.Loader loader,
       RunSpec spec,
       ElfImage image,
@@ -95,7 +94,7 @@ public record Run(
       instruments.forEach(each -> each.started(run));
       Outcome outcome = machine.run();
       instruments.forEach(each -> each.ended(run, outcome));
-      return new RunResult(outcome, runtime.statistics());
+      return new RunSummary(outcome, runtime.statistics());
     }
   }
 

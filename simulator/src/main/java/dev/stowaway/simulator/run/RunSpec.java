@@ -46,6 +46,12 @@ public record RunSpec(
         program, all, scheme, seed, sysroot, libraryPath, limits, interrupts, schedule);
   }
 
+  /** The same run of another build of the program. */
+  public RunSpec withProgram(Path other) {
+    return new RunSpec(
+        other, argv, scheme, seed, sysroot, libraryPath, limits, interrupts, schedule);
+  }
+
   public RunSpec withScheme(SchemeChoice other) {
     return new RunSpec(
         program, argv, other, seed, sysroot, libraryPath, limits, interrupts, schedule);

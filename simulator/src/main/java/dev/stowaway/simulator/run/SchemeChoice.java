@@ -2,6 +2,7 @@ package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.compile.NativeRuntime;
 import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import dev.stowaway.unwinder.scheme.Repair;
 import dev.stowaway.unwinder.scheme.Scheme;
@@ -26,7 +27,8 @@ import java.util.stream.Stream;
  * @param base the built-in scheme that it is or that it adjusts; empty for a user's own code
  * @param settings what the user changed, as given, by key
  * @param repairs those that can be switched, and whether each is now on
- * @param maker makes the scheme from the repairs that are on; empty for the program's own runtime
+ * @param maker makes the scheme from the repairs that are on; empty for a runtime in the guest
+ * @param runtime the guest code that is linked into the program; empty for stock and for Java
  */
 public record SchemeChoice(
     String name,
@@ -34,7 +36,8 @@ public record SchemeChoice(
     Optional<String> base,
     Map<String, String> settings,
     Map<Repair, Boolean> repairs,
-    Optional<Function<Set<Repair>, Scheme>> maker) {
+    Optional<Function<Set<Repair>, Scheme>> maker,
+    Optional<NativeRuntime> runtime) {
   public static final String DEFAULT = BuiltinScheme.RA_SLOT.name();
   public static final String STOCK = "stock";
 
@@ -57,7 +60,8 @@ public record SchemeChoice(
             Optional.of(name),
             Map.of(),
             repairs,
-            scheme.map(BuiltinScheme::factory))
+            scheme.map(BuiltinScheme::factory),
+            Optional.empty())
         .with(settings);
   }
 
@@ -68,7 +72,14 @@ public record SchemeChoice(
         Optional.empty(),
         Map.of(),
         Map.of(),
-        Optional.of(none -> factory.get()));
+        Optional.of(none -> factory.get()),
+        Optional.empty());
+  }
+
+  /** A runtime in guest code. It is linked into the program, unless the binary has it already. */
+  public static SchemeChoice linked(String name, Optional<NativeRuntime> runtime) {
+    return new SchemeChoice(
+        name, Optional.empty(), Optional.empty(), Map.of(), Map.of(), Optional.empty(), runtime);
   }
 
   /** This scheme with more settings, such as {@code scan-stack} and {@code on}. */
@@ -78,12 +89,14 @@ public record SchemeChoice(
     changes.forEach((key, value) -> switched.put(repair(key), isOn(key, value)));
     Map<String, String> all = new TreeMap<>(settings);
     all.putAll(changes);
-    return new SchemeChoice(name, file, base, Collections.unmodifiableMap(all), switched, maker);
+    return new SchemeChoice(
+        name, file, base, Collections.unmodifiableMap(all), switched, maker, runtime);
   }
 
   /** This scheme, with its settings, as what a user's file defines. */
   public SchemeChoice from(String newName, Path proposal) {
-    return new SchemeChoice(newName, Optional.of(proposal), base, Map.of(), repairs, maker);
+    return new SchemeChoice(
+        newName, Optional.of(proposal), base, Map.of(), repairs, maker, runtime);
   }
 
   /**
@@ -105,19 +118,26 @@ public record SchemeChoice(
     return plain.with(changes);
   }
 
-  /** Makes the scheme; empty for the program's own runtime. */
+  /** Makes the scheme; empty for a runtime in the guest. */
   public Optional<Supplier<Scheme>> factory() {
     Set<Repair> on = EnumSet.noneOf(Repair.class);
     repairs.keySet().stream().filter(repairs::get).forEach(on::add);
     return maker.map(make -> () -> make.apply(on));
   }
 
-  public boolean isStock() {
+  /** Whether the runtime is guest code, as stock and a native proposal are, and not Java. */
+  public boolean runsInGuest() {
     return maker.isEmpty();
   }
 
+  /** Whether this is stock: whatever runtime the program was linked with. */
+  public boolean isOwnRuntime() {
+    return runsInGuest() && name.equals(STOCK);
+  }
+
   public boolean supports(Isa isa) {
-    return factory().map(scheme -> scheme.get().supports(isa)).orElse(true);
+    return factory().map(scheme -> scheme.get().supports(isa)).orElse(true)
+        && runtime.map(each -> each.supports(Targets.of(isa))).orElse(true);
   }
 
   /** The keys of its settings. */

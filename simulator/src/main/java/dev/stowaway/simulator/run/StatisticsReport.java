@@ -1,7 +1,6 @@
 package dev.stowaway.simulator.run;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stowaway.simulator.Statistics;
 import dev.stowaway.support.file.OutputFile;
 import dev.stowaway.support.file.OutputKind;
 import java.nio.file.Path;
@@ -10,11 +9,11 @@ import java.nio.file.Path;
 public final class StatisticsReport {
   private StatisticsReport() {}
 
-  public static String text(SchemeChoice scheme, Statistics counts) {
+  public static String text(SchemeChoice scheme, RuntimeCounts counts) {
     StringBuilder text = new StringBuilder("statistics for " + scheme.name());
     row(text, "throws", counts.throwCount());
     row(text, "thread-local accesses", counts.threadLocalAccesses());
-    if (!scheme.isStock()) {
+    if (!scheme.runsInGuest()) {
       row(text, "stashes", counts.stashes());
       row(text, "restores", counts.restores());
       row(text, "live records at exit", counts.liveRecordsAtExit());
@@ -26,7 +25,7 @@ public final class StatisticsReport {
     return text.toString();
   }
 
-  public static void writeJson(Path file, Statistics counts) {
+  public static void writeJson(Path file, RuntimeCounts counts) {
     new OutputFile(file, OutputKind.STATISTICS)
         .write(
             out -> {

@@ -5,7 +5,6 @@ import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.isa.ExceptionAbi;
-import dev.stowaway.simulator.Statistics;
 import dev.stowaway.unwinder.frames.StackInspector;
 import java.util.HashMap;
 import java.util.List;
@@ -74,7 +73,7 @@ public final class StockRuntime implements GuestRuntime {
   }
 
   @Override
-  public Statistics statistics() {
-    return new Statistics(throwCount, 0, 0, 0, 0, 0, 0, threadLocalAccesses, 0);
+  public RuntimeCounts statistics() {
+    return new RuntimeCounts(throwCount, 0, 0, 0, 0, 0, 0, threadLocalAccesses, 0);
   }
 }

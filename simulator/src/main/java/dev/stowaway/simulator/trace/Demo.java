@@ -8,11 +8,11 @@ import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.SlotVerdict;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.simulator.RunResult;
-import dev.stowaway.simulator.Statistics;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RunSummary;
+import dev.stowaway.simulator.run.RuntimeCounts;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.format.Entry;
@@ -114,8 +114,8 @@ public final class Demo {
     return narrator.function(frames.get(frames.size() - 1).pc());
   }
 
-  private void conclude(RunResult result) {
-    Statistics counts = result.statistics();
+  private void conclude(RunSummary result) {
+    RuntimeCounts counts = result.statistics();
     say(
         "exit",
         "Status %s. Stashes: %s. Restores: %s. Thread-local accesses: %s.",

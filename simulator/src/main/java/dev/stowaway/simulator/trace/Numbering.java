@@ -31,7 +31,7 @@ public final class Numbering implements Instrument {
 
   @Override
   public void started(Run run) {
-    if (run.spec().scheme().isStock()) {
+    if (run.spec().scheme().runsInGuest()) {
       StockObserver.install(run.guest(), run.runtime().inspector(), this::accept);
     }
   }

@@ -31,6 +31,7 @@ public final class Recording implements Instrument, AutoCloseable {
   // The keys of a header's options.
   static final String BUILD = "build";
   static final String PROPOSAL = "proposal";
+  static final String RUNTIME = "runtime";
   static final String SCHEDULE = "schedule";
   static final String SYSROOT = "sysroot";
   static final String LIBRARY_PATH = "library-path";
@@ -125,6 +126,7 @@ public final class Recording implements Instrument, AutoCloseable {
     spec.scheme()
         .file()
         .ifPresent(path -> options.put(PROPOSAL, String.valueOf(path.getFileName())));
+    program.runtime().ifPresent(unused -> options.put(RUNTIME, "linked"));
     spec.schedule().ifPresent(schedule -> options.put(SCHEDULE, schedule.token()));
     spec.sysroot().ifPresent(sysroot -> options.put(SYSROOT, sysroot.toString()));
     if (!spec.libraryPath().isEmpty()) {

@@ -41,7 +41,7 @@ public record Replay(
   public ComparisonResult verify(Optional<SchemeChoice> given) {
     try (Workspace workspace = new Workspace(limits);
         TraceReader recorded = TraceReader.open(trace, limits)) {
-      Rerun rerun = new Rerun(this, workspace);
+      Rerun rerun = new Rerun(this, workspace, given);
       SchemeChoice scheme = rerun.recordedScheme(given);
       Verifier verifier = new Verifier(recorded);
       List<Run> started = new ArrayList<>();
@@ -62,7 +62,7 @@ public record Replay(
   public ComparisonResult under(SchemeChoice scheme) {
     try (Workspace workspace = new Workspace(limits)) {
       Path other = workspace.scratch("replay.jsonl.gz");
-      List<String> remarks = record(new Rerun(this, workspace), scheme, other);
+      List<String> remarks = record(new Rerun(this, workspace, Optional.of(scheme)), scheme, other);
       try (TraceReader a = TraceReader.open(trace, limits);
           TraceReader b = TraceReader.open(other, limits)) {
         ComparisonResult result = Diff.of(a, b).result();
@@ -80,10 +80,10 @@ public record Replay(
    */
   private List<String> record(Rerun rerun, SchemeChoice scheme, Path file) {
     boolean sameInstructions =
-        rerun.schedule().isPresent()
+        (rerun.schedule().isPresent() || scheme.runsInGuest())
             ? rerun.isRecorded(scheme)
-            : scheme.isStock() == rerun.header().scheme().equals(SchemeChoice.STOCK);
-    try (Recording recording = new Recording(file, rerun.program(), Recording.Extras.NONE);
+            : !rerun.ranInGuest();
+    try (Recording recording = new Recording(file, rerun.program(scheme), Recording.Extras.NONE);
         TraceReader recorded = TraceReader.open(trace, limits)) {
       if (sameInstructions) {
         rerun.run(scheme, recording);

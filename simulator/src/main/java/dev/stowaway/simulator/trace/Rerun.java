@@ -5,6 +5,7 @@ import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.host.FileView;
+import dev.stowaway.programs.compile.NativeRuntime;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
 import dev.stowaway.simulator.run.FixedSchedule;
@@ -38,7 +39,12 @@ final class Rerun {
   private final Program program;
   private @Nullable String changedLibrary;
 
-  Rerun(Replay request, Workspace workspace) {
+  /**
+   * Finds the program.
+   *
+   * @param chosen the scheme that the command line names, which may be part of the program
+   */
+  Rerun(Replay request, Workspace workspace, Optional<SchemeChoice> chosen) {
     this.request = request;
     this.workspace = workspace;
     if (Files.exists(request.trace()) && !Files.isRegularFile(request.trace())) {
@@ -55,28 +61,63 @@ final class Rerun {
         request.program().isPresent()
             ? Optional.empty()
             : workspace.place(header.sha256(), FileView.PROGRAM_FOLDER + "/" + name);
+    Optional<NativeRuntime> runtime = linkedRuntime(chosen);
     Program found =
-        embedded.map(file -> locate(file.toString(), Optional.empty())).orElseGet(this::find);
+        embedded
+            .map(file -> locate(file.toString(), Optional.empty(), Optional.empty()))
+            .orElseGet(() -> find(runtime));
     ByteBuffer bytes = found.image().bytes();
     if (!Binaries.sha256(bytes).equals(header.sha256())) {
       throw new StowawayException(
-          "%s is not the program that was recorded: its SHA-256 hash differs; name the right one with --program"
-              .formatted(embedded.isPresent() ? "the embedded file" : found.given()));
+          "%s is not the program that was recorded: its SHA-256 hash differs; name the right one with --program%s"
+              .formatted(
+                  embedded.isPresent() ? "the embedded file" : found.given(),
+                  runtime.isPresent() ? ", and its runtime as it was with --scheme" : ""));
     }
     byte[] copy = new byte[bytes.remaining()];
     bytes.get(copy);
     String given = embedded.isPresent() ? header.program() : found.given();
     program =
         new Program(
-            given, found.binary(), ElfImage.parse(name, copy), found.source(), found.build());
+            given,
+            found.binary(),
+            ElfImage.parse(name, copy),
+            found.source(),
+            found.build(),
+            runtime);
   }
 
-  Header header() {
-    return header;
+  /** The native runtime in the recorded program. A user's own is compiled only if it is named. */
+  private Optional<NativeRuntime> linkedRuntime(Optional<SchemeChoice> chosen) {
+    if (!hasLinkedRuntime()) {
+      return Optional.empty();
+    }
+    if (SchemeChoice.names().contains(header.scheme())) {
+      return recordedScheme(Optional.empty()).runtime();
+    }
+    if (chosen.isPresent() && !isRecorded(chosen.get())) {
+      throw new StowawayException(
+          "%s was recorded with %s linked into the program; record a run under %s, and compare the two with diff"
+              .formatted(request.trace(), proposal(), chosen.get().name()));
+    }
+    return recordedScheme(chosen).runtime();
   }
 
-  Program program() {
-    return program;
+  private boolean hasLinkedRuntime() {
+    return option(Recording.RUNTIME).isPresent();
+  }
+
+  /** Whether the recorded runtime was guest code. */
+  boolean ranInGuest() {
+    return hasLinkedRuntime() || header.scheme().equals(SchemeChoice.STOCK);
+  }
+
+  private String proposal() {
+    return Text.quote(option(Recording.PROPOSAL).orElse(header.scheme()));
+  }
+
+  Program program(SchemeChoice scheme) {
+    return program.under(scheme, request.limits());
   }
 
   Outcome run(SchemeChoice scheme, Instrument... instruments) {
@@ -86,7 +127,10 @@ final class Rerun {
     Outcome outcome;
     try (TraceReader input = TraceReader.open(request.trace(), request.limits())) {
       Streams streams = Streams.none().withInput(new RecordedInput(input));
-      outcome = Run.execute(spec(scheme), program.image(), streams, all).outcome();
+      Program linked = program(scheme);
+      outcome =
+          Run.execute(spec(scheme).withProgram(linked.binary()), linked.image(), streams, all)
+              .outcome();
     }
     if (changedLibrary != null) {
       throw new StowawayException(
@@ -104,18 +148,18 @@ final class Rerun {
   }
 
   /** The recorded path, or else a file of that name beside the trace. */
-  private Program find() {
+  private Program find(Optional<NativeRuntime> runtime) {
     Optional<Build> build = option(Recording.BUILD).map(Build::parse);
     String given = request.program().orElse(header.program());
     if (request.program().isPresent() || Program.isBundled(given)) {
-      return locate(given, build.filter(unused -> Program.isSource(given)));
+      return locate(given, build.filter(unused -> Program.isSource(given)), runtime);
     }
     Path recorded = Path.of(given);
     return Stream.of(
             recorded, request.trace().resolveSibling(String.valueOf(recorded.getFileName())))
         .filter(Files::isRegularFile)
         .findFirst()
-        .map(file -> locate(file.toString(), build))
+        .map(file -> locate(file.toString(), build, runtime))
         .orElseThrow(
             () ->
                 new StowawayException(
@@ -123,9 +167,10 @@ final class Rerun {
                         .formatted(given)));
   }
 
-  private Program locate(String given, Optional<Build> build) {
+  private Program locate(String given, Optional<Build> build, Optional<NativeRuntime> runtime) {
     Optional<Isa> isa = Isa.named(header.isa()).filter(unused -> Program.isSource(given));
-    return Program.locate(given, isa, build, request.limits());
+    return Program.locate(
+        given, isa, build, request.limits(), runtime.filter(unused -> Program.isSource(given)));
   }
 
   private RunSpec spec(SchemeChoice scheme) {
@@ -179,14 +224,16 @@ final class Rerun {
                       "%s was recorded under another scheme or other settings; leave out --scheme to verify it, or --verify to compare"
                           .formatted(request.trace())));
     }
-    String file = Text.quote(option(Recording.PROPOSAL).orElse(header.scheme()));
+    if (given.isEmpty() && hasLinkedRuntime() && embedded.isPresent()) {
+      return SchemeChoice.linked(header.scheme(), Optional.empty());
+    }
     return given
         .filter(this::isRecorded)
         .orElseThrow(
             () ->
                 new StowawayException(
                     "%s was recorded under %s, which is code that a trace cannot load; if you trust that file, name it with --scheme"
-                        .formatted(request.trace(), file)));
+                        .formatted(request.trace(), proposal())));
   }
 
   /** Only the command line opens a folder to the guest. */

@@ -10,8 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.simulator.RunResult;
-import dev.stowaway.simulator.Statistics;
 import dev.stowaway.simulator.explore.search.Conclusion;
 import dev.stowaway.simulator.monitor.Invariant;
 import dev.stowaway.simulator.monitor.Monitor;
@@ -20,6 +18,8 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.run.RunSummary;
+import dev.stowaway.simulator.run.RuntimeCounts;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.simulator.schedule.Choice;
 import dev.stowaway.simulator.schedule.Schedule;
@@ -64,21 +64,21 @@ class PthreadKeyTest {
 
   @Test
   void theRepairCostsOneLoadInAWholeRun() {
-    Statistics lazy = inTurn("pthread-key");
-    Statistics once = inTurn("pthread-key-once");
+    RuntimeCounts lazy = inTurn("pthread-key");
+    RuntimeCounts once = inTurn("pthread-key-once");
 
     assertThat(once.throwCount()).isEqualTo(16);
     assertThat(once.wordsRead()).isEqualTo(lazy.wordsRead() + 1);
     assertThat(once).usingRecursiveComparison().ignoringFields("wordsRead").isEqualTo(lazy);
   }
 
-  private Statistics inTurn(String scheme) {
+  private RuntimeCounts inTurn(String scheme) {
     var usual = spec(eight, scheme).withSchedule(Schedule.parse("v1"));
     return Run.execute(usual, eight.image(), Streams.none(), List.of()).statistics();
   }
 
   /** Switches to the next thread before every access to the key or its table. */
-  private RunResult inLockStep(Program program, String scheme) {
+  private RunSummary inLockStep(Program program, String scheme) {
     AtomicLong globals = new AtomicLong();
     Instrument locator =
         new Instrument() {

@@ -4,6 +4,7 @@ import dev.stowaway.programs.ProgramException;
 import dev.stowaway.programs.host.Tool;
 import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
 import dev.stowaway.programs.toolchain.Toolchain;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,16 +12,32 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * One run of the compiler, from a source to an executable or a shared library in the current
- * folder. Each path is absolute or starts with "./", so that none is taken for an option.
+ * One run of the compiler, to an object, an executable or a shared library in the current folder.
+ * Each path is absolute or starts with "./", so that none is taken for an option.
+ *
+ * @param objects the words that name what is linked in place of the source; empty to compile it
  */
-record CompileStep(TestProgram program, Build build, List<String> linkFlags) {
+record CompileStep(TestProgram program, Build build, List<String> objects, List<String> linkFlags) {
+  static final String OBJECT = "./object.o";
+
   /** The linker misses the library, or the compiler misses a standard header. */
   private static final Pattern NO_LIBCXX =
       Pattern.compile(
           "cannot find -lc\\+\\+|'(cstdio|exception|iostream|stdexcept|string)' file not found");
 
-  static CompileStep executable(TestProgram program, Build build) {
+  CompileStep(TestProgram program, Build build, List<String> linkFlags) {
+    this(program, build, List.of(), linkFlags);
+  }
+
+  static CompileStep object(TestProgram program, Build build) {
+    List<String> flags = new ArrayList<>(List.of("-c", "-o", OBJECT));
+    if (build.linkage() == LinkageKind.STATIC_PIE) {
+      flags.add("-fPIE");
+    }
+    return new CompileStep(program, build, flags);
+  }
+
+  static CompileStep executable(TestProgram program, Build build, List<String> objects) {
     if (!build.target().supports(build.linkage())) {
       throw new ProgramException(
           "%s has no %s programs; use static".formatted(build.target(), build.linkage()));
@@ -31,8 +48,9 @@ record CompileStep(TestProgram program, Build build, List<String> linkFlags) {
       flags.addAll(List.of("-rdynamic", "-Wl,-rpath,$ORIGIN", "-L."));
       program.directives().linked().forEach(library -> flags.add("-l" + library));
     }
+    flags.addAll(program.on(build.target()).directives().linkOptions());
     flags.addAll(List.of("-o", "./" + program.name()));
-    return new CompileStep(program, build, flags);
+    return new CompileStep(program, build, objects, flags);
   }
 
   static CompileStep sharedLibrary(TestProgram library, Build build) {
@@ -83,14 +101,22 @@ record CompileStep(TestProgram program, Build build, List<String> linkFlags) {
       command.removeIf("-pthread"::equals);
       command.addAll(Firmware.compileFlags());
     }
-    command.addAll(List.of("-x", "c++", sourcePath()));
+    command.addAll(objects.isEmpty() ? List.of("-x", "c++", sourcePath()) : objects);
     return command;
   }
 
-  String failure(String diagnostics) {
+  /** Whether the compiler reads a source of the user's, with whatever that includes. */
+  boolean readsUserFile() {
+    return objects.isEmpty() && program.file().isPresent();
+  }
+
+  ProgramException failure(String diagnostics) {
     if (build.toolchain() == Toolchain.CLANG_LIBCXX && NO_LIBCXX.matcher(diagnostics).find()) {
-      return "libc++ is not installed; " + Tool.remedy("libc++-19-dev libc++abi-19-dev");
+      return new ProgramException(
+          "libc++ is not installed; " + Tool.remedy("libc++-19-dev libc++abi-19-dev"));
     }
-    return "%s does not compile as %s:\n%s".formatted(program, build, diagnostics);
+    return new CompileException(
+        "%s does not %s as %s:\n%s"
+            .formatted(program, objects.isEmpty() ? "compile" : "link", build, diagnostics));
   }
 }

@@ -41,27 +41,47 @@ public final class CompilerDriver {
    * @throws ProgramException if a tool is missing or the compiler refuses the program
    */
   public Path compile(TestProgram program, Build build) {
-    List<CompileStep> steps = steps(program, build);
+    return make(steps(program, build, List.of())).resolve(program.name());
+  }
+
+  /** The same, with a runtime linked in. The program is compiled once for all runtimes. */
+  public Path compile(TestProgram program, Build build, NativeRuntime runtime) {
+    List<String> objects = new ArrayList<>(runtime.linkInputs(this, build));
+    objects.addAll(SignalHandlers.linkInputs(this, build));
+    objects.add(0, object(program, runtime.forProgram(build)).toString());
+    return make(steps(program, runtime.forProgram(build), objects)).resolve(program.name());
+  }
+
+  /** An object file. Its path changes with its content. */
+  Path object(TestProgram source, Build build) {
+    return make(List.of(CompileStep.object(source, build))).resolve(CompileStep.OBJECT).normalize();
+  }
+
+  /** A file in the cache with these bytes. Its path changes with its content. */
+  Path store(String name, byte[] content) {
+    return cache.file(name, content);
+  }
+
+  /** Performs the steps in one folder, unless the cache has it already. */
+  private Path make(List<CompileStep> steps) {
     List<String> inputs = new ArrayList<>();
     for (CompileStep step : steps) {
       inputs.addAll(inputs(step));
     }
-    Path entry =
-        cache.entry(
-            inputs,
-            folder -> {
-              for (CompileStep step : steps) {
-                perform(step, folder);
-              }
-            });
-    return entry.resolve(program.name());
+    return cache.entry(
+        inputs,
+        folder -> {
+          for (CompileStep step : steps) {
+            perform(step, folder);
+          }
+        });
   }
 
   /** The files that a user's program and its libraries include, as the preprocessor lists them. */
   public static List<Path> includedFiles(TestProgram program, Build build) {
     List<Path> files = new ArrayList<>();
-    for (CompileStep step : steps(program, build)) {
-      if (step.program().file().isPresent()) {
+    for (CompileStep step : steps(program, build, List.of())) {
+      if (step.readsUserFile()) {
         List<String> command = new ArrayList<>(step.preprocessCommand());
         command.add("-H");
         Matcher included = INCLUDED_FILE.matcher(run(step, new ProcessBuilder(command)).stderr());
@@ -71,7 +91,7 @@ public final class CompilerDriver {
     return files;
   }
 
-  private static List<CompileStep> steps(TestProgram program, Build build) {
+  private static List<CompileStep> steps(TestProgram program, Build build, List<String> objects) {
     List<CompileStep> steps = new ArrayList<>();
     for (TestProgram library : program.sharedLibraries()) {
       steps.add(CompileStep.sharedLibrary(library, program.effective(build)));
@@ -79,7 +99,7 @@ public final class CompilerDriver {
     if (!build.target().isLinux()) {
       steps.add(Firmware.startup());
     }
-    steps.add(CompileStep.executable(program, build));
+    steps.add(CompileStep.executable(program, build, objects));
     return steps;
   }
 
@@ -91,7 +111,7 @@ public final class CompilerDriver {
             step.compiler(),
             compiler -> run(step, new ProcessBuilder(compiler, "--version")).stdout()));
     inputs.add(step.program().source());
-    if (step.program().file().isPresent()) {
+    if (step.readsUserFile()) {
       // Only the preprocessor knows which headers a user's file takes in.
       inputs.add(run(step, new ProcessBuilder(step.preprocessCommand())).stdout());
     }
@@ -118,7 +138,7 @@ public final class CompilerDriver {
       throw new ProgramException(Scratch.problem(e), e);
     }
     if (result.status() != 0) {
-      throw new ProgramException(step.failure(result.stderr().stripTrailing()));
+      throw step.failure(result.stderr().stripTrailing());
     }
     return result;
   }

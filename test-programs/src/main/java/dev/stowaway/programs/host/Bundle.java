@@ -7,8 +7,6 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
-import java.util.List;
 
 /** This module's resources as files, whether they lie in a jar or in a build folder. */
 public final class Bundle {
@@ -39,10 +37,6 @@ public final class Bundle {
   public static Path extract(String name) {
     byte[] content = read(name, Files::readAllBytes);
     String fileName = Path.of(name).getFileName().toString();
-    return new Cache(Cache.defaultRoot(System.getenv()))
-        .entry(
-            List.of(fileName, HexFormat.of().formatHex(content)),
-            folder -> Files.write(folder.resolve(fileName), content))
-        .resolve(fileName);
+    return new Cache(Cache.defaultRoot(System.getenv())).file(fileName, content);
   }
 }

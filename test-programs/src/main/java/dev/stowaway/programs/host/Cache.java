@@ -66,6 +66,14 @@ public record Cache(Path root) {
     return entry;
   }
 
+  /** An entry that is one file with this content. */
+  public Path file(String name, byte[] content) {
+    return entry(
+            List.of(name, HexFormat.of().formatHex(content)),
+            folder -> Files.write(folder.resolve(name), content))
+        .resolve(name);
+  }
+
   private static void evictUnused(Path programs) {
     long oldest = System.currentTimeMillis() - KEPT_UNUSED.toMillis();
     try (DirectoryStream<Path> folders = Files.newDirectoryStream(programs)) {

@@ -4,6 +4,7 @@ import dev.stowaway.programs.Choices;
 import dev.stowaway.programs.ProgramException;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.Flags;
+import dev.stowaway.programs.toolchain.LinkOptions;
 import dev.stowaway.programs.toolchain.LinkageKind;
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.programs.toolchain.Toolchain;
@@ -28,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param limit why {@code ra-slot} is known to give the wrong answer
  * @param linked shared libraries of the program's own that it is linked with
  * @param loaded shared libraries of the program's own that it opens with {@code dlopen}
+ * @param linkOptions as the compiler takes them
+ * @param programFlags in a native runtime: compiler options for the programs that it is linked into
  */
 public record Directives(
     List<String> flags,
@@ -38,11 +41,14 @@ public record Directives(
     boolean stockDiffers,
     Optional<String> limit,
     List<String> linked,
-    List<String> loaded) {
+    List<String> loaded,
+    List<String> linkOptions,
+    List<String> programFlags) {
   private static final Pattern DIRECTIVE =
       Pattern.compile(
           "(?iU)//[/!]?\\s*(?:on\\s+(?<targets>[\\w ,-]+):\\s*)?"
-              + "(?<key>flags|isa|except|compiler|library|stock|limit|link|dlopen)\\s*:\\s*(?<values>\\S.*)");
+              + "(?<key>flags|isa|except|compiler|library|stock|limit|link|dlopen"
+              + "|link-options|program-flags)\\s*:\\s*(?<values>\\S.*)");
   private static final Pattern LIBRARY_NAME = Pattern.compile("\\w+");
 
   /** Reads them. Those that begin {@code on ISA:} count only if that target is given. */
@@ -89,7 +95,9 @@ public record Directives(
         words.containsKey("stock"),
         Optional.ofNullable(words.get("limit")).map(reason -> String.join(" ", reason)),
         all.apply("link"),
-        all.apply("dlopen"));
+        all.apply("dlopen"),
+        LinkOptions.forCompiler(all.apply("link-options")),
+        all.apply("program-flags"));
   }
 
   private static List<String> values(String key, String text) {
@@ -112,9 +120,9 @@ public record Directives(
             .splitAsStream(targets.toLowerCase(Locale.ROOT))
             .map(Target::named)
             .toList();
-    if (!key.equals("stock") && !key.equals("limit")) {
+    if (!List.of("stock", "limit", "link-options", "program-flags").contains(key)) {
       throw new ProgramException(
-          "only 'stock' and 'limit' can be given for some ISAs; remove 'on %s:'"
+          "only 'stock', 'limit', 'link-options' and 'program-flags' can be given for some ISAs; remove 'on %s:'"
               .formatted(targets));
     }
     return target.filter(named::contains).isPresent();
@@ -127,7 +135,7 @@ public record Directives(
   private static boolean mayBeProse(String line, String key, String values) {
     return !line.matches("//\\s*(on [a-z0-9 -]+:\\s*)?" + key + ":.*")
         && !key.equals("isa")
-        && !(key.equals("flags") && values.startsWith("-"));
+        && !((key.endsWith("flags") || key.equals("link-options")) && values.startsWith("-"));
   }
 
   private static String reason(List<String> exclusion) {
@@ -140,7 +148,8 @@ public record Directives(
 
   private static void check(String key, String value) {
     switch (key) {
-      case "flags" -> Flags.checked(List.of(value));
+      case "flags", "program-flags" -> Flags.checked(List.of(value));
+      case "link-options" -> LinkOptions.forCompiler(List.of(value));
       case "isa" -> Target.named(value);
       case "compiler" -> Choices.find(ofToolchains(Toolchain::family), key, value);
       case "library" -> Choices.find(ofToolchains(Toolchain::library), key, value);

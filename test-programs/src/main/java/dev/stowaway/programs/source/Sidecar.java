@@ -10,10 +10,14 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The files beside a source or a binary that give its expected output and its input. */
+/**
+ * The files beside a source or a binary that give its expected output, its input or its options.
+ */
 public enum Sidecar {
   EXPECTED(".expected"),
-  STDIN(".stdin");
+  STDIN(".stdin"),
+  /** The directives of a static library that is a native runtime. */
+  LINK(".link");
 
   private final String extension;
 

@@ -77,7 +77,8 @@ public record TestProgram(
         .orElse("");
   }
 
-  private static TestProgram readAlone(Path file) {
+  /** Reads a source file, and nothing beside it. */
+  public static TestProgram readAlone(Path file) {
     String source = text(file);
     return new TestProgram(
         nameOf(file),

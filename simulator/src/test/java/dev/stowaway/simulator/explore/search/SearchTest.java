@@ -15,13 +15,13 @@ import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.toolchain.Build;
-import dev.stowaway.simulator.RunResult;
 import dev.stowaway.simulator.check.Subject;
 import dev.stowaway.simulator.explore.Explorations;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.simulator.schedule.Schedule;
 import dev.stowaway.simulator.schedule.ThreadStep;
@@ -92,7 +92,7 @@ class SearchTest {
               }
             });
 
-    RunResult result = Run.execute(spec, program.image(), Streams.none(), List.of(stopper));
+    RunSummary result = Run.execute(spec, program.image(), Streams.none(), List.of(stopper));
 
     assertThat(result.outcome()).isEqualTo(new Outcome.Unsupported("enough"));
     assertThat(carriers).hasSize(2).noneMatch(Thread::isAlive);
