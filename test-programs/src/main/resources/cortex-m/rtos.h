@@ -101,7 +101,9 @@ inline void spawn(void (*body)()) {
   Critical critical;
   if (count == max_tasks) std::abort();
   Frame* frame = reinterpret_cast<Frame*>(stacks[count] + stack_bytes) - 1;
-  *frame = {{}, 0, end_task, reinterpret_cast<std::uintptr_t>(body) & ~1u, 1 << 24};
+  frame->lr = end_task;
+  frame->pc = reinterpret_cast<std::uintptr_t>(body) & ~1u;
+  frame->xpsr = 1 << 24;  // The Thumb state.
   Task& task = all[count++];
   task.psp = frame;
   task.exc_return = 0xfffffffd;  // To Thread mode on the process stack, with no floating point.

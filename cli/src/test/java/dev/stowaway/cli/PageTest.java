@@ -163,6 +163,19 @@ class PageTest {
   }
 
   @Test
+  void eachTaskHasItsOwnStackAndLane() {
+    explain("", "lesson:tasks", "--scheme", "ra-slot", "--scheme", "global");
+    browser.press("p");
+
+    assertThat(browser.texts(".stack h3"))
+        .hasSize(6)
+        .filteredOn(title -> !title.contains("not running"))
+        .hasSize(2)
+        .allMatch(title -> title.startsWith("Task 1"));
+    assertThat(browser.texts("#timeline .names div")).contains("A task 0", "A task 2", "B task 1");
+  }
+
+  @Test
   void verdictsStayWithTheirFramesAndAFailedSearchHasNoCleanupPhase() {
     explain("", "lesson:destructors");
     browser.press("s", "s", Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.RIGHT);

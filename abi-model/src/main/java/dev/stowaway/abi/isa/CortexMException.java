@@ -13,10 +13,23 @@ public final class CortexMException {
   public static final int SYS_TICK = 15;
   public static final int FIRST_INTERRUPT = 16;
 
+  // The bits of EXC_RETURN.
+  public static final long RETURN_FIXED = 0xffff_ffe1L;
+  public static final long RETURN_PROCESS_STACK = 1 << 2;
+  public static final long RETURN_THREAD = 1 << 3;
+  public static final long RETURN_BASIC_FRAME = 1 << 4;
+  private static final long RETURN_OPTIONS =
+      RETURN_PROCESS_STACK | RETURN_THREAD | RETURN_BASIC_FRAME;
+
   private CortexMException() {}
 
   public static boolean isFault(int number) {
     return number >= HARD_FAULT && number <= USAGE_FAULT;
+  }
+
+  /** Whether a value is an EXC_RETURN, as the return address of every handler is (B1.5.8). */
+  public static boolean isReturn(long value) {
+    return (value | RETURN_OPTIONS) == (RETURN_FIXED | RETURN_OPTIONS);
   }
 
   /** As in "PendSV" or "interrupt 5". */

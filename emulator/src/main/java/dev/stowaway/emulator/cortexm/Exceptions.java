@@ -2,6 +2,10 @@ package dev.stowaway.emulator.cortexm;
 
 import static dev.stowaway.abi.isa.CortexMException.HARD_FAULT;
 import static dev.stowaway.abi.isa.CortexMException.NMI;
+import static dev.stowaway.abi.isa.CortexMException.RETURN_BASIC_FRAME;
+import static dev.stowaway.abi.isa.CortexMException.RETURN_FIXED;
+import static dev.stowaway.abi.isa.CortexMException.RETURN_PROCESS_STACK;
+import static dev.stowaway.abi.isa.CortexMException.RETURN_THREAD;
 import static dev.stowaway.abi.isa.CortexMException.SV_CALL;
 import static dev.stowaway.abi.isa.CortexMException.USAGE_FAULT;
 
@@ -25,11 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class Exceptions {
   /** In Handler mode, a jump to this address or above is an exception return. */
   private static final long FIRST_EXC_RETURN = 0xf000_0000L;
-
-  private static final long EXC_RETURN_FIXED = 0xffff_ffe1L;
-  private static final long EXC_RETURN_PROCESS_STACK = 1 << 2;
-  private static final long EXC_RETURN_THREAD = 1 << 3;
-  private static final long EXC_RETURN_BASIC_FRAME = 1 << 4;
 
   private final Platform.Parts machine;
   private final CortexMCpu cpu;
@@ -71,6 +70,7 @@ final class Exceptions {
   /** The core has executed {@code svc}. */
   void supervisorCall() {
     if (!nvic.preempts(SV_CALL, executionPriority())) {
+      // It escalates with no status in CFSR, just as a breakpoint does.
       open(Fault.BKPT, cpu.registers().pc());
     }
     raise(SV_CALL);
@@ -113,11 +113,11 @@ final class Exceptions {
       open(Fault.STKERR, e.address());
       pushed = false;
     }
-    long excReturn = EXC_RETURN_FIXED | (extended ? 0 : EXC_RETURN_BASIC_FRAME);
+    long excReturn = RETURN_FIXED | (extended ? 0 : RETURN_BASIC_FRAME);
     if (fromThread) {
       tasks.interrupted(frame);
       boolean processStack = (control & CortexMCpu.CONTROL_SPSEL) != 0;
-      excReturn |= EXC_RETURN_THREAD | (processStack ? EXC_RETURN_PROCESS_STACK : 0);
+      excReturn |= RETURN_THREAD | (processStack ? RETURN_PROCESS_STACK : 0);
     }
     activate(number, handler, excReturn);
     if (!pushed && CortexMException.isFault(number)) {
@@ -136,13 +136,11 @@ final class Exceptions {
   void leave() {
     long excReturn = cpu.codePointer();
     int number = cpu.exceptionNumber();
-    boolean toThread = (excReturn & EXC_RETURN_THREAD) != 0;
-    boolean processStack = (excReturn & EXC_RETURN_PROCESS_STACK) != 0;
+    boolean toThread = (excReturn & RETURN_THREAD) != 0;
+    boolean processStack = (excReturn & RETURN_PROCESS_STACK) != 0;
     boolean valid =
         nvic.isActive(number)
-            && (excReturn
-                    & ~(EXC_RETURN_PROCESS_STACK | EXC_RETURN_THREAD | EXC_RETURN_BASIC_FRAME))
-                == EXC_RETURN_FIXED
+            && CortexMException.isReturn(excReturn)
             && (toThread
                 ? nvic.activeCount() == 1 || system.allowsThreadModeWhileActive()
                 : !processStack);
@@ -153,7 +151,7 @@ final class Exceptions {
     var frame =
         new ExceptionFrame(
             processStack ? cpu.processStackPointer() : cpu.stackPointer(),
-            (excReturn & EXC_RETURN_BASIC_FRAME) == 0);
+            (excReturn & RETURN_BASIC_FRAME) == 0);
     try {
       if (!valid || toThread != (frame.exceptionNumber(memory) == 0)) {
         failReturn(Fault.INVPC, excReturn, excReturn);

@@ -40,7 +40,7 @@ public final class CourseSite {
   public static int write(Path folder, List<Isa> isas) {
     if (isas.contains(Isa.CORTEX_M)) {
       throw new StowawayException(
-          "no lesson is built for cortex-m; use arm, which has the same exception ABI");
+          "only the lesson tasks is built for cortex-m, and every course has it; use arm, which has the same exception ABI");
     }
     Map<String, Page> pages = new LinkedHashMap<>();
     List<Course.Item> items = new ArrayList<>();

@@ -27,6 +27,7 @@ public final class Annotator implements Instrument, AutoCloseable {
   private final Numbering numbering = new Numbering(this::annotate);
   private @Nullable Context context;
   private boolean walking;
+  private int task;
 
   /** Source text is quoted from under the roots only; a lesson brings its own. */
   public Annotator(Program program, List<Path> sourceRoots, Consumer<Entry> out) {
@@ -73,6 +74,12 @@ public final class Annotator implements Instrument, AutoCloseable {
       context()
           .stacks()
           .update(step.thread(), context().run().guest().registers(), writtenSlot(event));
+    }
+    if (event instanceof MachineEvent.TaskSwitch change) {
+      task = change.to();
+    }
+    if (event instanceof MachineEvent.TaskSwitch || event instanceof MachineEvent.HandlerEntry) {
+      context().stacks().keep(step.thread(), task);
     }
     noteBorrowed(step);
     walking = isWalk(event) || event instanceof UnwindEvent.Throw;

@@ -2,6 +2,7 @@ package dev.stowaway.simulator.trace;
 
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.CortexMException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.abi.memory.MemoryReader;
@@ -35,13 +36,14 @@ final class StackNotes {
     final Map<Long, Integer> slots = new HashMap<>();
     int thread;
     int displacedSlots;
+    boolean ofTask;
 
     Stack(long base) {
       this.base = base;
     }
   }
 
-  private record Seen(Note.Frame frame, boolean displaced) {}
+  private record Seen(Note.Frame frame, boolean displaced, boolean ofHandler) {}
 
   private record Place(Stack stack, int index) {}
 
@@ -52,6 +54,7 @@ final class StackNotes {
   private final Map<Long, Stack> byBase = new HashMap<>();
   private final Map<Integer, Stack> byThread = new HashMap<>();
   private final Map<Long, Place> byCfa = new HashMap<>();
+  private final Map<Integer, Stack> byTask = new HashMap<>();
   private long allowance = INITIAL_ALLOWANCE;
 
   StackNotes(Guest guest, StackInspector inspector, Consumer<Note.Stack> out) {
@@ -83,13 +86,33 @@ final class StackNotes {
     return stack != null && stack.slots.containsKey(address);
   }
 
-  /** Forgets the stack that a thread was on, unless it holds a record or has a new thread. */
+  /** Keeps the stack that a thread is on as a task's only one, unless it is a handler's. */
+  void keep(int thread, int task) {
+    Stack stack = byThread.get(thread);
+    if (stack == null || stack.frames.stream().limit(2).anyMatch(Seen::ofHandler)) {
+      return;
+    }
+    stack.ofTask = true;
+    Stack old = byTask.put(task, stack);
+    if (old != null && old != stack) {
+      old.ofTask = false;
+      forget(old);
+    }
+  }
+
+  /** Forgets the stack that a thread was on, unless it has a new thread. */
   void leave(int thread) {
     Stack stack = byThread.remove(thread);
-    if (stack != null && stack.thread == thread && stack.displacedSlots == 0) {
+    if (stack != null && stack.thread == thread) {
+      forget(stack);
+    }
+  }
+
+  /** A stack is still shown while it is a task's or holds a record. */
+  private void forget(Stack stack) {
+    if (!stack.ofTask && stack.displacedSlots == 0 && byBase.remove(stack.base, stack)) {
       truncate(stack, 0);
-      byBase.remove(stack.base);
-      out.accept(new Note.Stack(thread, stack.base, 0, 0, List.of()));
+      out.accept(new Note.Stack(stack.thread, stack.base, 0, 0, List.of()));
     }
   }
 
@@ -198,7 +221,8 @@ final class StackNotes {
     return new Seen(
         new Note.Frame(
             frame.pc(), frame.cfa(), frame.stackPointer(), frame.slot(), frame.slotValue(), saved),
-        isa.stripSignature(frame.slotValue()) != frame.returnAddress());
+        isa.stripSignature(frame.slotValue()) != frame.returnAddress(),
+        CortexMException.isReturn(frame.returnAddress()));
   }
 
   private boolean isIntact(Note.Frame frame) {

@@ -59,6 +59,19 @@ final class Goals {
     }
   }
 
+  /** The one goal of the Cortex-M board. */
+  static Goal taskSwitches() throws IOException, InterruptedException {
+    List<String> command = Programs.underStowaway("switches", Target.CORTEX_M);
+    double many = Double.MAX_VALUE;
+    double none = Double.MAX_VALUE;
+    for (int i = 0; i < STARTS; i++) {
+      many = Math.min(many, nanos(Stream.concat(command.stream(), Stream.of("10000")).toList()));
+      none = Math.min(none, nanos(Stream.concat(command.stream(), Stream.of("0")).toList()));
+    }
+    return Goal.atMost(
+        "10,000 task switches: time beyond start-up", 5, "%.2f s", (many - none) / 1e9);
+  }
+
   private static DoubleStream over(Grid grid, Predicate<Cell> which, ToDoubleFunction<Cell> what) {
     return grid.cells().stream().filter(which).mapToDouble(what);
   }

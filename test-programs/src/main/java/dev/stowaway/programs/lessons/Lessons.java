@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 public final class Lessons {
   static final String FOLDER = "lessons";
   private static final String SUPPORT = "support";
+  private static final String KERNEL = "../cortex-m/rtos.h";
 
   private static final List<Lesson> COURSE = Bundle.read(FOLDER, Lessons::readCourse);
   private static final Map<String, String> SOURCES = Bundle.read(FOLDER, Lessons::readSources);
@@ -58,6 +59,7 @@ public final class Lessons {
         sources.put(folder.relativize(file).toString().replace('\\', '/'), Files.readString(file));
       }
     }
+    sources.put(KERNEL, Files.readString(folder.resolve(KERNEL).normalize()));
     return Map.copyOf(sources);
   }
 }

@@ -44,7 +44,10 @@ class LessonBinariesTest {
 
   @Test
   void nothingHasChangedSinceTheBinariesWereBuilt() throws Exception {
-    List<Path> files = new ArrayList<>(List.of(Path.of("../scripts/build-lessons")));
+    List<Path> files =
+        new ArrayList<>(
+            List.of(
+                Path.of("../scripts/build-lessons"), RESOURCES.resolveSibling("cortex-m/rtos.h")));
     try (Stream<Path> tree = Files.walk(RESOURCES)) {
       tree.filter(Files::isRegularFile)
           .filter(file -> !file.toString().matches(".*\\.(md|expected)"))
@@ -61,7 +64,7 @@ class LessonBinariesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"ARM64", "X86_64", "ARM"})
+  @EnumSource
   void everyBinaryIsExtractedUnchangedAndIsSmall(Target target) {
     for (Lesson lesson : builtFor(target)) {
       Path committed = RESOURCES.resolve("binaries/%s/%s.elf".formatted(target, lesson));

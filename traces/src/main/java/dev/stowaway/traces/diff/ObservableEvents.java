@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reduces a trace to the events that C++ defines, which no scheme, ISA or optimiser may change.
- * They are each thread's throws, catches and terminate, the text on each stream, and the outcome.
+ * They are the throws, catches and terminate of each thread or task, the text on each stream, and
+ * the outcome.
  *
  * <p>Inlining merges frames and their landing pads, and dissolves destructors into them. So landing
  * pads are compared only between two runs of one binary.
@@ -103,8 +104,8 @@ final class ObservableEvents {
     if (event instanceof MachineEvent.Output output) {
       print(output);
     } else if (event instanceof UnwindEvent.Throw thrown) {
-      long ordinal = throwCounts.merge(step.thread(), 1L, Long::sum);
-      origins.put(thrown.exception(), " from throw " + ordinal + " of thread " + step.thread());
+      long ordinal = throwCounts.merge(state.trackOf(step), 1L, Long::sum);
+      origins.put(thrown.exception(), " from throw " + ordinal + " of " + channel(step));
       add(step, observable(step, "throws " + type(event)));
     } else if (event instanceof UnwindEvent.Rethrow again) {
       if (again.fromPointer()) {
@@ -116,15 +117,15 @@ final class ObservableEvents {
       land(step, landing);
     } else if (event instanceof UnwindEvent.BeginCatch) {
       catches++;
-      release(step.thread());
-      String clause = clauses.getOrDefault(step.thread(), "");
-      clauses.remove(step.thread());
-      heldCatches.put(step.thread(), observable(step, "catches " + type(event) + clause));
+      release(state.trackOf(step));
+      String clause = clauses.getOrDefault(state.trackOf(step), "");
+      clauses.remove(state.trackOf(step));
+      heldCatches.put(state.trackOf(step), observable(step, "catches " + type(event) + clause));
     } else if (event instanceof UnwindEvent.EndCatch) {
-      release(step.thread());
-    } else if (event instanceof UnwindEvent.Terminate && terminating.add(step.thread())) {
+      release(state.trackOf(step));
+    } else if (event instanceof UnwindEvent.Terminate && terminating.add(state.trackOf(step))) {
       // On the way to terminate, some compilers and runtimes begin a catch that no source shows.
-      heldCatches.remove(step.thread());
+      heldCatches.remove(state.trackOf(step));
       add(step, observable(step, "terminates"));
     }
   }
@@ -132,7 +133,7 @@ final class ObservableEvents {
   /** Each runtime throws and catches in its own way to enforce an exception specification. */
   private boolean isInternal(Step step) {
     Event event = step.event();
-    if (event instanceof UnwindEvent.BeginCatch && brokeSpecification.remove(step.thread())) {
+    if (event instanceof UnwindEvent.BeginCatch && brokeSpecification.remove(state.trackOf(step))) {
       return true;
     }
     return !(event instanceof UnwindEvent.Terminate)
@@ -143,9 +144,9 @@ final class ObservableEvents {
   }
 
   private void land(Step step, UnwindEvent.Landing landing) {
-    clauses.put(step.thread(), clause(landing));
+    clauses.put(state.trackOf(step), clause(landing));
     if (landing.selector() < 0) {
-      brokeSpecification.add(step.thread());
+      brokeSpecification.add(state.trackOf(step));
     }
     if (landing.selector() != 0) {
       return;
@@ -176,11 +177,17 @@ final class ObservableEvents {
   private Observable observable(Step step, String meaning) {
     long pc = EventFields.pc(step.event());
     String where = (" in " + narrator.function(pc) + "  " + narrator.place(pc)).stripTrailing();
-    return new Observable("thread " + step.thread(), meaning, step.number(), meaning + where);
+    return new Observable(channel(step), meaning, step.number(), meaning + where);
+  }
+
+  /** Thread 1 keeps its name, since the first task switch may come at any time. */
+  private String channel(Step step) {
+    int track = state.trackOf(step);
+    return track == step.thread() ? "thread " + track : state.trackName(track);
   }
 
   private void add(Step step, Observable observable) {
-    release(step.thread());
+    release(state.trackOf(step));
     ready.add(observable);
   }
 

@@ -23,8 +23,8 @@ import java.util.TreeMap;
 
 /**
  * Writes a trace in Chrome's trace-event format. Runs have no real time, so event N is at
- * microsecond N. Each thread's track has a slice for each flight, with its search and cleanups
- * inside, and one for each handler.
+ * microsecond N. The track of each thread or task has a slice for each flight, with its search and
+ * cleanups inside, and one for each handler.
  */
 public final class PerfettoExport {
   /** Each split writes a slice again, so with many fibers the file would grow as their square. */
@@ -71,9 +71,9 @@ public final class PerfettoExport {
   }
 
   private void writeStep(Step step) throws IOException {
-    int thread = step.thread();
+    int thread = state.trackOf(step);
     if (open.addTrack(thread)) {
-      emit("M", thread, "thread_name", Map.of("args", Map.of("name", "thread " + thread)));
+      emit("M", thread, "thread_name", Map.of("args", Map.of("name", state.trackName(thread))));
     }
     Event event = step.event();
     long exception = EventFields.exception(event);
@@ -99,7 +99,7 @@ public final class PerfettoExport {
   }
 
   private void beginFlight(Step step, long exception) throws IOException {
-    int thread = step.thread();
+    int thread = state.trackOf(step);
     Exceptions.Thrown thrown = state.exceptions().at(exception).orElseThrow();
     if (!thrown.equals(alive.get(exception))) {
       endLifetime(thread, exception);

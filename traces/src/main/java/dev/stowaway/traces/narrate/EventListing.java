@@ -43,8 +43,8 @@ public final class EventListing {
     for (Entry entry = trace.next(); entry != null; entry = trace.next()) {
       state.apply(entry);
       if (entry instanceof Step step) {
-        int depth = depths.getOrDefault(step.thread(), 0);
-        depths.put(step.thread(), Math.max(0, depth + nesting(step.event())));
+        int depth = depths.getOrDefault(state.trackOf(step), 0);
+        depths.put(state.trackOf(step), Math.max(0, depth + nesting(step.event())));
         if (filter.accepts(step, state)) {
           printEvent(step, Math.min(depth, MAX_INDENT));
           shown++;
@@ -56,8 +56,8 @@ public final class EventListing {
 
   private void printEvent(Step step, int depth) {
     String number = Long.toString(step.number());
-    String lead =
-        padding(number, NUMBER_WIDTH) + number + "  T" + step.thread() + "  " + "  ".repeat(depth);
+    String track = state.trackName(state.trackOf(step)).replace("thread ", "T");
+    String lead = padding(number, NUMBER_WIDTH) + number + "  " + track + "  " + "  ".repeat(depth);
     String kind = step.kind() + padding(step.kind(), KIND_WIDTH) + " ";
     long pc = EventFields.pc(step.event());
     String place = narrator.place(pc);

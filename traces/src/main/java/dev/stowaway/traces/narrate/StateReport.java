@@ -46,11 +46,10 @@ public final class StateReport {
 
   private void printStack(TraceState.Stack stack) {
     boolean inUse = state.isInUse(stack);
-    String running = stack.thread() == state.runningThread() ? " (running)" : "";
+    String running = inUse && stack.thread() == state.runningThread() ? " (running)" : "";
+    String name = inUse ? "Thread " + stack.thread() : "Suspended stack " + hex(stack.base());
     out.accept("");
-    out.accept(
-        (inUse ? "Thread " + stack.thread() + running : "Suspended stack " + hex(stack.base()))
-            + ", innermost frame first:");
+    out.accept(state.ownerOf(stack).orElse(name) + running + ", innermost frame first:");
     for (int i = stack.frames().size() - 1; i >= 0; i--) {
       Note.Frame frame = stack.frames().get(i);
       String place = narrator.place(frame.pc());

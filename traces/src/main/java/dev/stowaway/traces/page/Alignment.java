@@ -7,6 +7,7 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.traces.format.EventFields;
 import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceReader;
+import dev.stowaway.traces.state.TraceState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -79,7 +80,8 @@ final class Alignment {
 
   private static List<Mark> marks(TraceReader trace, boolean sameBinary) {
     List<Mark> marks = new ArrayList<>();
-    Map<Integer, Integer> throwsOfThread = new HashMap<>();
+    Map<Integer, Integer> throwsOfTrack = new HashMap<>();
+    TraceState state = new TraceState();
     Map<Long, Integer> subjects = new HashMap<>();
     for (Step step = trace.nextStep(); step != null; step = trace.nextStep()) {
       if (step.number() != marks.size() + 1) {
@@ -88,9 +90,11 @@ final class Alignment {
                 .formatted(trace.name(), marks.size() + 1));
       }
       Event event = step.event();
+      state.apply(step);
+      int track = state.trackOf(step);
       if (event instanceof UnwindEvent.Throw e) {
-        int count = throwsOfThread.merge(step.thread(), 1, Integer::sum);
-        subjects.put(e.exception(), Objects.hash(step.thread(), count));
+        int count = throwsOfTrack.merge(track, 1, Integer::sum);
+        subjects.put(e.exception(), Objects.hash(track, count));
       }
       int subject =
           event instanceof UnwindEvent.Query e
@@ -100,7 +104,7 @@ final class Alignment {
       boolean placed =
           sameBinary
               && !(event instanceof UnwindEvent.Restore || event instanceof UnwindEvent.EndCatch);
-      int key = Objects.hash(step.kind(), step.thread(), placed ? EventFields.pc(event) : 0);
+      int key = Objects.hash(step.kind(), track, placed ? EventFields.pc(event) : 0);
       marks.add(new Mark(key, subject, detail(event)));
     }
     trace.outcome().ifPresent(outcome -> marks.add(new Mark(0, 0, -1)));
@@ -117,6 +121,7 @@ final class Alignment {
             || event instanceof UnwindEvent.Stash
             || event instanceof UnwindEvent.Restore
             || event instanceof UnwindEvent.Query
+            || event instanceof MachineEvent.HandlerEntry
             || event instanceof MachineEvent.UnknownSystemCall;
     return inner ? 1 : 0;
   }

@@ -22,6 +22,7 @@ record RunModel(
     long events,
     String earlierOutput,
     List<StepState> steps,
+    Map<Integer, String> trackNames,
     List<String> sentences,
     List<Object> details,
     List<Places.Place> places,
@@ -40,13 +41,14 @@ record RunModel(
   /**
    * A step, and the state just after it.
    *
+   * @param track a key of {@link RunModel#trackNames}: the thread or task
    * @param event in {@link RunModel#details}: the trace's event, or the outcome
    * @param pad the place of the event's landing pad
    * @param records a version in {@link RunModel#records}
    */
   record StepState(
       long number,
-      int thread,
+      int track,
       String kind,
       Phases.Phase phase,
       int sentence,
@@ -65,8 +67,10 @@ record RunModel(
    *
    * @param frames a version in {@link RunModel#frames}
    * @param suspended whether its thread has gone on to another stack, as it does from a fiber
+   * @param owner the task or handler that runs on it; empty for a thread's or a fiber's
    */
-  record Stack(long base, int thread, int frames, boolean running, boolean suspended) {}
+  record Stack(
+      long base, int thread, int frames, boolean running, boolean suspended, String owner) {}
 
   record Frame(
       int place, long pc, long cfa, long sp, long slot, long value, List<Note.Saved> saved) {}

@@ -22,6 +22,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Reads a trace, and keeps the state at each step of a range. */
 final class RunModelBuilder {
@@ -49,6 +52,7 @@ final class RunModelBuilder {
   private final Pool<String> sentences = new Pool<>();
   private final Pool<Object> details = new Pool<>();
   private final List<RunModel.StepState> steps = new ArrayList<>();
+  private final Set<Integer> tracks = new TreeSet<>();
   private String earlierOutput = "";
   private int wordsNow = Pool.NONE;
   private int textNow = Pool.NONE;
@@ -87,6 +91,7 @@ final class RunModelBuilder {
         trace.lastEvent(),
         earlierOutput,
         steps,
+        tracks.stream().collect(Collectors.toMap(track -> track, state::trackName)),
         sentences.values(),
         details.values(),
         places.all(),
@@ -149,7 +154,7 @@ final class RunModelBuilder {
           event instanceof MachineEvent.Output output
               ? new MachineEvent.Output(output.stream(), tail(output.bytes()))
               : event;
-      add(step.number(), step.thread(), step.kind(), phase, sentence(event), shown);
+      add(step.number(), state.trackOf(step), step.kind(), phase, sentence(event), shown);
     } else if (event instanceof MachineEvent.Output output) {
       earlierOutput = tail(earlierOutput + output.bytes());
     }
@@ -162,7 +167,7 @@ final class RunModelBuilder {
     }
     add(
         trace.lastEvent() + 1,
-        state.runningThread(),
+        state.runningTrack(),
         RunModel.END,
         Phases.Phase.RUNNING,
         sentence,
@@ -170,13 +175,14 @@ final class RunModelBuilder {
   }
 
   private void add(
-      long number, int thread, String kind, Phases.Phase phase, String sentence, Object what) {
+      long number, int track, String kind, Phases.Phase phase, String sentence, Object what) {
+    tracks.add(track);
     Optional<Event> event = what instanceof Event e ? Optional.of(e) : Optional.empty();
     long pc = what instanceof Outcome.Killed e ? e.pc() : event.map(EventFields::pc).orElse(0L);
     steps.add(
         new RunModel.StepState(
             number,
-            thread,
+            track,
             kind,
             phase,
             sentences.add(sentence),

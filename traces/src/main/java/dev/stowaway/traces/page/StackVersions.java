@@ -51,7 +51,13 @@ final class StackVersions {
       others += running ? 0 : 1;
       if (running || others <= MAX_OTHERS) {
         shown.add(
-            new RunModel.Stack(stack.base(), stack.thread(), version(stack), running, !current));
+            new RunModel.Stack(
+                stack.base(),
+                stack.thread(),
+                version(stack),
+                running,
+                !current,
+                state.ownerOf(stack).orElse("")));
       }
     }
     leftOut = Math.max(0, others - MAX_OTHERS);

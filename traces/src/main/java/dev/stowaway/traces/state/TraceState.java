@@ -4,6 +4,7 @@ import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.abi.isa.CortexMException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.traces.format.Entry;
 import dev.stowaway.traces.format.Note;
@@ -43,6 +44,9 @@ public final class TraceState {
   private final Exceptions exceptions = new Exceptions();
   private List<Note.Word> borrowed = List.of();
   private int runningThread = 1;
+  private final Map<Long, String> owners = new HashMap<>();
+  private int runningTask;
+  private boolean hasTasks;
 
   public void apply(Entry entry) {
     if (entry instanceof Note.Code note) {
@@ -56,6 +60,7 @@ public final class TraceState {
       exceptions.apply(step.event());
       applyToMachine(step.event());
       applyToRecords(step.event());
+      stackOf(step.thread()).ifPresent(this::findOwner);
     }
   }
 
@@ -72,7 +77,29 @@ public final class TraceState {
     return runningThread;
   }
 
-  /** The stacks of the threads, and those of suspended fibers that hold a record. */
+  /**
+   * The track of the step that was applied last. Each thread and each task has one, and a handler
+   * shares that of what it interrupted. Firmware has only thread 1, so its tasks follow that.
+   */
+  public int trackOf(Step step) {
+    return step.thread() + runningTask;
+  }
+
+  public int runningTrack() {
+    return runningThread + runningTask;
+  }
+
+  /** As in "thread 2" or "task 1". Thread 1 is task 0 from the first task switch on. */
+  public String trackName(int track) {
+    return hasTasks ? "task " + (track - 1) : "thread " + track;
+  }
+
+  /** Who runs on a stack of firmware, as in "Task 1". Empty for a thread's or a fiber's. */
+  public Optional<String> ownerOf(Stack stack) {
+    return Optional.ofNullable(owners.get(stack.base()));
+  }
+
+  /** The stacks of the threads and tasks, and those of suspended fibers that hold a record. */
   public List<Stack> stacks() {
     return stacks.values().stream().map(TraceState::view).toList();
   }
@@ -118,6 +145,7 @@ public final class TraceState {
     }
     if (change.depth() <= 0) {
       stacks.remove(change.base());
+      owners.remove(change.base());
       return;
     }
     List<Note.Frame> frames = old == null ? new ArrayList<>() : old.frames();
@@ -142,6 +170,23 @@ public final class TraceState {
       text.remove(unload.object());
     } else if (event instanceof MachineEvent.ThreadSwitch change) {
       runningThread = change.to();
+    } else if (event instanceof MachineEvent.TaskSwitch change) {
+      if (!hasTasks) {
+        stacks.values().forEach(stack -> owners.putIfAbsent(stack.base(), "Task " + change.from()));
+      }
+      runningTask = change.to();
+      hasTasks = true;
+      // A new task may have the stack of one that has ended.
+      stackOf(runningThread).ifPresent(stack -> owners.remove(stack.base()));
+    }
+  }
+
+  /** The name is kept, since a record may later take the place of a handler's EXC_RETURN. */
+  private void findOwner(Stack stack) {
+    if (!stack.frames().isEmpty() && CortexMException.isReturn(stack.frames().get(0).value())) {
+      owners.put(stack.base(), "Interrupt handler");
+    } else if (hasTasks) {
+      owners.computeIfAbsent(stack.base(), base -> "Task " + runningTask);
     }
   }
 

@@ -24,7 +24,7 @@ class Run {
     }
     this.sources = new Map(Object.entries(reel.sources));
     this.mask = BigInt(reel.addressMask);
-    this.threads = [...new Set(this.steps.map(step => step.thread))];
+    this.tracks = [...new Set(this.steps.map(step => step.track))];
     this.writes = this.decodeOutput();
     this.searches = this.indexSearches();
     this.arena = this.findArena();

@@ -35,14 +35,14 @@ function fold(snapshot, frames, view) {
 }
 
 function stackTitle(stack) {
-  if (stack.suspended) return el('h3', 'Another stack ', el('small', `left by thread ${stack.thread}`));
-  return el('h3', `Thread ${stack.thread} `, el('small', stack.running ? '▶ running' : 'not running'));
+  if (stack.suspended && !stack.owner) return el('h3', 'Another stack ', el('small', `left by thread ${stack.thread}`));
+  return el('h3', `${stack.owner || `Thread ${stack.thread}`} `, el('small', stack.running ? '▶ running' : 'not running'));
 }
 
 /** A stack that is not running shows only its records, and has one fold, beside its title. */
 function drawStack(snapshot, stack, painter, view) {
   const shown = unfolded(snapshot, stack, view);
-  const title = (snapshot.stacks.length > 1 || snapshot.run.threads.length > 1 || !stack.running) && stackTitle(stack);
+  const title = (snapshot.stacks.length > 1 || snapshot.run.tracks.length > 1 || !stack.running) && stackTitle(stack);
   const element = marked(el('div.stack', title), 'idle', !stack.running);
   let hidden = [];
   const endFold = parent => {

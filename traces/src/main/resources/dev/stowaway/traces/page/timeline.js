@@ -1,4 +1,4 @@
-// The timeline: a lane for each thread, with its phases and its throws, stashes and restores. A long
+// The timeline: a lane for each thread or task, with its phases and its throws, stashes and restores. A long
 // run is shown a stretch at a time, so that the marks stay apart; the slider covers all of it.
 'use strict';
 
@@ -51,17 +51,17 @@ class Timeline {
 
   /** The number of lanes never changes. Threads that are too many for them share the last. */
   lanes({run, side, indexes}) {
-    const room = Math.min(run.threads.length, this.tracks.length > 1 ? 3 : 4);
+    const room = Math.min(run.tracks.length, this.tracks.length > 1 ? 3 : 4);
     const stepAt = position => run.steps[indexes[position]];
     const positions = Array.from({length: this.end - this.start}, (_, offset) => this.start + offset);
-    const active = [...new Set(positions.map(position => stepAt(position).thread))];
-    const threads = [...new Set([...active, ...run.threads])].slice(0, Math.max(room, active.length)).sort((a, b) => a - b);
+    const active = [...new Set(positions.map(position => stepAt(position).track))];
+    const threads = [...new Set([...active, ...run.tracks])].slice(0, Math.max(room, active.length)).sort((a, b) => a - b);
     return threads.slice(0, room).map((thread, lane) => {
       const shared = lane === room - 1 && threads.length > room;
-      const own = positions.filter(p => shared ? stepAt(p).thread >= thread : stepAt(p).thread === thread);
+      const own = positions.filter(p => shared ? stepAt(p).track >= thread : stepAt(p).track === thread);
       const marks = own.filter(p => MARKS.has(stepAt(p).kind) && indexes[p] !== indexes[p - 1])
         .map(p => this.place(el('b.mark', MARKS.get(stepAt(p).kind)), p, p + 1));
-      return {name: `${side} ${shared ? 'others' : `thread ${thread}`}`, element: el('div.lane', ...this.spans(own, stepAt), ...marks)};
+      return {name: `${side} ${shared ? 'others' : run.trackNames[thread]}`, element: el('div.lane', ...this.spans(own, stepAt), ...marks)};
     });
   }
 

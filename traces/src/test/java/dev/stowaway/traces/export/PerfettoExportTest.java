@@ -85,7 +85,7 @@ class PerfettoExportTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"end-cleanup", "fibers", "rethrow", "threads", "two-exceptions"})
+  @ValueSource(strings = {"end-cleanup", "fibers", "rethrow", "tasks", "threads", "two-exceptions"})
   void everyCutOfARealTraceKeepsTheFormatsRules(String lesson) throws IOException {
     List<String> lines =
         Files.readAllLines(Path.of("src/test/resources/reference", lesson + ".jsonl"));
