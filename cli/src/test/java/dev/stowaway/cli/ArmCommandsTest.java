@@ -26,8 +26,12 @@ class ArmCommandsTest {
 
   @Test
   void exploreFindsTheEpilogueThatEhabiDoesNotDescribe() {
-    Invocation explore = Invocation.of("explore", "--isa", "arm", "--signals", "lesson:tail-call");
+    Invocation explore =
+        Invocation.of(
+            "explore", "--isa", "arm", "--signals", "--set", "scan-stack=off", "lesson:tail-call");
 
+    assertThat(Invocation.of("explore", "--isa", "arm", "--signals", "lesson:tail-call").status())
+        .isZero();
     assertThat(explore.status()).isOne();
     assertThat(explore.out()).contains("in try_send(bool)", "finds none current");
   }

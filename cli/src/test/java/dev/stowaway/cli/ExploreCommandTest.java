@@ -127,7 +127,7 @@ class ExploreCommandTest {
   @Test
   void refusesBadOptions() {
     Invocation.of("explore", "--bound=-1", PROGRAM).assertSaysOnly(2, "a bound cannot be -1");
-    Invocation.of("explore", "--signals", "--scheme", "stock", PROGRAM).assertSaysOnly(2, "stock");
+    
   }
 
   private static String token(Invocation explore) {

@@ -109,7 +109,7 @@ class LimitsTest {
             List.of("replay", "--verify", trace),
             List.of("diff", trace, trace),
             List.of("export", trace, "-o", out),
-            List.of("explain", trace, trace, "-o", out))) {
+            List.of("explain", trace, trace, "-o", folder.resolve("page")))) {
       Invocation.of(command.toArray()).assertSaysOnly(2, "8 MiB", "raise --max-trace-line");
       Object[] raised = Stream.concat(command.stream(), Stream.of("--max-trace-line=9M")).toArray();
       assertThat(Invocation.of(raised).status()).as("%s", command).isZero();

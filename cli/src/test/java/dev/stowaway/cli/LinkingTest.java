@@ -72,11 +72,11 @@ class LinkingTest {
   }
 
   @Test
-  void aHandlerOfAStrippedPrivateRuntimeIsNotSkippedInSilence() throws Exception {
+  void aHandlerOfAStrippedPrivateRuntimeIsReachedByItsOwnPersonality() throws Exception {
     link("libguard.so", "guard.cpp -shared -fPIC -static-libstdc++ -Wl,--exclude-libs,ALL -s");
     Path program = link("main", "main.cpp -L. -lguard");
 
-    Invocation.of("run", program).assertSaysOnly(125, "libguard.so", "no symbols to intercept");
+    assertThat(Invocation.of("run", program)).isEqualTo(CAUGHT);
     assertThat(Invocation.of("run", "--scheme", "stock", program)).isEqualTo(CAUGHT);
   }
 

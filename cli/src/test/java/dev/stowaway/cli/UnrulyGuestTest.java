@@ -34,7 +34,7 @@ class UnrulyGuestTest {
   @ParameterizedTest
   @EnumSource(names = {"ARM64", "X86_64", "ARM"})
   void soDoRecordsAndTypesThatWereTamperedWith(Target target) {
-    assertEnds(target, "forged-record", 134, "warning", "damages the stack", "SIGABRT");
+    assertEnds(target, "forged-record", 125, "cannot be decided", "damages the stack");
     assertEnds(target, "wild-record", 139, "SIGSEGV", "in __cxa_rethrow, accessing 0x41");
     assertEnds(target, "cyclic-records", 125, "its records form a cycle");
     assertEnds(target, "cyclic-type", 125, "the type_info at", "is cyclic");
@@ -53,7 +53,7 @@ class UnrulyGuestTest {
     Path program = Files.copy(Unruly.dynamic(), granted.resolve("program"));
     Path outside = Files.writeString(folder.resolve("outside"), "private");
     Path beside = Files.writeString(granted.resolve("beside"), "private");
-    Files.createSymbolicLink(granted.resolve("link"), outside);
+    Files.createSymbolicLink(granted.resolve("link.h"), outside);
     Files.createSymbolicLink(granted.resolve("up"), folder);
 
     for (Object path :
@@ -76,18 +76,18 @@ class UnrulyGuestTest {
   @Test
   void debugInformationBringsNoPrivateFileIntoATraceOrAPage() throws IOException {
     Path sources = Files.createDirectory(folder.resolve("sources"));
-    Path secret = Files.writeString(folder.resolve("secret"), "private words\n");
-    Files.createSymbolicLink(sources.resolve("link"), secret);
+    Path secret = Files.writeString(folder.resolve("secret.h"), "private words\n");
+    Files.createSymbolicLink(sources.resolve("link.h"), secret);
     Path source =
         Files.writeString(
             sources.resolve("p.cpp"),
             """
             // flags: -O0
-            #line 1 "%1$s/secret"
+            #line 1 "%1$s/secret.h"
             void first() { throw 0; }
-            #line 1 "%1$s/sources/../secret"
+            #line 1 "%1$s/sources/../secret.h"
             void second() { first(); }
-            #line 1 "%1$s/sources/link"
+            #line 1 "%1$s/sources/link.h"
             int main() { try { second(); } catch (int) {} }
             """
                 .formatted(folder));

@@ -3,18 +3,22 @@ package dev.stowaway.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.programs.compile.CompilerDriver;
 import dev.stowaway.programs.compile.ReferenceRun;
 import dev.stowaway.programs.corpus.Matrix;
 import dev.stowaway.programs.host.Execution;
 import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.observe.AbiListener;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.RuntimeCounts;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -43,6 +47,35 @@ class CorpusRunTest {
           "uncaught_aborts",
           "verbose_terminate");
 
+  /**
+   * The landing pads that the runtime says it has entered, and those that the observer has seen.
+   */
+  private static final class Landings implements Instrument, AbiListener {
+    final Set<Long> reported = new HashSet<>();
+    final Set<Long> observed = new HashSet<>();
+
+    @Override
+    public EventSink events() {
+      return event -> note(event, reported);
+    }
+
+    @Override
+    public void started(Run run) {
+      run.runtime().observer().listen(this);
+    }
+
+    @Override
+    public void event(UnwindEvent event) {
+      note(event, observed);
+    }
+
+    private static void note(Event event, Set<Long> pads) {
+      if (event instanceof UnwindEvent.Landing landing) {
+        pads.add(landing.landingPad() ^ landing.cfa() << 24);
+      }
+    }
+  }
+
   static Stream<Matrix.Case> withinLimits() {
     return Matrix.selected().stream().filter(c -> c.program().directives().limit().isEmpty());
   }
@@ -57,14 +90,22 @@ class CorpusRunTest {
   @MethodSource("withinLimits")
   void raSlotGivesTheExpectedResultWithNoThreadLocalAccess(Matrix.Case each) {
     Monitor monitor = new Monitor();
+    Landings landings = new Landings();
 
-    Captured run = Captured.run(each.program(), each.build(), "ra-slot", monitor);
+    Captured run = Captured.run(each.program(), each.build(), "ra-slot", monitor, landings);
 
     assertThat(run.seen())
         .as("%s: %s", each, run)
         .isEqualTo(each.program().expectation().orElseThrow());
     assertThat(run.warnings()).as("%s", each).isEmpty();
     assertThat(monitor.violations()).as("%s", each).isEmpty();
+    assertThat(monitor.undecided()).as("%s", each).isEmpty();
+    // Its other language has no table of landing pads for the observer to read.
+    if (!each.program().name().equals("own_personality")) {
+      assertThat(landings.observed)
+          .as("%s", each)
+          .containsExactlyInAnyOrderElementsOf(landings.reported);
+    }
     RuntimeCounts counts = run.statistics();
     assertThat(counts.threadLocalAccesses()).as("%s", each).isZero();
     if (!ABANDON_RECORDS.contains(each.program().name())) {
@@ -81,7 +122,15 @@ class CorpusRunTest {
         ReferenceRun.run(
             new CompilerDriver().compile(program, each.build()), each.build(), program.stdin());
 
-    Captured run = Captured.run(program, each.build(), "stock");
+    Monitor monitor = new Monitor();
+
+    Captured run = Captured.run(program, each.build(), "stock", monitor);
+
+    // libgcc for ARM aborts on throw_from_sigsegv before it has given any answer.
+    boolean breaks = program.directives().stockDiffers() && !program.name().startsWith("throw_");
+    assertThat(monitor.violations().isEmpty())
+        .as("%s: %s", each, monitor.violations())
+        .isEqualTo(!breaks);
 
     if (program.directives().stockDiffers()) {
       // The wrong answer may come from freed memory, so it need not be the same wrong answer.

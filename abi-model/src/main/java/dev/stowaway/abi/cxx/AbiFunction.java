@@ -62,6 +62,7 @@ public enum AbiFunction {
   CXX_PERSONALITY(Level.CXX, "__gxx_personality_v0"),
   ALLOCATE_EXCEPTION(Level.CXX, "__cxa_allocate_exception"),
   FREE_EXCEPTION(Level.CXX, "__cxa_free_exception"),
+  INIT_PRIMARY_EXCEPTION(Level.CXX, "__cxa_init_primary_exception"),
   THROW(Level.CXX, "__cxa_throw"),
   RETHROW(Level.CXX, "__cxa_rethrow"),
   BEGIN_CLEANUP(Level.CXX, "__cxa_begin_cleanup"),

@@ -33,6 +33,11 @@ public record FrameDescription(
     return new FrameDescription(function, row, false, Optional.empty(), Optional.empty());
   }
 
+  /** A frame of which nothing is known but a row. */
+  public static FrameDescription of(UnwindRow row) {
+    return new FrameDescription(row.range(), row, false, Optional.empty(), Optional.empty());
+  }
+
   public FrameDescription withRow(UnwindRow other) {
     return new FrameDescription(function, other, signalFrame, personality, lsda);
   }

@@ -8,6 +8,12 @@ public record FunctionEntry(Guest guest) {
     return guest.registers().get(guest.isa().calls().arguments().get(index));
   }
 
+  /** The stack pointer with which the function returns. */
+  public long cfa() {
+    int pushed = guest.isa().calls().linkRegister().isPresent() ? 0 : guest.isa().wordSize();
+    return guest.registers().get(stackPointer()) + pushed;
+  }
+
   /** Without its signature. */
   public long returnAddress() {
     OptionalInt link = guest.isa().calls().linkRegister();

@@ -54,6 +54,14 @@ public interface Guest {
   /** Runs a handler each time before the instruction at an address, which runs unless it jumps. */
   void observe(long address, Runnable handler);
 
+  /**
+   * Runs a listener each time that the instruction at an address is about to run, or to be
+   * intercepted. It may only look, and changes neither the guest's time nor its schedule.
+   *
+   * @return what ends the listening
+   */
+  Runnable listenAt(long address, Runnable listener);
+
   /** Observes those of some functions that an object defines; aliases of one only once. */
   default void observe(LoadedObject object, List<String> functions, Runnable handler) {
     functions.stream()

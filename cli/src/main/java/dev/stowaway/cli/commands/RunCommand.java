@@ -95,9 +95,7 @@ final class RunCommand implements Callable<Integer> {
 
     List<Instrument> instruments = new ArrayList<>();
     Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe()));
-    if (monitored && choice.runsInGuest()) {
-      console.say("--monitor watches the Java runtime, so under stock it checks nothing");
-    } else if (monitored || schedule.isPresent()) {
+    if (monitored || schedule.isPresent()) {
       instruments.add(monitor);
     }
     RunSummary result;

@@ -5,15 +5,14 @@ import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.abi.memory.Memory;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.HotPages;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
-import dev.stowaway.emulator.unicorn.AccessHooks;
 import dev.stowaway.emulator.unicorn.Engine;
+import dev.stowaway.emulator.unicorn.GuestHooks;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -107,8 +106,10 @@ public abstract class Cpu {
       counter.stoppedAt(codePointer());
     }
     return switch (exit) {
-      case PAUSED -> Stop.PAUSED;
+      // Unicorn stops at its end address, which is 0, without trying to fetch from there.
+      case PAUSED -> registers.pc() == 0 ? Stop.BAD_JUMP : Stop.PAUSED;
       case WATCHED -> Stop.WATCHED;
+      case REQUESTED -> Stop.REQUESTED;
       case SYSCALL_INSTRUCTION -> Stop.SYSTEM_CALL;
       case BAD_ACCESS -> Stop.BAD_ACCESS;
       case BAD_FETCH -> registers.pc() == faultAddress() ? Stop.BAD_JUMP : Stop.BAD_ACCESS;
@@ -136,36 +137,64 @@ public abstract class Cpu {
 
   /** Stops with {@link Stop#WATCHED} each time before the instruction at an address. */
   public final void watch(long address) {
+    enableCodeHooks();
+    engine.hooks().breakAt(address);
+  }
+
+  /** Runs a listener each time before the instruction at an address, without stopping. */
+  public final void listenAt(long address, Runnable listener) {
+    enableCodeHooks();
+    engine.hooks().listenAt(address, () -> whileRunning(listener));
+  }
+
+  public final void stopListeningAt(long address) {
+    engine.hooks().stopListeningAt(address);
+  }
+
+  /**
+   * Runs a listener before each store to a range, and before each load if wanted. The first call of
+   * a run must come while the CPU is stopped.
+   */
+  public final void listenOn(
+      AddressRange range, boolean loads, GuestHooks.AccessListener listener) {
+    enableCodeHooks();
+    if (engine.hooks().enableAccesses()) {
+      dropAllTranslations();
+    }
+    engine
+        .hooks()
+        .listenOn(
+            range,
+            loads,
+            (address, size, stored) -> whileRunning(() -> listener.before(address, size, stored)));
+  }
+
+  /** Lets a listener end the run of the CPU with {@link Stop#REQUESTED}. */
+  public final void stopAfterInstruction() {
+    engine.hooks().stopAfter(registers.pc());
+  }
+
+  /** Must first be called while the CPU is stopped, if a listener is to add hooks. */
+  public final void enableCodeHooks() {
     // Once there is any code hook, Unicorn keeps the PC exact only under a hook on all code.
     enablePreciseFaults();
-    if (engine.watch(address)) {
-      space.dropTranslations(address, address + 1);
+    if (engine.hooks().enableCode()) {
+      dropAllTranslations();
+    }
+  }
+
+  /** The registers that a listener has read are out of date as soon as the CPU goes on. */
+  private void whileRunning(Runnable listener) {
+    try {
+      listener.run();
+    } finally {
+      registers.invalidate();
     }
   }
 
   /** Lets the next run execute the watched instruction at the PC without stopping. */
   public final void stepOverWatch() {
-    engine.stepOver(registers.pc());
-  }
-
-  /** Lets a handler carry out the loads and stores of a mapped page, and see exact registers. */
-  public final void handleAccesses(long page, Memory handler) {
-    enablePreciseFaults();
-    AccessHooks.Listener listener =
-        (address, size, stored) -> {
-          try {
-            if (stored.isPresent()) {
-              handler.write(address, size, stored.getAsLong());
-            } else {
-              memory.write(address, size, handler.read(address, size));
-            }
-          } finally {
-            registers.invalidate();
-          }
-        };
-    if (engine.accessHooks().listen(page, listener)) {
-      dropAllTranslations();
-    }
+    engine.hooks().stepOver(registers.pc());
   }
 
   public final void countInstructions() {

@@ -10,6 +10,8 @@ public enum Stop {
   TRAP,
   /** The PC is at an instruction given to {@link Cpu#watch}. */
   WATCHED,
+  /** A listener has called {@link Cpu#stopAfterInstruction}. */
+  REQUESTED,
   /** The PC is at a read of the cycle counter, for {@link Cpu#supplyCounter} to carry out. */
   COUNTER_READ,
   /** The PC is just past an instruction that the engine lacks and Java has emulated. */

@@ -153,7 +153,7 @@ public final class Kernel implements Platform {
       case BREAKPOINT -> fault(SignalInfo.fault(SignalInfo.SIGTRAP, pc));
       case DIVIDE_ERROR -> fault(SignalInfo.fault(SignalInfo.SIGFPE, pc));
       case UNKNOWN_INSTRUCTION -> throw cpu.unknownInstruction(process.objects.code());
-      case WATCHED -> throw new IllegalArgumentException("a watch is not the kernel's business");
+      case WATCHED, REQUESTED -> throw new IllegalArgumentException(stop + " is not the kernel's business");
     }
   }
 

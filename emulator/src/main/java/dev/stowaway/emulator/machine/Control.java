@@ -1,10 +1,14 @@
 package dev.stowaway.emulator.machine;
 
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.platform.Controller;
 import dev.stowaway.emulator.platform.Platform;
 import dev.stowaway.emulator.platform.SignalControl;
 import dev.stowaway.emulator.platform.ThreadScheduler;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a {@link Controller} can do to the running thread. */
 public final class Control implements SignalControl {
@@ -12,7 +16,17 @@ public final class Control implements SignalControl {
   private final SignalControl signals;
   private final SuspendedCalls suspendedCalls;
 
-  Control(Platform platform, Controller controller, SuspendedCalls suspendedCalls) {
+  private final Cpu cpu;
+  private @Nullable Runnable requested;
+
+  /** Is told of an access to memory, in the middle of the instruction that makes it. */
+  @FunctionalInterface
+  public interface MemoryListener {
+    void accessed(long address, boolean isStore);
+  }
+
+  Control(Platform platform, Cpu cpu, Controller controller, SuspendedCalls suspendedCalls) {
+    this.cpu = cpu;
     this.platform = platform;
     this.signals = platform.controlWith(controller);
     this.suspendedCalls = suspendedCalls;
@@ -25,6 +39,35 @@ public final class Control implements SignalControl {
 
   public void preempt() {
     platform.scheduler().ifPresent(ThreadScheduler::preempt);
+  }
+
+  /** Reports the stores to a range, and its loads if wanted, from now on. */
+  public void listenOn(AddressRange range, boolean loads, MemoryListener listener) {
+    cpu.listenOn(
+        range, loads, (address, size, stored) -> listener.accessed(address, stored.isPresent()));
+  }
+
+  /**
+   * Lets a listener, which runs in the middle of guest code, preempt or signal the thread as soon
+   * as its present instruction is over.
+   */
+  public void afterInstruction(Runnable interruption) {
+    requested = interruption;
+    cpu.stopAfterInstruction();
+  }
+
+  /** Whether such an interruption has yet to happen. */
+  public boolean isStopping() {
+    return requested != null;
+  }
+
+  /** The CPU has stopped, for the interruption or for an instruction that traps by itself. */
+  void stopped(Stop stop) {
+    Runnable interruption = requested;
+    requested = null;
+    if (interruption != null && stop == Stop.REQUESTED) {
+      interruption.run();
+    }
   }
 
   public void yieldCpu() {

@@ -52,6 +52,7 @@ public final class Machine implements AutoCloseable {
   private final SuspendedCalls suspendedCalls;
   private final IntPredicate hasSuspendedCall;
   private @Nullable Controller controller;
+  private @Nullable Control control;
   private boolean started;
   private boolean closed;
 
@@ -141,7 +142,9 @@ public final class Machine implements AutoCloseable {
         guest.runObservers();
         stop = runCpu();
       }
-      if (guest.handle(stop)) {
+      if (stop == Stop.REQUESTED) {
+        platform.chargeTrap();
+      } else if (guest.handle(stop)) {
         if (controller != null) {
           controller.afterHandler();
         }
@@ -156,7 +159,11 @@ public final class Machine implements AutoCloseable {
 
   private Stop runCpu() {
     boolean sameInEveryRun = controller != null && !controller.hadChoice();
-    return hardware.run(platform.budget(), sameInEveryRun && !platform.hasDevices());
+    Stop stop = hardware.run(platform.budget(), sameInEveryRun && !platform.hasDevices());
+    if (control != null) {
+      control.stopped(stop);
+    }
+    return stop;
   }
 
   /** Ends the run soon, with {@link Outcome.LimitReached}. May be called from any thread. */
@@ -205,7 +212,8 @@ public final class Machine implements AutoCloseable {
   /** Lets a controller choose the threads and slices, and stop a thread at any step. */
   public Control controlWith(Controller newController) {
     controller = newController;
-    return new Control(platform, newController, suspendedCalls);
+    control = new Control(platform, cpu, newController, suspendedCalls);
+    return control;
   }
 
   /** See {@link ThreadScheduler#markProgress}. */

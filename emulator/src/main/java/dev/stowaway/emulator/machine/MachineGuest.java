@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.machine;
 
+import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.AddressTable;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 
 /** The view of the machine that an exception runtime written in Java gets. */
 final class MachineGuest implements Guest {
@@ -30,6 +32,7 @@ final class MachineGuest implements Guest {
   private final Platform platform;
   private final AddressTable<Runnable> intercepts = new AddressTable<>();
   private final AddressTable<List<Runnable>> observers = new AddressTable<>();
+  private final AddressTable<List<Runnable>> listeners = new AddressTable<>();
   private final List<LongPredicate> badJumpHandlers = new ArrayList<>();
 
   MachineGuest(Cpu cpu, AddressSpace space, LoadedObjects objects, Platform platform) {
@@ -39,6 +42,7 @@ final class MachineGuest implements Guest {
     this.platform = platform;
     space.onUnmap(intercepts::removeIn);
     space.onUnmap(observers::removeIn);
+    space.onUnmap(listeners::removeIn);
   }
 
   /** Runs the handler that a stop is meant for, and returns whether there was one. */
@@ -46,6 +50,7 @@ final class MachineGuest implements Guest {
     if (stop == Stop.TRAP) {
       Runnable handler = intercepts.get(cpu.registers().pc());
       if (handler != null) {
+        runListeners(cpu.registers().pc());
         handler.run();
         return true;
       }
@@ -103,8 +108,41 @@ final class MachineGuest implements Guest {
   @Override
   public long mapHandled(Memory handler) {
     long page = mapData(Pages.SIZE);
-    cpu.handleAccesses(page, handler);
+    cpu.listenOn(
+        new AddressRange(page, page + Pages.SIZE),
+        true,
+        (address, size, stored) ->
+            stored.ifPresentOrElse(
+                value -> handler.write(address, size, value),
+                () -> space.memory().write(address, size, handler.read(address, size))));
     return page;
+  }
+
+  @Override
+  public Runnable listenAt(long address, Runnable listener) {
+    cpu.enableCodeHooks();
+    List<Runnable> present = listenersAt(address);
+    // An intercepted instruction stops the CPU anyway, and a hook would slow all the others.
+    if (present.isEmpty() && intercepts.get(address) == null) {
+      cpu.listenAt(address, () -> runListeners(address));
+    }
+    listeners.put(address, Stream.concat(present.stream(), Stream.of(listener)).toList());
+    return () -> {
+      List<Runnable> others =
+          listenersAt(address).stream().filter(each -> !each.equals(listener)).toList();
+      listeners.put(address, others);
+      if (others.isEmpty()) {
+        cpu.stopListeningAt(address);
+      }
+    };
+  }
+
+  private void runListeners(long address) {
+    listenersAt(address).forEach(Runnable::run);
+  }
+
+  private List<Runnable> listenersAt(long address) {
+    return Objects.requireNonNullElse(listeners.get(address), List.of());
   }
 
   @Override

@@ -64,7 +64,8 @@ final class WarmHardware extends Hardware {
 
   private Stop record(PageChanges changes, long budget) {
     Stop stop = cpu.run(budget);
-    if (REPEATABLE.contains(stop)) {
+    // A listener would not hear an interval that is played back.
+    if (REPEATABLE.contains(stop) && !engine.hooks().wereHeard()) {
       start.add(new Interval(changes.take(), keepState(), stop));
     } else {
       stopReplaying();

@@ -1,7 +1,6 @@
 package dev.stowaway.emulator.unicorn;
 
 import com.github.unidbg.arm.backend.unicorn.BlockHook;
-import com.github.unidbg.arm.backend.unicorn.CodeHook;
 import com.github.unidbg.arm.backend.unicorn.EventMemHook;
 import com.github.unidbg.arm.backend.unicorn.InterruptHook;
 import com.github.unidbg.arm.backend.unicorn.Unicorn;
@@ -116,12 +115,6 @@ public class BindingEngine extends Engine {
   @Override
   public void dropTranslations(long start, long end) {
     unicorn.removeJitCodeCache(start, end);
-  }
-
-  @Override
-  void hookInstruction(long address) {
-    CodeHook hook = (u, at, size, user) -> onWatchedInstruction(at);
-    unicorn.hook_add_new(hook, address, address, null);
   }
 
   @Override

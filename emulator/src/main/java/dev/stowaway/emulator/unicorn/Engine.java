@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import unicorn.UnicornConst;
 
 /**
- * One instance of Unicorn. Hooks only record why the CPU must stop, so all real work is done
+ * One instance of Unicorn. Its own hooks only record why the CPU must stop, so the machine works
  * outside {@code emu_start}. Register ids are Unicorn's. Only {@link #stop} is thread-safe.
  */
 public abstract class Engine implements AutoCloseable {
@@ -20,8 +20,10 @@ public abstract class Engine implements AutoCloseable {
     INVALID_INSTRUCTION,
     BAD_ACCESS,
     BAD_FETCH,
-    /** The next instruction is one given to {@link #watch}. */
-    WATCHED
+    /** The next instruction is one given to {@link GuestHooks#breakAt}. */
+    WATCHED,
+    /** A listener has called {@link GuestHooks#stopAfter}. */
+    REQUESTED
   }
 
   /** Is called at the start of each basic block. */
@@ -35,26 +37,19 @@ public abstract class Engine implements AutoCloseable {
 
   static final int PAGE_SIZE = 4096;
 
-  private static final long NOWHERE = -1;
-
   /** The {@code uc_engine *}. */
   final long uc;
 
   final NativeLibrary library;
   final long contextSize;
   private final StoreCheck storeCheck;
-  private final AccessHooks accessHooks = new AccessHooks(this);
+  private final GuestHooks hooks = new GuestHooks(this);
   private final Set<Long> contexts = new HashSet<>();
   private final Set<Long> keptContexts = new HashSet<>();
 
-  /** The addresses that have a hook. Hooks are never removed, so later runs reuse them. */
-  private final Set<Long> hooked = new HashSet<>();
-
-  private final Set<Long> watched = new HashSet<>();
   private @Nullable Runnable badAccessListener;
   private Exit exit = Exit.PAUSED;
   private long detail;
-  private long stepOver = NOWHERE;
 
   Engine(NativeLibrary library, long uc, String symbolSuffix, int tlbPageSize) {
     this.library = library;
@@ -67,28 +62,19 @@ public abstract class Engine implements AutoCloseable {
   /** Runs at most {@code budget} instructions, or with no limit if that is 0. */
   public final Exit run(long pc, long budget) {
     exit = Exit.PAUSED;
-    if (pc == NO_END) {
-      // Unicorn stops at its end address without a fetch, so a call of null would never fault.
-      exitWith(Exit.BAD_FETCH, pc);
-      return exit;
-    }
+    hooks.beforeRun();
     start(pc, budget);
-    accessHooks.rethrow();
+    hooks.afterRun();
     return exit;
   }
 
-  public final AccessHooks accessHooks() {
-    return accessHooks;
+  public final GuestHooks hooks() {
+    return hooks;
   }
 
   /** The number of the last interrupt, or the address of the last bad access or fetch. */
   public final long detail() {
     return detail;
-  }
-
-  /** Lets the watched instruction at which the CPU stopped run, once. */
-  public final void stepOver(long address) {
-    stepOver = address;
   }
 
   /** The listener runs in mid-instruction, before a failed load overwrites its register. */
@@ -114,16 +100,6 @@ public abstract class Engine implements AutoCloseable {
     keptContexts.add(context);
   }
 
-  /** Stops before an instruction. Returns true if its code must be translated again for that. */
-  public final boolean watch(long address) {
-    watched.add(address);
-    boolean isNew = hooked.add(address);
-    if (isNew) {
-      hookInstruction(address);
-    }
-    return isNew;
-  }
-
   /** Maps host memory into the guest. */
   public final void map(long address, long size, int protection, long hostAddress) {
     require(call("uc_mem_map_ptr", uc, address, size, protection, hostAddress));
@@ -147,9 +123,7 @@ public abstract class Engine implements AutoCloseable {
   public final void releaseRunState() {
     contexts.forEach(this::freeContext);
     contexts.clear();
-    watched.clear();
-    accessHooks.clear();
-    stepOver = NOWHERE;
+    hooks.clear();
   }
 
   @Override
@@ -196,14 +170,6 @@ public abstract class Engine implements AutoCloseable {
     stop();
   }
 
-  final void onWatchedInstruction(long address) {
-    if (address == stepOver) {
-      stepOver = NOWHERE;
-    } else if (watched.contains(address)) {
-      interrupted(Exit.WATCHED, 0);
-    }
-  }
-
   static void require(int error) {
     if (error != UnicornConst.UC_ERR_OK) {
       throw new IllegalStateException("Unicorn failed with error " + error);
@@ -215,8 +181,6 @@ public abstract class Engine implements AutoCloseable {
   }
 
   abstract void start(long pc, long budget);
-
-  abstract void hookInstruction(long address);
 
   abstract long saveToNewContext();
 

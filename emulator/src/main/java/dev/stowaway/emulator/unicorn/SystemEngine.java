@@ -45,9 +45,6 @@ public final class SystemEngine extends Engine {
   /** JNA frees the native side of a callback that Java no longer refers to. */
   private final List<Callback> callbacks = new ArrayList<>();
 
-  private final CodeCallback watchCallback =
-      (u, address, size, user) -> onWatchedInstruction(address);
-
   SystemEngine(int cpuModel) {
     super(LibUnicorn.load(), open(cpuModel), "x86_64", PAGE_SIZE);
     for (int i = 0; i < MAX_BATCH; i++) {
@@ -197,11 +194,6 @@ public final class SystemEngine extends Engine {
   @Override
   public void dropTranslations(long start, long end) {
     require(LibUnicorn.uc_ctl(uc, CTL_REMOVE_CACHE, start, end));
-  }
-
-  @Override
-  void hookInstruction(long address) {
-    hook(UnicornConst.UC_HOOK_CODE, watchCallback, address, address, NO_INSTRUCTION);
   }
 
   @Override

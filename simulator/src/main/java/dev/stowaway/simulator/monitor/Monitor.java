@@ -3,7 +3,8 @@ package dev.stowaway.simulator.monitor;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.simulator.observe.AbiCall;
+import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
@@ -13,13 +14,14 @@ import dev.stowaway.unwinder.record.AccessListener.Access;
 import dev.stowaway.unwinder.record.Operation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the {@link Invariant}s in one run. It keeps a model of its own, built from events and
- * accesses, and never asks the scheme anything. It does not change the run, and under {@code stock}
- * it has nothing to watch.
+ * Checks the {@link Invariant}s in one run. Those about exceptions rest on the {@link AbiObserver}
+ * alone, and so hold for any runtime. Those about records and borrowed words are a further layer,
+ * for the Java schemes. It does not change the run.
  *
  * <p>A call into the runtime may be suspended at any access while other threads, or a signal
  * handler on the same thread, make calls of their own.
@@ -67,6 +69,11 @@ public final class Monitor implements Instrument {
     return List.copyOf(violations);
   }
 
+  /** Why some answer could be neither accepted nor refused, if any could not. */
+  public Optional<String> undecided() {
+    return watch == null ? Optional.empty() : Optional.ofNullable(watch.undecided);
+  }
+
   /** Whether the run stopped in the middle of a call into the runtime. */
   public boolean endedInRuntime() {
     return watch != null && watch.calls.depth() > 0;
@@ -74,9 +81,7 @@ public final class Monitor implements Instrument {
 
   @Override
   public void started(Run run) {
-    if (run.runtime() instanceof JavaRuntime runtime) {
-      watch = new Watch(run, runtime);
-    }
+    watch = new Watch(run);
   }
 
   @Override
@@ -124,26 +129,31 @@ public final class Monitor implements Instrument {
   /** The rules of a run that has started, and the moment that they are looking at. */
   private final class Watch implements Rule.Reporter {
     private final Run run;
-    private final Calls calls;
-    private final Stashes stashes;
+    private final JavaCalls calls;
     private final List<Rule> rules = new ArrayList<>();
     private @Nullable Event event;
+    private @Nullable String undecided;
     private boolean ended;
 
-    Watch(Run run, JavaRuntime runtime) {
+    Watch(Run run) {
       this.run = run;
-      calls = new Calls(run.guest());
-      Lifetimes lifetimes = new Lifetimes(run, calls, this);
-      Writes writes = new Writes(run.guest(), runtime, calls, lifetimes, this);
-      stashes = new Stashes(run, runtime.arena(), calls, this);
-      Stacks stacks = new Stacks(run, stashes);
-      // Each rule may rely on those before it having seen the event.
-      rules.add(stashes);
-      rules.add(writes);
-      rules.add(lifetimes);
-      rules.add(new Handlers(run, runtime.arena(), calls, stacks, stashes, lifetimes, this));
-      run.interrupts().ifPresent(interrupts -> rules.add(interrupts.listen(new Ledger(run, this))));
-      Keys.of(run, runtime.arena(), calls, this).ifPresent(rules::add);
+      calls = new JavaCalls(run.guest());
+      AbiObserver observer = run.runtime().observer();
+      RightException answers =
+          new RightException(
+              observer, run.runtime().inspector(), this, reason -> undecided = reason);
+      observer.listen(answers);
+      observer.listen(new DestroyedOnce(this));
+      if (run.runtime() instanceof JavaRuntime runtime) {
+        // Each rule may rely on those before it having seen the event.
+        RestoredOnce stashes = new RestoredOnce(run, runtime.arena(), calls, this);
+        RecordUse records = new RecordUse(run, runtime.arena(), calls, stashes, answers, this);
+        observer.listen(records);
+        rules.addAll(List.of(stashes, new OwnMemory(run.guest(), runtime, calls, this), records));
+        PthreadKeys.of(run, runtime.arena(), calls, this).ifPresent(rules::add);
+      }
+      run.interrupts()
+          .ifPresent(interrupts -> rules.add(interrupts.listen(new WorkDelivery(run, this))));
       further.forEach(factory -> rules.add(factory.create(run, this)));
     }
 
@@ -153,20 +163,11 @@ public final class Monitor implements Instrument {
     }
 
     void event(Event next) {
-      boolean access =
-          next instanceof UnwindEvent.WriteGlobals
-              || (next instanceof UnwindEvent.Query && !calls.isAtEntry());
-      if (access) {
-        calls.enterAccess();
-      }
       event = next;
       for (Rule rule : rules) {
         rule.event(next);
       }
       event = null;
-      if (access) {
-        calls.leave();
-      }
     }
 
     void access(Access access, long address) {
@@ -193,11 +194,13 @@ public final class Monitor implements Instrument {
       if (violations.stream().anyMatch(each -> each.invariant().equals(invariant))) {
         return;
       }
-      boolean inCall = !ended && calls.depth() > 0;
-      long pc = inCall ? site(calls.current()) : run.guest().registers().pc();
+      // After a tail call the site is the call of the catching function, which is all that is left.
+      Optional<AbiCall> call = ended ? Optional.empty() : run.runtime().observer().latestCall();
+      long pc =
+          call.map(each -> run.guest().isa().withinCall(each.returnAddress()))
+              .orElse(run.guest().registers().pc());
       Violation violation =
-          new Violation(
-              invariant, detail, moment(inCall), run.guest().threadId(), Site.of(run, pc));
+          new Violation(invariant, detail, moment(call), run.guest().threadId(), Site.of(run, pc));
       violations.add(violation);
       if (windsDown) {
         run.machine().limitInstructions(BUDGET_AFTER_VIOLATION);
@@ -205,16 +208,14 @@ public final class Monitor implements Instrument {
       listener.accept(violation);
     }
 
-    /** After a tail call that is the call of the catching function, which is all that is left. */
-    private long site(Call call) {
-      return call.fromGuest ? run.guest().isa().withinCall(call.returnAddress) : call.entry;
-    }
-
-    private String moment(boolean inCall) {
+    private String moment(Optional<AbiCall> call) {
       if (event != null) {
         return Step.kindOf(event);
+      } else if (calls.depth() > 0 && !ended) {
+        return calls.current().operation.key();
       }
-      return inCall ? calls.current().operation.key() : "exit";
+      return call.map(each -> Operation.of(each.function()).key())
+          .orElse(ended ? "exit" : "release");
     }
   }
 }

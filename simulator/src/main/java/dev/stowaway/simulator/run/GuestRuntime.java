@@ -1,11 +1,15 @@
 package dev.stowaway.simulator.run;
 
+import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.unwinder.frames.StackInspector;
 import java.util.function.BooleanSupplier;
 
 /** The exception runtime on which a guest runs: ours, or its own. */
 public sealed interface GuestRuntime permits JavaRuntime, StockRuntime {
   StackInspector inspector();
+
+  /** Starts to watch at the first call, which must come before the run. */
+  AbiObserver observer();
 
   RuntimeCounts statistics();
 

@@ -2,7 +2,9 @@ package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.Limits;
+import dev.stowaway.abi.bytes.Lazy;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.unwinder.frames.StackInspector;
 import dev.stowaway.unwinder.hooks.ExceptionRuntime;
 import dev.stowaway.unwinder.hooks.InjectedHandler;
@@ -11,6 +13,7 @@ import dev.stowaway.unwinder.record.Arena;
 import dev.stowaway.unwinder.record.Meter;
 import dev.stowaway.unwinder.record.Observers;
 import dev.stowaway.unwinder.scheme.Scheme;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -21,6 +24,7 @@ public final class JavaRuntime implements GuestRuntime {
   private final Supplier<Scheme> schemes;
   private final Observers observers;
   private final ExceptionRuntime runtime;
+  private final Lazy<AbiObserver> observer;
   private boolean forgetful;
 
   JavaRuntime(Guest guest, Limits limits, Supplier<Scheme> schemes, Observers observers) {
@@ -29,6 +33,13 @@ public final class JavaRuntime implements GuestRuntime {
     this.observers = observers;
     hooks = new RuntimeHooks(guest, limits.get(Limit.WALK_DEPTH), this::current);
     runtime = fresh();
+    observer =
+        new Lazy<>(() -> new AbiObserver(guest, inspector(), Optional.of(hooks::catchAllAt)));
+  }
+
+  @Override
+  public AbiObserver observer() {
+    return observer.get();
   }
 
   /** Uses a new runtime and scheme for each call, which shows whether either keeps state. */

@@ -4,10 +4,12 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.machine.Machine;
 import dev.stowaway.simulator.interrupt.Interrupts;
+import dev.stowaway.simulator.observe.AbiListener;
 import dev.stowaway.unwinder.record.AccessListener;
 import dev.stowaway.unwinder.record.Meter;
 import dev.stowaway.unwinder.record.Observers;
@@ -80,6 +82,18 @@ public record Run(
               .orElseGet(() -> new StockRuntime(machine.guest(), machine::markProgress));
       if (runtime instanceof JavaRuntime) {
         Messages.runtimeWithoutTables(machine.guest().code()).ifPresent(streams.warnings());
+      }
+      if (runtime instanceof StockRuntime && events.listening()) {
+        // A runtime in the guest reports nothing itself, so its events are what can be seen of it.
+        runtime
+            .observer()
+            .listen(
+                new AbiListener() {
+                  @Override
+                  public void event(UnwindEvent event) {
+                    events.accept(event);
+                  }
+                });
       }
       machine.backtraceWith(registers -> runtime.inspector().backtrace(registers, BACKTRACE_DEPTH));
 

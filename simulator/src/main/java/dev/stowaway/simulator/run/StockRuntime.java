@@ -1,14 +1,17 @@
 package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.bytes.Lazy;
 import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.isa.ExceptionAbi;
+import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.unwinder.frames.StackInspector;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
@@ -20,6 +23,7 @@ public final class StockRuntime implements GuestRuntime {
 
   private final Guest guest;
   private final StackInspector inspector;
+  private final Lazy<AbiObserver> observer;
   private long throwCount;
   private long threadLocalAccesses;
 
@@ -32,6 +36,7 @@ public final class StockRuntime implements GuestRuntime {
     }
     this.guest = guest;
     inspector = StackInspector.plain(guest);
+    observer = new Lazy<>(() -> new AbiObserver(guest, inspector, Optional.empty()));
     Runnable thrown =
         () -> {
           throwCount++;
@@ -49,6 +54,11 @@ public final class StockRuntime implements GuestRuntime {
     return guest.isa().exceptionAbi() == ExceptionAbi.EHABI
         ? Stream.concat(RAISERS.stream(), AbiFunction.RESUME_OR_RETHROW.symbols().stream()).toList()
         : RAISERS;
+  }
+
+  @Override
+  public AbiObserver observer() {
+    return observer.get();
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.emulator.machine.Control;
 import dev.stowaway.emulator.platform.Controller;
 import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.unwinder.record.AccessListener;
 import dev.stowaway.unwinder.record.Operation;
@@ -91,20 +92,33 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
 
   /** The running thread is at a step, and goes on from there when this returns. */
   public void reach(ThreadStep step) {
-    int thread = runningThread();
-    Progress progress = progress(thread);
-    if (progress.inHandler) {
-      return;
-    }
-    List<Choice> choices =
-        step.allowsSwitch() ? switches(control().runnable(), thread, thread) : new ArrayList<>();
-    injectors.values().forEach(injector -> choices.addAll(injector.offers(step)));
-    Optional<Choice> choice = decide(thread, step, thread, choices);
+    Optional<Choice> choice = chooseAt(step);
     if (choice.isPresent() && step.isInCall()) {
       control().suspend(() -> carryOut(choice.get()));
     } else {
       choice.ifPresent(this::carryOut);
     }
+  }
+
+  /** The running thread is at a step in the middle of guest code, which cannot wait there. */
+  void reachInGuest(ThreadStep step) {
+    if (!control().isStopping()) {
+      if (step.isAccess()) {
+        listener.accessed(runningThread(), step);
+      }
+      chooseAt(step).ifPresent(choice -> control().afterInstruction(() -> carryOut(choice)));
+    }
+  }
+
+  private Optional<Choice> chooseAt(ThreadStep step) {
+    int thread = runningThread();
+    if (progress(thread).inHandler) {
+      return Optional.empty();
+    }
+    List<Choice> choices =
+        step.allowsSwitch() ? switches(control().runnable(), thread, thread) : new ArrayList<>();
+    injectors.values().forEach(injector -> choices.addAll(injector.offers(step)));
+    return decide(thread, step, thread, choices);
   }
 
   /** Enters a signal handler, inside which the thread has no steps. */
@@ -121,6 +135,9 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
   public void started(Run run) {
     guest = run.guest();
     control = run.machine().controlWith(this);
+    if (!(run.runtime() instanceof JavaRuntime)) {
+      GuestRuntimeSteps.install(this, run, injectors.containsKey(Injection.SIGNALS));
+    }
   }
 
   @Override

@@ -8,8 +8,13 @@ import java.util.Set;
  *
  * @param address of an access or a poll point; otherwise, and for a register, 0
  * @param name of a system call or a kind of poll point; otherwise empty
+ * @param isPast whether a choice takes effect only after the access, as in a guest's instruction
  */
-public record ThreadStep(Kind kind, long address, String name) {
+public record ThreadStep(Kind kind, long address, String name, boolean isPast) {
+  public ThreadStep(Kind kind, long address, String name) {
+    this(kind, address, name, false);
+  }
+
   /**
    * The calls with which a C library sets up a thread and its heap. They are most of a short
    * thread's system calls, and would make a search three times as long.

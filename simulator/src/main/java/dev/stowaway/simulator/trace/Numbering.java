@@ -4,14 +4,11 @@ import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.simulator.run.Instrument;
-import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.format.Step;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/**
- * Gives a run's events their numbers and threads, and under stock sees to it that there are any.
- */
+/** Gives a run's events their numbers and threads. */
 public final class Numbering implements Instrument {
   /** A longer read or write is several events, to keep lines within the reader's limit. */
   private static final int MAX_BYTES = 1 << 16;
@@ -27,13 +24,6 @@ public final class Numbering implements Instrument {
   @Override
   public EventSink events() {
     return this::accept;
-  }
-
-  @Override
-  public void started(Run run) {
-    if (run.spec().scheme().runsInGuest()) {
-      StockObserver.install(run.guest(), run.runtime().inspector(), this::accept);
-    }
   }
 
   private void accept(Event event) {

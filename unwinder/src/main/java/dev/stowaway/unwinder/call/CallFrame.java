@@ -49,12 +49,7 @@ public final class CallFrame {
 
   /** Where the runtime's own frame at an address catches exceptions, as a landing pad; or 0. */
   public long catchAllAt(long pc) {
-    return code.contains(pc)
-        ? code.placeAt(pc)
-            .flatMap(place -> place.catchAll)
-            .map(pad -> isa.instructionAddress(code.addressOf(pad)))
-            .orElse(0L)
-        : 0;
+    return code.catchAllAt(pc);
   }
 
   /** Goes on somewhere else, with the registers as they are. */

@@ -38,7 +38,17 @@ public record RuntimeCode(Isa isa, long base) implements LoadedObject {
     return (startOf(place) + SPACING / 2) | isa.modeBits();
   }
 
-  boolean contains(long address) {
+  /** The landing pad of the {@code catch (...)} around a call that the runtime makes, or 0. */
+  public long catchAllAt(long pc) {
+    return contains(pc)
+        ? placeAt(pc)
+            .flatMap(place -> place.catchAll)
+            .map(pad -> isa.instructionAddress(addressOf(pad)))
+            .orElse(0L)
+        : 0;
+  }
+
+  private boolean contains(long address) {
     return address >= base && address < base + SIZE;
   }
 

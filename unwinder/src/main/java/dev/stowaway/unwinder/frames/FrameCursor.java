@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,7 @@ public final class FrameCursor {
   private @Nullable LongPredicate isRecord;
 
   private boolean undecided;
+  private boolean passedOpaque;
 
   // The frame at the last depth that was a power of two, to find a cycle by Brent's method.
   private long markedCfa;
@@ -253,10 +255,23 @@ public final class FrameCursor {
         : hasLostReturnAddress();
   }
 
+  /** The words of the stack that this frame's caller will need: all that the frame has saved. */
+  public long[] savedWords() {
+    return IntStream.of(plan().ruled)
+        .mapToLong(this::addressOfSaved)
+        .filter(at -> at != 0)
+        .toArray();
+  }
+
   /** Whether a word is an address to which a signal handler would return. */
   public boolean isSignalReturn(long word) {
     return tables.isExecutable(word)
         && SignalTrampoline.describe(tables.isa, tables.memory, word).isPresent();
+  }
+
+  /** Whether the walk has come to a frame that only its code describes. */
+  public boolean hasPassedOpaque() {
+    return passedOpaque;
   }
 
   /** Whether this frame is the base of the stack that a thread or the program started on. */
@@ -312,7 +327,15 @@ public final class FrameCursor {
     OpaqueFrame frame = new OpaqueFrame(tables, registers, cost, isRecord, pc(), resume);
     OpaqueFrame.Verdict verdict = frame.examine(listed == null ? null : listed.description);
     undecided = verdict instanceof OpaqueFrame.Verdict.Undecided;
-    return verdict instanceof OpaqueFrame.Verdict.Called called ? called.plan() : null;
+    if (!(verdict instanceof OpaqueFrame.Verdict.Called called)) {
+      return null;
+    }
+    passedOpaque |= listed == null;
+    FrameDescription description =
+        listed == null
+            ? FrameDescription.of(called.row())
+            : listed.description.withRow(called.row());
+    return new FramePlan(description, tables.registers, false);
   }
 
   private boolean canFollow(FramePlan listed) {

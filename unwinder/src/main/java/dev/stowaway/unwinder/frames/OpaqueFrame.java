@@ -26,8 +26,8 @@ final class OpaqueFrame {
   private static final int MAX_NAMELESS_FRAME = 4096;
 
   sealed interface Verdict {
-    /** It has a caller, to which the plan leads. */
-    record Called(FramePlan plan) implements Verdict {}
+    /** It has a caller, to which the row leads. */
+    record Called(UnwindRow row) implements Verdict {}
 
     /** The stack begins here. */
     record Base() implements Verdict {}
@@ -69,9 +69,13 @@ final class OpaqueFrame {
 
   /** Takes what the tables say about the frame, if anything. */
   Verdict examine(@Nullable FrameDescription listed) {
+    if (isRecord.test(resume)) {
+      return new Verdict
+          .Undecided(); // A record that does not name its slot says nothing of a caller.
+    }
     if (!tables.isExecutable(resume) && pc == tables.isa.instructionAddress(resume)) {
       // A call has faulted on its first instruction, so the function has no frame yet.
-      return called(tables.entryPlan.row);
+      return new Verdict.Called(tables.entryPlan.row);
     }
     if (!tables.isExecutable(resume) || new StackBase(tables).isAt(pc, resume)) {
       return new Verdict.Base();
@@ -101,7 +105,7 @@ final class OpaqueFrame {
             .toList();
     Optional<UnwindRow> best = best(candidates, byReturn.isPresent());
     if (best.isPresent()) {
-      return called(best.get());
+      return new Verdict.Called(best.get());
     }
     if (byEntry.isPresent()) {
       return withoutCaller(byEntry.get(), sized && (listed == null || listed.lsda().isPresent()));
@@ -209,7 +213,7 @@ final class OpaqueFrame {
       }
       CodeAnalyzer.Route route = routeFrom(call.getAsLong());
       if (route.row().flatMap(this::callerBy).filter(c -> c.returnAddress == address).isPresent()) {
-        return called(route.row().get());
+        return new Verdict.Called(route.row().get());
       }
       mayBeCalled |= route.reached() || (mayLeave && !route.complete());
     }
@@ -240,17 +244,11 @@ final class OpaqueFrame {
     }
   }
 
-  private Verdict called(UnwindRow row) {
-    return new Verdict.Called(planFor(row));
-  }
-
   private static Verdict decided(boolean isBase) {
     return isBase ? new Verdict.Base() : new Verdict.Undecided();
   }
 
   private FramePlan planFor(UnwindRow row) {
-    FrameDescription description =
-        new FrameDescription(row.range(), row, false, Optional.empty(), Optional.empty());
-    return new FramePlan(description, tables.registers, false);
+    return new FramePlan(FrameDescription.of(row), tables.registers, false);
   }
 }

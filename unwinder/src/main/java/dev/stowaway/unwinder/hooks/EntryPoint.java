@@ -14,34 +14,33 @@ record EntryPoint(Operation operation, Consumer<RuntimeCall> step) {
   /** Empty for a function that runs in the guest, or that only registers tables. */
   static Optional<EntryPoint> of(AbiFunction function) {
     return Optional.ofNullable(
-        switch (function.level()) {
-          case UNWIND, ITANIUM_UNWIND, EHABI_UNWIND -> ofUnwinder(function);
-          case CXX, LIBSTDCXX, LIBCXXABI -> ofCxx(function);
-        });
+            switch (function.level()) {
+              case UNWIND, ITANIUM_UNWIND, EHABI_UNWIND -> ofUnwinder(function);
+              case CXX, LIBSTDCXX, LIBCXXABI -> ofCxx(function);
+            })
+        .map(step -> new EntryPoint(Operation.of(function), step));
   }
 
-  private static @Nullable EntryPoint ofUnwinder(AbiFunction function) {
+  private static @Nullable Consumer<RuntimeCall> ofUnwinder(AbiFunction function) {
     return switch (function) {
-      case RAISE_EXCEPTION ->
-          new EntryPoint(Operation.THROW, c -> c.raisingArgument().raiseException());
-      case RESUME -> new EntryPoint(Operation.RESUME, c -> c.raising().resume());
-      case RESUME_OR_RETHROW ->
-          new EntryPoint(Operation.RETHROW, c -> c.raisingArgument().resumeOrRethrow());
-      case FORCED_UNWIND -> other(c -> c.raising().forcedUnwind());
-      case DELETE_EXCEPTION -> other(c -> c.releasing().deleteException());
-      case BACKTRACE -> other(c -> c.backtrace().start());
-      case GET_CFA -> other(c -> c.context().getCfa());
-      case GET_REGION_START -> other(c -> c.context().getRegionStart());
-      case GET_LSDA -> other(c -> c.context().getLanguageSpecificData());
-      case GET_BASE -> other(c -> c.context().getBase());
-      case GET_IP -> other(c -> c.context().getIp());
-      case GET_IP_INFO -> other(c -> c.context().getIpInfo());
-      case GET_GR -> other(c -> c.context().getGr());
-      case SET_IP -> other(c -> c.context().setIp());
-      case SET_GR -> other(c -> c.context().setGr());
-      case VRS_GET -> other(c -> c.virtualRegisters().get());
-      case VRS_SET -> other(c -> c.virtualRegisters().set());
-      case UNWIND_FRAME -> other(c -> c.virtualRegisters().unwindFrame());
+      case RAISE_EXCEPTION -> c -> c.raisingArgument().raiseException();
+      case RESUME -> c -> c.raising().resume();
+      case RESUME_OR_RETHROW -> c -> c.raisingArgument().resumeOrRethrow();
+      case FORCED_UNWIND -> c -> c.raising().forcedUnwind();
+      case DELETE_EXCEPTION -> c -> c.releasing().deleteException();
+      case BACKTRACE -> c -> c.backtrace().start();
+      case GET_CFA -> c -> c.context().getCfa();
+      case GET_REGION_START -> c -> c.context().getRegionStart();
+      case GET_LSDA -> c -> c.context().getLanguageSpecificData();
+      case GET_BASE -> c -> c.context().getBase();
+      case GET_IP -> c -> c.context().getIp();
+      case GET_IP_INFO -> c -> c.context().getIpInfo();
+      case GET_GR -> c -> c.context().getGr();
+      case SET_IP -> c -> c.context().setIp();
+      case SET_GR -> c -> c.context().setGr();
+      case VRS_GET -> c -> c.virtualRegisters().get();
+      case VRS_SET -> c -> c.virtualRegisters().set();
+      case UNWIND_FRAME -> c -> c.virtualRegisters().unwindFrame();
       case VRS_POP, COMPACT_PERSONALITY ->
           refused(
               function,
@@ -50,29 +49,26 @@ record EntryPoint(Operation operation, Consumer<RuntimeCall> step) {
     };
   }
 
-  private static @Nullable EntryPoint ofCxx(AbiFunction function) {
+  private static @Nullable Consumer<RuntimeCall> ofCxx(AbiFunction function) {
     return switch (function) {
-      case THROW -> new EntryPoint(Operation.THROW, c -> c.throwing().cxaThrow());
-      case RETHROW -> new EntryPoint(Operation.RETHROW, c -> c.throwing().cxaRethrow());
-      case RETHROW_EXCEPTION ->
-          new EntryPoint(Operation.RETHROW, c -> c.throwing().rethrowException());
-      case RETHROW_PRIMARY_EXCEPTION ->
-          new EntryPoint(Operation.RETHROW, c -> c.throwing().rethrowPrimary());
-      case BEGIN_CLEANUP -> other(c -> c.throwing().beginCleanup());
-      case END_CLEANUP -> new EntryPoint(Operation.RESUME, c -> c.throwing().endCleanup());
-      case GET_EXCEPTION_PTR ->
-          new EntryPoint(Operation.BEGIN_CATCH, c -> c.catching().getExceptionPtr());
-      case BEGIN_CATCH -> new EntryPoint(Operation.BEGIN_CATCH, c -> c.catching().beginCatch());
-      case END_CATCH -> new EntryPoint(Operation.END_CATCH, c -> c.catching().endCatch());
-      case CURRENT_EXCEPTION -> query(c -> c.queries().currentException());
-      case CURRENT_PRIMARY_EXCEPTION -> query(c -> c.queries().currentPrimaryException());
-      case CURRENT_EXCEPTION_TYPE -> query(c -> c.queries().currentType());
-      case UNCAUGHT_EXCEPTION, CXA_UNCAUGHT_EXCEPTION -> query(c -> c.queries().anyUncaught());
-      case UNCAUGHT_EXCEPTIONS, CXA_UNCAUGHT_EXCEPTIONS -> query(c -> c.queries().uncaughtCount());
-      case GET_GLOBALS -> query(RuntimeCall::getGlobals);
-      case CALL_UNEXPECTED -> other(c -> c.unexpected().callUnexpected());
-      case CALL_TERMINATE -> other(c -> c.termination().callTerminate());
-      case TERMINATE -> other(c -> c.termination().terminate());
+      case THROW -> c -> c.throwing().cxaThrow();
+      case RETHROW -> c -> c.throwing().cxaRethrow();
+      case RETHROW_EXCEPTION -> c -> c.throwing().rethrowException();
+      case RETHROW_PRIMARY_EXCEPTION -> c -> c.throwing().rethrowPrimary();
+      case BEGIN_CLEANUP -> c -> c.throwing().beginCleanup();
+      case END_CLEANUP -> c -> c.throwing().endCleanup();
+      case GET_EXCEPTION_PTR -> c -> c.catching().getExceptionPtr();
+      case BEGIN_CATCH -> c -> c.catching().beginCatch();
+      case END_CATCH -> c -> c.catching().endCatch();
+      case CURRENT_EXCEPTION -> c -> c.queries().currentException();
+      case CURRENT_PRIMARY_EXCEPTION -> c -> c.queries().currentPrimaryException();
+      case CURRENT_EXCEPTION_TYPE -> c -> c.queries().currentType();
+      case UNCAUGHT_EXCEPTION, CXA_UNCAUGHT_EXCEPTION -> c -> c.queries().anyUncaught();
+      case UNCAUGHT_EXCEPTIONS, CXA_UNCAUGHT_EXCEPTIONS -> c -> c.queries().uncaughtCount();
+      case GET_GLOBALS -> RuntimeCall::getGlobals;
+      case CALL_UNEXPECTED -> c -> c.unexpected().callUnexpected();
+      case CALL_TERMINATE -> c -> c.termination().callTerminate();
+      case TERMINATE -> c -> c.termination().terminate();
       case TM_CLEANUP -> refused(function, "transactional memory");
       default -> null;
     };
@@ -122,20 +118,11 @@ record EntryPoint(Operation operation, Consumer<RuntimeCall> step) {
         });
   }
 
-  private static EntryPoint query(Consumer<RuntimeCall> step) {
-    return new EntryPoint(Operation.QUERY, step);
-  }
-
-  private static EntryPoint other(Consumer<RuntimeCall> step) {
-    return new EntryPoint(Operation.OTHER, step);
-  }
-
-  private static EntryPoint refused(AbiFunction function, String cause) {
-    return other(
-        call -> {
-          throw new StowawayException(
-              "the program called %s, so it uses %s, which bypasses the Java runtime; use --scheme stock"
-                  .formatted(function.symbol(), cause));
-        });
+  private static Consumer<RuntimeCall> refused(AbiFunction function, String cause) {
+    return call -> {
+      throw new StowawayException(
+          "the program called %s, so it uses %s, which bypasses the Java runtime; use --scheme stock"
+              .formatted(function.symbol(), cause));
+    };
   }
 }

@@ -93,6 +93,11 @@ public final class RuntimeHooks {
     }
   }
 
+  /** See {@link RuntimeCode#catchAllAt}. */
+  public long catchAllAt(long pc) {
+    return code.catchAllAt(pc);
+  }
+
   public Arena arena() {
     return arena;
   }

@@ -13,11 +13,15 @@ record BlockedWalks(MeteredPort port, Scheme scheme, Observers observers) {
   void check(FrameCursor walk) {
     CodeMap code = port.code();
     if (scheme.uses(Repair.SCAN_STACK)) {
-      if (walk.isBlocked() && mayHideRecord(walk)) {
+      if (walk.isBlocked() && (port.isInArena(walk.resumeAddress()) || mayHideRecord(walk))) {
         observers.events().accept(new BlockedWalk(walk.pc(), code.nameAt(walk.pc())));
         throw new StowawayException(
-            "%s has no unwind entry that holds, and its code does not show whether it has a caller, so the active exception cannot be decided; give it an unwind entry (-funwind-tables), or use --scheme tls"
-                .formatted(code.nameAt(walk.pc())));
+            "%s has no unwind entry that holds, and its code does not show whether it has a caller, so the active exception cannot be decided; %s, or use --scheme tls"
+                .formatted(
+                    code.nameAt(walk.pc()),
+                    code.isText(walk.pc())
+                        ? "give it an unwind entry (-funwind-tables)"
+                        : "unless that is generated code, look for a write that damages the stack"));
       }
     } else if (scheme.uses(Repair.REPORT_BLOCKED_WALK)
         && (walk.inexactPc() != 0 || (walk.isBlocked() && !isNamelessBase(walk)))) {

@@ -136,6 +136,11 @@ final class ArrayGuest implements Guest, Memory, Registers {
   }
 
   @Override
+  public Runnable listenAt(long address, Runnable listener) {
+    throw new AssertionError("the runtime only intercepts");
+  }
+
+  @Override
   public void observe(long address, Runnable handler) {
     throw new AssertionError("the runtime only intercepts");
   }

@@ -75,6 +75,8 @@ final class SystematicSearch {
     }
     Map<Choice, Footprint> covered = new HashMap<>();
     for (ChoicePoint point : attempt.log().open()) {
+      ThreadStep step = point.step();
+      covered.values().removeIf(footprint -> step.isPast() && !footprint.commutesWith(step));
       for (Choice choice : point.choices()) {
         Optional<Spent> after = spend(spent, point, choice, level);
         if (after.isPresent() && !covered.containsKey(choice)) {
@@ -84,7 +86,7 @@ final class SystematicSearch {
           }
         }
       }
-      covered.values().removeIf(footprint -> !footprint.commutesWith(point.step()));
+      covered.values().removeIf(footprint -> !step.isPast() && !footprint.commutesWith(step));
     }
   }
 

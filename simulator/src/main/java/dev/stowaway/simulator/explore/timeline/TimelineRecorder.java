@@ -7,6 +7,7 @@ import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.frame.RowText;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
@@ -81,7 +82,7 @@ public final class TimelineRecorder implements Instrument {
     if (event instanceof MachineEvent.ThreadSwitch change) {
       addRow(change.from(), departure(change));
     } else if (event instanceof MachineEvent.Signal signal && signal.handler() != 0) {
-      boolean injected = !run().guest().code().isText(signal.handler());
+      boolean injected = driver().isInjecting();
       String place = injected ? place(thread(), signal.pc()) : "in " + function(signal.pc());
       addRow(thread(), "** signal %d %s".formatted(signal.number(), place));
     } else if (event instanceof BreakerEvent.WorkPosted posted && driver().isInjecting()) {
@@ -112,6 +113,10 @@ public final class TimelineRecorder implements Instrument {
     ThreadStep step = driver().lastStep(thread);
     String word =
         schemeWord(step.address()).orElse(step.address() == 0 ? "a register" : hex(step.address()));
+    if (step.isPast()) {
+      String verb = step.isWrite() ? "storing to" : "loading";
+      return "in %s, after %s %s".formatted(function(pc), verb, variable(step.address()));
+    }
     return switch (step.kind()) {
       case LOAD -> "in %s, before loading %s".formatted(function(pc), word);
       case STORE -> "in %s, before storing to %s".formatted(function(pc), word);
@@ -121,6 +126,15 @@ public final class TimelineRecorder implements Instrument {
       case SYSTEM_RETURN -> "after the system call " + step.name();
       default -> "at %s in %s".formatted(hex(pc), function(pc));
     };
+  }
+
+  private String variable(long address) {
+    return run()
+        .guest()
+        .code()
+        .symbolAt(address)
+        .map(symbol -> RowText.sum(Names.function(symbol.name()), address - symbol.address()))
+        .orElse(hex(address));
   }
 
   private Optional<String> schemeWord(long address) {

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Checks that work runs once and where it should. It reads no breaker word and no queue. */
-final class Ledger implements Rule, PollListener {
+final class WorkDelivery implements Rule, PollListener {
   /** Work of one line is done in order, so only its oldest is due. */
   private record Line(WorkKind kind, int target, boolean raising) {}
 
@@ -32,7 +32,7 @@ final class Ledger implements Rule, PollListener {
   /** The work that the present poll has passed over for a reason. */
   private final Set<Integer> delayed = new HashSet<>();
 
-  Ledger(Run run, Reporter reporter) {
+  WorkDelivery(Run run, Reporter reporter) {
     this.run = run;
     this.reporter = reporter;
   }

@@ -8,15 +8,16 @@ import dev.stowaway.unwinder.record.Arena;
 import java.util.Optional;
 
 /** {@link Invariant#ONE_BLOCK} and {@link Invariant#NO_LEAKED_KEY}, read from guest memory. */
-record Keys(Guest guest, KeyTable table, Calls calls, Reporter reporter) implements Rule {
+record PthreadKeys(Guest guest, KeyTable table, JavaCalls calls, Reporter reporter)
+    implements Rule {
   /** The rule, if the run's scheme has a key. */
-  static Optional<Rule> of(Run run, Arena arena, Calls calls, Reporter reporter) {
+  static Optional<Rule> of(Run run, Arena arena, JavaCalls calls, Reporter reporter) {
     KeyTable table = new KeyTable(arena.globals(), arena.wordSize());
     return run.spec()
         .scheme()
         .factory()
         .filter(scheme -> KeyTable.isUsedBy(scheme.get()))
-        .map(scheme -> new Keys(run.guest(), table, calls, reporter));
+        .map(scheme -> new PthreadKeys(run.guest(), table, calls, reporter));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.simulator.observe.Activation;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.unwinder.record.Arena;
 import java.util.HashMap;
@@ -20,21 +21,21 @@ import java.util.stream.LongStream;
  * {@link Invariant#RESTORED_ONCE}. It remembers what each borrowed word held before the scheme's
  * store, and does not trust the copy in the record.
  */
-final class Stashes implements Rule {
+final class RestoredOnce implements Rule {
   private final Guest guest;
   private final Isa isa;
   private final Arena arena;
-  private final Calls calls;
+  private final JavaCalls calls;
   private final Reporter reporter;
-  private final Map<Long, Stash> byRecord = new HashMap<>();
+  private final Map<Long, StashPlace> byRecord = new HashMap<>();
 
   /** Those that borrow a word, by what they put there, without its signature. */
-  private final Map<Long, Stash> byValue = new HashMap<>();
+  private final Map<Long, StashPlace> byValue = new HashMap<>();
 
   /** The last one made in each borrowed word. */
-  private final Map<Long, Stash> bySlot = new HashMap<>();
+  private final Map<Long, StashPlace> bySlot = new HashMap<>();
 
-  Stashes(Run run, Arena arena, Calls calls, Reporter reporter) {
+  RestoredOnce(Run run, Arena arena, JavaCalls calls, Reporter reporter) {
     this.guest = run.guest();
     this.isa = guest.isa();
     this.arena = arena;
@@ -48,14 +49,8 @@ final class Stashes implements Rule {
 
   /** What a word or register would hold if no scheme had touched it. */
   long original(long value) {
-    Stash stash = byValue.get(isa.stripSignature(value));
+    StashPlace stash = byValue.get(isa.stripSignature(value));
     return stash == null ? value : stash.original;
-  }
-
-  @Override
-  public void entered() {
-    Call call = calls.current();
-    call.returnAddress = isa.stripSignature(original(call.returnAddress));
   }
 
   @Override
@@ -70,16 +65,17 @@ final class Stashes implements Rule {
   }
 
   private void stashed(UnwindEvent.Stash event) {
-    Call call = calls.current();
+    JavaCall call = calls.current();
     Long before = call.stores.remove(event.slot());
     OptionalInt register =
         event.slot() == 0 && call.storedRegister
             ? registerWhere(value -> value == event.record())
             : OptionalInt.empty();
-    Stash stash = new Stash(event, before != null, before == null ? 0 : original(before), register);
+    StashPlace stash =
+        new StashPlace(event, before != null, before == null ? 0 : original(before), register);
     byRecord.put(event.record(), stash);
     if (before != null) {
-      Stash older = bySlot.put(event.slot(), stash);
+      StashPlace older = bySlot.put(event.slot(), stash);
       if (older != null && !isStashed(before)) {
         older.overwrittenWith = OptionalLong.of(before);
       }
@@ -89,8 +85,8 @@ final class Stashes implements Rule {
   }
 
   private void restored(long record) {
-    Call call = calls.current();
-    Stash stash = byRecord.get(record);
+    JavaCall call = calls.current();
+    StashPlace stash = byRecord.get(record);
     if (stash == null) {
       reporter.report(
           RESTORED_ONCE, "%s was restored, but it is not a stashed record".formatted(hex(record)));
@@ -114,7 +110,7 @@ final class Stashes implements Rule {
     }
   }
 
-  private boolean movedBack(Stash stash, long[] places) {
+  private boolean movedBack(StashPlace stash, long[] places) {
     LongPredicate isOriginal =
         value -> isa.stripSignature(original(value)) == isa.stripSignature(stash.original);
     return LongStream.of(places)
@@ -125,7 +121,7 @@ final class Stashes implements Rule {
   }
 
   private void forget(long record) {
-    Stash stash = byRecord.remove(record);
+    StashPlace stash = byRecord.remove(record);
     if (stash != null) {
       stash.restored = true;
       byValue.remove(isa.stripSignature(stash.event.value()), stash);
@@ -133,7 +129,7 @@ final class Stashes implements Rule {
   }
 
   /** The cleanup or handler for which a stash was made has ended. */
-  void requireRestored(Stash stash, String function) {
+  void requireRestored(StashPlace stash, String function) {
     if (stash.borrowed && !stash.restored) {
       reporter.report(
           RESTORED_ONCE,
@@ -143,7 +139,7 @@ final class Stashes implements Rule {
   }
 
   /** What has become of a stash that the scheme cannot find; empty if it looks intact. */
-  String fate(Stash stash, Activation owner) {
+  String fate(StashPlace stash, Activation owner) {
     long slot = stash.event.slot();
     if (stash.restored) {
       return "its stash had already been undone";
@@ -161,7 +157,7 @@ final class Stashes implements Rule {
     long found = stash.overwrittenWith.orElseGet(() -> word(slot));
     if (stash.borrowed && !isStashed(found)) {
       return "the program has overwritten its slot, %s, with %s"
-          .formatted(owner.frame.placeOf(slot), hex(found));
+          .formatted(owner.frame().placeOf(slot), hex(found));
     }
     return "";
   }

@@ -6,6 +6,7 @@ import static dev.stowaway.simulator.monitor.Invariant.OWN_MEMORY;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.memory.MemoryFault;
+import dev.stowaway.simulator.observe.Exceptions;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.unwinder.record.AccessListener.Access;
 import dev.stowaway.unwinder.record.Meter;
@@ -15,20 +16,20 @@ import dev.stowaway.unwinder.record.Meter;
  * of exceptions. Any other word becomes a slot by being named in a stash: whether the guest still
  * needed that word is for the other invariants, and the program's output, to show.
  */
-final class Writes implements Rule {
+final class OwnMemory implements Rule {
   private final Guest guest;
   private final AddressRange arena;
   private final Meter meter;
-  private final Calls calls;
-  private final Lifetimes lifetimes;
+  private final JavaCalls calls;
+  private final Exceptions exceptions;
   private final Reporter reporter;
 
-  Writes(Guest guest, JavaRuntime runtime, Calls calls, Lifetimes lifetimes, Reporter reporter) {
+  OwnMemory(Guest guest, JavaRuntime runtime, JavaCalls calls, Reporter reporter) {
     this.guest = guest;
     this.arena = runtime.arena().extent();
     this.meter = runtime.meter();
     this.calls = calls;
-    this.lifetimes = lifetimes;
+    this.exceptions = runtime.observer().exceptions();
     this.reporter = reporter;
   }
 
@@ -52,9 +53,9 @@ final class Writes implements Rule {
   /** Only now is it known which exception and which slots the call was about. */
   @Override
   public void left() {
-    Call call = calls.current();
+    JavaCall call = calls.current();
     for (long address : call.stores.keySet()) {
-      if (address != call.resultAddress && !lifetimes.isInHeader(address)) {
+      if (address != call.resultAddress && !exceptions.isInHeader(address)) {
         report(address);
       }
     }

@@ -5,7 +5,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /** Where a scheme put one record, as the monitor saw it happen. */
-final class Stash {
+final class StashPlace {
   final UnwindEvent.Stash event;
 
   /** Whether it took a word of the guest's, rather than of the runtime's own memory. */
@@ -22,7 +22,7 @@ final class Stash {
   /** What the guest had put in its place, when a later stash took the same word. */
   OptionalLong overwrittenWith = OptionalLong.empty();
 
-  Stash(UnwindEvent.Stash event, boolean borrowed, long original, OptionalInt register) {
+  StashPlace(UnwindEvent.Stash event, boolean borrowed, long original, OptionalInt register) {
     this.event = event;
     this.borrowed = borrowed;
     this.original = original;

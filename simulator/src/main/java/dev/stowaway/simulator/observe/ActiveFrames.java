@@ -1,0 +1,295 @@
+package dev.stowaway.simulator.observe;
+
+import dev.stowaway.abi.guest.Symbol;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.unwinder.frames.Cost;
+import dev.stowaway.unwinder.frames.FrameCursor;
+import dev.stowaway.unwinder.frames.UnwindTables;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which activations belong to the running code: those of the frames that it would return to.
+ * That one rule covers threads, fibers, tasks, signal stacks and longjmp. The walk is the
+ * observer's own, and ends at the first frame with an activation or with a call into the runtime.
+ */
+final class ActiveFrames {
+  private final Guest guest;
+  private final Supplier<UnwindTables> tables;
+  private final AbiCalls calls;
+
+  /** The newest activation of each frame that has any, by CFA. */
+  private final NavigableMap<Long, Activation> byFrame = new TreeMap<>();
+
+  /** The stack pointer with which each thread started. */
+  private final Map<Integer, Long> bases = new HashMap<>();
+
+  private long sequence;
+
+  ActiveFrames(Guest guest, Supplier<UnwindTables> tables, AbiCalls calls) {
+    this.guest = guest;
+    this.tables = tables;
+    this.calls = calls;
+
+    Runnable noteBase =
+        () ->
+            bases.put(
+                guest.threadId(), guest.registers().get(guest.isa().registers().stackPointer()));
+    noteBase.run();
+    guest.onThreadStart(noteBase);
+  }
+
+  long nextSequence() {
+    return ++sequence;
+  }
+
+  boolean isEmpty() {
+    return byFrame.isEmpty();
+  }
+
+  /** An activation that no walk finds until it is {@link #add}ed. */
+  Activation create(ThrownException exception, GuestFrame frame, StackState outer) {
+    Activation activation = new Activation(exception, frame, outer.trimmed(), nextSequence());
+    exception.uses++;
+    return activation;
+  }
+
+  void add(Activation activation) {
+    byFrame.put(activation.frame.cfa(), activation);
+    readSlot(activation);
+  }
+
+  /** Notes what the runtime has left in a frame's slot. */
+  void readSlot(Activation activation) {
+    GuestFrame frame = activation.frame;
+    activation.slotValue = frame.slot() == 0 ? frame.returnAddress() : strip(word(frame.slot()));
+  }
+
+  void end(Activation activation) {
+    if (activation.over) {
+      return;
+    }
+    activation.over = true;
+    activation.exception.uses--;
+    long cfa = activation.frame.cfa();
+    if (byFrame.remove(cfa, activation)) {
+      activation
+          .outer
+          .active()
+          .findFirst()
+          .filter(older -> older.frame.cfa() == cfa)
+          .ifPresent(older -> byFrame.put(cfa, older));
+    }
+  }
+
+  /** Its frame is gone, and the runtime may hold its exception for ever. */
+  void discard(Activation activation) {
+    activation.exception.shared = true;
+    end(activation);
+  }
+
+  /** Starts a walk at a function's first instruction, or else anywhere. */
+  FrameCursor walk(boolean atEntry) {
+    FrameCursor start =
+        atEntry
+            ? FrameCursor.atEntry(tables.get(), guest.registers(), new Cost())
+            : FrameCursor.at(tables.get(), guest.registers(), new Cost());
+    return start.readingCode(
+        value -> {
+          Map.Entry<Long, Activation> next = byFrame.ceilingEntry(start.stackPointer());
+          return next != null && next.getValue().slotValue == value;
+        });
+  }
+
+  /** Describes a walk's frame as the program left it, whatever the runtime has borrowed since. */
+  GuestFrame frameAt(FrameCursor at) {
+    Activation known = activationAt(at);
+    Map<Long, Long> words = new HashMap<>();
+    for (long address : at.savedWords()) {
+      words.put(address, at.uncovered(address, word(address)));
+    }
+    if (guest.mappingEnd(at.cfa() - 1) > at.cfa()) {
+      words.put(at.cfa(), word(at.cfa()));
+    }
+    if (known != null) {
+      words.putAll(known.frame.words());
+    }
+    return new GuestFrame(
+        at.pc(),
+        at.stackPointer() + at.description().row().argsSize(),
+        at.cfa(),
+        at.slot(),
+        returnAddress(at),
+        words);
+  }
+
+  /** The frame that has just called a function, or that function's own if none can be found. */
+  GuestFrame callingFrame() {
+    FrameCursor at = walk(true);
+    GuestFrame entry = frameAt(at);
+    try {
+      toCaller(at);
+      return at.isDescribed() ? frameAt(at) : entry;
+    } catch (StowawayException damaged) {
+      return entry;
+    }
+  }
+
+  /** Where a walk's frame really returns to. */
+  long returnAddress(FrameCursor at) {
+    Activation known = activationAt(at);
+    if (known != null) {
+      return known.frame.returnAddress();
+    }
+    long value = slotValue(at);
+    return callAt(at, value).map(call -> call.returnAddress).orElse(value);
+  }
+
+  void toCaller(FrameCursor at) {
+    Activation known = activationAt(at);
+    if (known != null) {
+      known.frame.words().forEach(at::uncover);
+    }
+    at.step(returnAddress(at));
+  }
+
+  /** What is active for the running code. */
+  StackState state(boolean atEntry) {
+    if (byFrame.isEmpty() && calls.ofThread().isEmpty()) {
+      return StackState.EMPTY;
+    }
+    long stackPointer = guest.registers().get(guest.isa().registers().stackPointer());
+    long pc = guest.registers().pc();
+    try {
+      FrameCursor at = walk(atEntry);
+      for (boolean signalled = false; ; ) {
+        stackPointer = at.stackPointer();
+        pc = at.pc();
+        Optional<StackState> found = signalled ? interruptedCall(stackPointer) : Optional.empty();
+        if (found.isPresent() || !at.isDescribed()) {
+          return found
+              .or(() -> callInProgress(at))
+              .orElse(at.isBlocked() ? byAddress(stackPointer, pc) : StackState.EMPTY);
+        }
+        signalled = at.description().signalFrame();
+        found = signalled ? Optional.empty() : stateAt(at);
+        if (found.isPresent()) {
+          return found.get();
+        }
+        at.step(slotValue(at));
+      }
+    } catch (StowawayException damaged) {
+      return byAddress(stackPointer, pc);
+    }
+  }
+
+  private Optional<StackState> stateAt(FrameCursor at) {
+    Activation newest = activationAt(at);
+    Optional<AbiCall> call = callAt(at, slotValue(at)).filter(each -> each.state != null);
+    if (call.isPresent() && (newest == null || newest.sequence < call.get().sequence)) {
+      return call.map(AbiCall::state);
+    }
+    if (newest == null && byFrame.containsKey(at.cfa())) {
+      StackState.from(byFrame.get(at.cfa()))
+          .active()
+          .takeWhile(each -> each.frame.cfa() == at.cfa())
+          .toList()
+          .forEach(this::discard);
+    }
+    return Optional.ofNullable(newest).map(StackState::from);
+  }
+
+  /** A function of the runtime that never returns may have no table, as on Cortex-M. */
+  private Optional<StackState> callInProgress(FrameCursor at) {
+    Optional<Long> function = guest.code().symbolAt(at.pc()).map(Symbol::address);
+    return calls.around(at.stackPointer())
+        .filter(call -> function.equals(Optional.of(call.entry)))
+        .map(call -> call.state);
+  }
+
+  /** No table describes a runtime while it installs a landing pad, but its call knows the state. */
+  private Optional<StackState> interruptedCall(long stackPointer) {
+    List<AbiCall> pending = calls.ofThread();
+    for (int i = pending.size() - 1; i >= 0; i--) {
+      AbiCall call = pending.get(i);
+      long top = call.flight == null ? call.cfa : Math.max(call.cfa, call.flight.frame.cfa());
+      boolean inCall =
+          calls.around(stackPointer).isPresent()
+              || (stackPointer > call.cfa && stackPointer <= top);
+      boolean inHandler =
+          stackPointer < call.cfa
+              && !byFrame.subMap(stackPointer, false, call.cfa, false).isEmpty();
+      if (call.state != null && inCall && !inHandler) {
+        return Optional.of(
+            new StackState(call.state.newest(), List.copyOf(pending), call.state.blockedAt()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * After a longjmp another frame may have the same CFA. If the same call has made it, only a slot
+   * that was borrowed and is fresh again tells the two apart.
+   */
+  private @Nullable Activation activationAt(FrameCursor at) {
+    Activation newest = at.description().signalFrame() ? null : byFrame.get(at.cfa());
+    if (newest == null) {
+      return null;
+    }
+    long value = slotValue(at);
+    boolean borrowed = !guest.isExecutable(guest.isa().instructionAddress(value));
+    boolean same =
+        value == newest.slotValue
+            || borrowed
+            // The runtime has yet to land there, or has unlinked an exception that it rethrows.
+            || (!newest.landed && value == newest.frame.returnAddress());
+    return same ? newest : null;
+  }
+
+  private Optional<AbiCall> callAt(FrameCursor at, long slotValue) {
+    List<AbiCall> here = calls.withFrame(at.cfa());
+    return here.isEmpty()
+        ? Optional.empty()
+        : here.stream()
+            .filter(call -> call.returnAddress == slotValue || !guest.isExecutable(slotValue))
+            .reduce((older, newer) -> newer.state != null ? newer : older);
+  }
+
+  /**
+   * The state past a frame that cannot be passed. On the stack that a thread started with,
+   * addresses alone say which frames are above. Elsewhere the nearest may be another stack's.
+   */
+  private StackState byAddress(long stackPointer, long pc) {
+    long base = bases.getOrDefault(guest.threadId(), 0L);
+    long end = guest.mappingEnd(stackPointer);
+    boolean own = stackPointer < base && base <= end;
+    Map.Entry<Long, Activation> above = byFrame.ceilingEntry(stackPointer);
+    if (above == null || above.getKey() > (own ? base : end)) {
+      return StackState.EMPTY;
+    }
+    return own
+        ? StackState.from(above.getValue())
+        : new StackState(above.getValue(), List.of(), pc);
+  }
+
+  private long slotValue(FrameCursor at) {
+    long slot = at.slot();
+    return strip(slot == 0 ? at.unsavedReturnAddress() : at.uncovered(slot, word(slot)));
+  }
+
+  private long strip(long value) {
+    return guest.isa().stripSignature(value);
+  }
+
+  private long word(long address) {
+    return guest.memory().read(address, guest.isa().wordSize());
+  }
+}
