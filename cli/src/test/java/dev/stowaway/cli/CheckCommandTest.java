@@ -35,7 +35,7 @@ class CheckCommandTest {
             int main() {
               int count = 0;
               for (int c; (c = getchar()) != EOF; count++) putchar(c);
-              return count;
+              try { throw count; } catch (int status) { return status; }
             }
             """);
     Files.writeString(folder.resolve("echo.STDIN"), "caf\u00e9\r\n", ISO_8859_1);

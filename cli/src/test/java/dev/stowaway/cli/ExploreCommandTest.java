@@ -127,7 +127,6 @@ class ExploreCommandTest {
   @Test
   void refusesBadOptions() {
     Invocation.of("explore", "--bound=-1", PROGRAM).assertSaysOnly(2, "a bound cannot be -1");
-    
   }
 
   private static String token(Invocation explore) {

@@ -44,10 +44,11 @@ import picocli.CommandLine.ParentCommand;
     abbreviateSynopsis = true,
     footer = {
       "",
-      "A run passes if it keeps the invariants and gives the output in NAME.expected",
-      "(whose last line is exit=N), or else the output of the program's own runtime.",
-      "The status is 0 (all passed), 1 (a failure), 2 (bad input) or 3 (no failure, but",
-      "a run was inconclusive).",
+      "A run passes if the scheme handles an exception, keeps the invariants and gives",
+      "the output in NAME.expected (whose last line is exit=N), or else the output of",
+      "the program's own runtime, if that keeps the invariants too.",
+      "The status is 0 (all passed), 1 (a failure), 2 (bad input, or a program that does",
+      "not compile) or 3 (no failure, but a run was inconclusive).",
       "",
       "  stowaway check --scheme ra-slot --scheme tls my-tests/",
       "  stowaway check --scheme Mine.java --html report.html"
@@ -81,6 +82,12 @@ final class CheckCommand implements Callable<Integer> {
       paramLabel = "BUILD",
       description = "How to compile, as in x86-64,clang,O0,dynamic. Repeatable.")
   List<Build> builds = new ArrayList<>();
+
+  @Option(
+      names = "--arg",
+      paramLabel = "WORD",
+      description = "An argument for each program, as in --arg=-v. Repeatable.")
+  List<String> arguments = new ArrayList<>();
 
   @Option(names = "--costs", description = "Also count what each scheme costs.")
   boolean costs;
@@ -131,7 +138,8 @@ final class CheckCommand implements Callable<Integer> {
     Console console = parent.console;
     Shard part = shard.map(Shard::parse).orElse(Shard.WHOLE);
     Conditions conditions =
-        new Conditions(budget, timeout, seed, libraries.sysroot, libraries.path, limits.get());
+        new Conditions(
+            budget, timeout, seed, libraries.sysroot, libraries.path, limits.get(), arguments);
     Check check =
         new Check(
             Proposals.chooseAll(schemes, settings),
@@ -162,6 +170,10 @@ final class CheckCommand implements Callable<Integer> {
     console.out().print(TerminalReport.of(shown, verbose, console.colour()));
     console.out().flush();
     reports.write(report, conditions, console);
+    if (results.stream().anyMatch(Result::isUncompiled)) {
+      console.say("a program does not compile; the report has the compiler's message");
+      return Status.BAD_INPUT;
+    }
     if (report.has(Verdict.FAIL)) {
       return Status.FOUND;
     }

@@ -7,7 +7,10 @@ import dev.stowaway.cli.options.TraceOptions;
 import dev.stowaway.cli.output.Console;
 import dev.stowaway.cli.output.Outputs;
 import dev.stowaway.cli.output.Status;
+import dev.stowaway.simulator.cost.GuestProfile;
+import dev.stowaway.simulator.cost.GuestProfiler;
 import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.report.StatisticsReport;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Program;
@@ -15,7 +18,6 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.SchemeChoice;
-import dev.stowaway.simulator.run.StatisticsReport;
 import dev.stowaway.simulator.schedule.Schedule;
 import dev.stowaway.simulator.trace.Recording;
 import dev.stowaway.support.file.OutputKind;
@@ -98,6 +100,10 @@ final class RunCommand implements Callable<Integer> {
     if (monitored || schedule.isPresent()) {
       instruments.add(monitor);
     }
+    Optional<GuestProfiler> profiler =
+        Optional.of(new GuestProfiler())
+            .filter(unused -> choice.runsInGuest() && (stats || statsJson.isPresent()));
+    profiler.ifPresent(instruments::add);
     RunSummary result;
     String remark;
     try (Recording recording = trace.recording(program, machine.build).orElse(null)) {
@@ -111,13 +117,14 @@ final class RunCommand implements Callable<Integer> {
     }
 
     Messages.ending(result.outcome()).map(ending -> ending + remark).ifPresent(console::say);
+    StatisticsReport report =
+        new StatisticsReport(
+            choice, result.statistics(), profiler.map(each -> GuestProfile.of(each, program)));
     if (stats) {
-      console.say(StatisticsReport.text(choice, result.statistics()));
+      console.say(report.text());
     }
     boolean ran = !(result.outcome() instanceof Outcome.Unsupported);
-    statsJson
-        .filter(file -> ran || !Files.isRegularFile(file))
-        .ifPresent(file -> StatisticsReport.writeJson(file, result.statistics()));
+    statsJson.filter(file -> ran || !Files.isRegularFile(file)).ifPresent(report::writeJson);
     return monitor.violations().isEmpty() ? result.status() : Status.BROKEN_INVARIANT;
   }
 }

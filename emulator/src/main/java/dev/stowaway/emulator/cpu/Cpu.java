@@ -33,7 +33,9 @@ public abstract class Cpu {
   private boolean preciseFaults;
   private @Nullable RegisterCache registersAtFault;
   private long flagsAtFault;
-  private @Nullable InstructionCounter counter;
+  private @Nullable BlockTracker blocks;
+  private boolean counting;
+  private long instructions;
 
   /** {@code registerIds} maps each DWARF register number to the engine's id for it. */
   protected Cpu(
@@ -102,8 +104,8 @@ public abstract class Cpu {
       setFlags(flagsAtFault);
       registersAtFault = null;
     }
-    if (counter != null) {
-      counter.stoppedAt(codePointer());
+    if (blocks != null) {
+      blocks.stoppedAt(codePointer());
     }
     return switch (exit) {
       // Unicorn stops at its end address, which is 0, without trying to fetch from there.
@@ -197,16 +199,30 @@ public abstract class Cpu {
     engine.hooks().stepOver(registers.pc());
   }
 
-  public final void countInstructions() {
-    if (counter == null) {
-      counter = new InstructionCounter(this::instructionsIn, space.layout().cpuRoutines());
-      engine.onBlock(counter);
+  /** Reports each basic block from now on. The CPU must be stopped. */
+  public final void observeBlocks(BlockObserver observer) {
+    if (blocks == null) {
+      BlockTracker tracker = new BlockTracker(space.layout().cpuRoutines());
+      blocks = tracker;
+      engine.onBlock(
+          (address, size) -> {
+            tracker.enter(address, size);
+            registers.invalidate();
+          });
       dropAllTranslations();
+    }
+    blocks.add(observer);
+  }
+
+  public final void countInstructions() {
+    if (!counting) {
+      counting = true;
+      observeBlocks(code -> instructions += instructionsIn(code));
     }
   }
 
   public final long instructionCount() {
-    return counter == null ? 0 : counter.count();
+    return instructions;
   }
 
   /** Saves all of the CPU's state, and returns the handle of the copy. */

@@ -153,7 +153,8 @@ public final class Kernel implements Platform {
       case BREAKPOINT -> fault(SignalInfo.fault(SignalInfo.SIGTRAP, pc));
       case DIVIDE_ERROR -> fault(SignalInfo.fault(SignalInfo.SIGFPE, pc));
       case UNKNOWN_INSTRUCTION -> throw cpu.unknownInstruction(process.objects.code());
-      case WATCHED, REQUESTED -> throw new IllegalArgumentException(stop + " is not the kernel's business");
+      case WATCHED, REQUESTED ->
+          throw new IllegalArgumentException(stop + " is not the kernel's business");
     }
   }
 

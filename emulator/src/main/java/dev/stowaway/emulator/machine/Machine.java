@@ -13,6 +13,7 @@ import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
+import dev.stowaway.emulator.cpu.BlockObserver;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.linux.BreakerWaits;
@@ -239,6 +240,11 @@ public final class Machine implements AutoCloseable {
   /** Counts the guest's instructions from now on, which makes it many times slower. */
   public void countInstructions() {
     cpu.countInstructions();
+  }
+
+  /** Reports each basic block that any thread runs from now on, which slows the guest. */
+  public void observeBlocks(BlockObserver observer) {
+    cpu.observeBlocks(observer);
   }
 
   /** The instructions run by all threads since {@link #countInstructions}. */

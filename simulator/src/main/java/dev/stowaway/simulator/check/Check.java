@@ -2,12 +2,9 @@ package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.machine.Machine;
-import dev.stowaway.emulator.machine.WarmStart;
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.cost.CostProbe;
 import dev.stowaway.simulator.cost.Costs;
-import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Targets;
 import dev.stowaway.unwinder.scheme.Repair;
@@ -18,10 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Runs schemes against programs, under the monitor, and compares each run with its oracle. */
 public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs) {
-  private static final SchemeChoice STOCK = SchemeChoice.builtin(SchemeChoice.STOCK, Map.of());
 
   /** The time allowed beyond the timeout, for loading a program and for ending its run. */
   private static final Duration GRACE = Duration.ofSeconds(10);
@@ -55,23 +52,22 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     for (Target target : Target.values()) {
       Isa isa = Targets.isaOf(target);
       if (subjects.stream().anyMatch(each -> each.isa() == isa) && Selection.hasCompiler(target)) {
-        List<SchemeChoice> here = counted.stream().filter(each -> each.supports(isa)).toList();
-        costs.addAll(Workers.map(here, jobs, new CostProbe(target)::measure));
+        CostProbe probe = new CostProbe(target);
+        costs.addAll(
+            Workers.map(counted.stream().filter(probe::suits).toList(), jobs, probe::measure));
       }
     }
     return costs;
   }
 
-  /** The runs of a row share one binary, and what has been decoded and translated of it. */
   private List<Result> row(Subject subject, Runnable progress, CompletableFuture<?> alarm) {
-    Optional<Row> row = subject.exists() ? Optional.of(open(subject)) : Optional.empty();
     List<Result> results = new ArrayList<>();
-    try (WarmStart warm = new WarmStart()) {
+    try (Row row = new Row(subject, conditions)) {
       for (SchemeChoice scheme : schemes) {
         results.add(
             whyNotApplicable(subject, scheme)
                 .map(reason -> Result.without(subject, scheme, Verdict.NOT_APPLICABLE, reason))
-                .orElseGet(() -> timedCell(row.orElseThrow(), scheme, warm, alarm)));
+                .orElseGet(() -> timed(row.prepare(scheme), subject, scheme, alarm)));
         progress.run();
       }
     }
@@ -90,7 +86,7 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
       if (subject.source().isEmpty()) {
         return Optional.of("a native runtime cannot be linked into a finished binary");
       }
-      if (subject.build().isPresent() && !scheme.runtime().get().supports(subject.build().get())) {
+      if (subject.buildFromSource().filter(scheme.runtime().get()::supports).isEmpty()) {
         return Optional.of("the runtime's directives rule out this build");
       }
     }
@@ -99,61 +95,26 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
         : Optional.empty();
   }
 
-  private Row open(Subject subject) {
-    Program program = subject.locate(conditions.limits());
-    Optional<Oracle> expected = subject.expectation().map(Oracle::of);
-    if (expected.isPresent()) {
-      return new Row(subject, program, expected, Optional.empty());
-    }
-    Trial stock = Trial.run(Machine::load, subject, program, STOCK, conditions, Optional.empty());
-    Optional<Oracle> oracle = Optional.of(stock).filter(Trial::finished).map(Oracle::of);
-    return new Row(subject, program, oracle, Optional.of(stock));
-  }
-
   /**
    * A run's timeout cannot stop a loop in a user's Java scheme, so a timer ends the whole check.
    */
-  private Result timedCell(
-      Row row, SchemeChoice scheme, WarmStart warm, CompletableFuture<?> alarm) {
+  private Result timed(
+      Supplier<Result> run, Subject subject, SchemeChoice scheme, CompletableFuture<?> alarm) {
     if (scheme.file().isEmpty() || scheme.runsInGuest()) {
-      return cell(row, scheme, warm);
+      return run.get();
     }
     String problem =
         "%s did not return within the timeout, on %s; look for a loop that never uses the port"
-            .formatted(scheme.file().get(), row.subject.name());
+            .formatted(scheme.file().get(), subject.name());
     CompletableFuture<Void> timer =
         CompletableFuture.runAsync(
             () -> alarm.completeExceptionally(new StowawayException(problem)),
             CompletableFuture.delayedExecutor(
                 conditions.timeout().plus(GRACE).toSeconds(), TimeUnit.SECONDS));
     try {
-      return cell(row, scheme, warm);
+      return run.get();
     } finally {
       timer.cancel(false);
     }
   }
-
-  private Result cell(Row row, SchemeChoice scheme, WarmStart warm) {
-    if (scheme.isOwnRuntime() && row.stock.isPresent()) {
-      return row.stock.get().result("");
-    }
-    String whyNoOracle =
-        row.oracle.isPresent()
-            ? ""
-            : "there is no expected file, and under stock " + row.stock.orElseThrow().ending();
-    // The other schemes all intercept the same functions, as a warm start requires.
-    Machine.Loader loader = scheme.runsInGuest() ? Machine::load : warm;
-    return Trial.run(
-            loader,
-            row.subject,
-            row.program.under(scheme, conditions.limits()),
-            scheme,
-            conditions,
-            row.oracle)
-        .result(whyNoOracle);
-  }
-
-  /** A program that is ready to run, with its stock run if that had to be made for an oracle. */
-  private record Row(
-      Subject subject, Program program, Optional<Oracle> oracle, Optional<Trial> stock) {}
 }

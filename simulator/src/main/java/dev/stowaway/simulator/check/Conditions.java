@@ -13,6 +13,7 @@ import java.util.Optional;
  *
  * @param budget the guest instructions that a run may take, which is the same on every host
  * @param timeout on the host's clock, for work that is not counted in instructions
+ * @param arguments what each program is given, after its own name
  */
 public record Conditions(
     long budget,
@@ -20,17 +21,18 @@ public record Conditions(
     long seed,
     Optional<Path> sysroot,
     List<Path> libraryPath,
-    Limits limits) {
+    Limits limits,
+    List<String> arguments) {
   public static final Conditions DEFAULT =
       new Conditions(500_000_000, Duration.ofMinutes(2), 0, Optional.empty(), List.of());
 
   /** A run's output is kept in memory. */
   public static final long MAX_OUTPUT = 64 << 20;
 
-  /** With the default limits. */
+  /** With the default limits, and no arguments. */
   public Conditions(
       long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath) {
-    this(budget, timeout, seed, sysroot, libraryPath, Limits.DEFAULT);
+    this(budget, timeout, seed, sysroot, libraryPath, Limits.DEFAULT, List.of());
   }
 
   RunSpec spec(Path binary) {
@@ -41,7 +43,11 @@ public record Conditions(
   /** The run as the user specified it, without the timeout and output limit that a check adds. */
   RunSpec asGiven(Path binary) {
     RunSpec spec =
-        RunSpec.of(binary).withSeed(seed).withLibraryPath(libraryPath).withLimits(limits);
+        RunSpec.of(binary)
+            .withSeed(seed)
+            .withLibraryPath(libraryPath)
+            .withLimits(limits)
+            .withArguments(arguments);
     return sysroot.map(spec::withSysroot).orElse(spec);
   }
 }

@@ -6,7 +6,6 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.programs.ProgramException;
 import dev.stowaway.simulator.explain.Explainer;
 import dev.stowaway.simulator.explain.FirstViolation;
-import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -97,7 +96,11 @@ public final class FailurePages {
     Subject subject = result.subject();
     Program program =
         Program.locateWithLines(
-            subject.given(), Optional.of(subject.isa()), subject.build(), conditions.limits());
+            subject.given(),
+            Optional.of(subject.isa()),
+            subject.build(),
+            conditions.limits(),
+            result.scheme().runtime());
     RunSpec spec = conditions.spec(program.binary());
 
     FirstViolation violation = new FirstViolation();
@@ -108,7 +111,7 @@ public final class FailurePages {
             .comparison(
                 spec.withScheme(reference(result)),
                 spec.withScheme(result.scheme()),
-                result.scheme().runsInGuest() ? new Instrument[0] : violation.instruments());
+                violation.instruments());
 
     OptionalLong step = violation.step();
     String when = step.isEmpty() ? "" : " at its step " + step.getAsLong();

@@ -20,10 +20,8 @@ public final class Reproduction {
   /** It leaves out the timeout, which only a check or a search needs. */
   public static String command(Subject subject, RunSpec spec) {
     SchemeChoice scheme = spec.scheme();
-    List<String> words = new ArrayList<>(List.of("stowaway", "run"));
-    if (!scheme.runsInGuest()) {
-      words.add("--monitor");
-    }
+    List<String> words = new ArrayList<>(List.of("stowaway", "run", "--monitor"));
+
     words.addAll(scheme.arguments());
     if (subject.source().isPresent()) {
       String label = subject.buildLabel();

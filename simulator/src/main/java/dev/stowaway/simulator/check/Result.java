@@ -8,14 +8,15 @@ import dev.stowaway.unwinder.record.Operation;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /**
  * One cell of the verdict table. All its text is safe to print.
  *
- * @param reason why it is inconclusive or not applicable, or why a failed run has no end; or empty
+ * @param reason why it is inconclusive or not applicable, or what qualifies another verdict
  * @param status as {@code stowaway run} would give it without the monitor; empty with no run
  * @param violations why it failed, in the order found: the monitor's, then {@link Oracle#OUTPUT}
- * @param warnings what the runtime said on standard error
+ * @param warnings what the simulator has to say about the run
  * @param command a shell command that makes the same run
  * @param costs what each operation took, over the whole run; empty for {@code stock}
  */
@@ -45,9 +46,20 @@ public record Result(
         Map.of());
   }
 
+  /** Whether there was no run because the compiler or the linker refused the program. */
+  public boolean isUncompiled() {
+    return verdict == Verdict.INCONCLUSIVE && status.isEmpty();
+  }
+
   /** Whether the failure would show without the monitor. */
   public boolean differsFromOracle() {
     return violations.stream().anyMatch(each -> each.invariant().equals(Oracle.OUTPUT));
+  }
+
+  /** What qualifies a pass. */
+  public List<String> remarks() {
+    return Stream.concat(Stream.of(reason).filter(text -> !text.isEmpty()), warnings.stream())
+        .toList();
   }
 
   /** As in "tls on fiber_switch_in_catch (arm64)". */

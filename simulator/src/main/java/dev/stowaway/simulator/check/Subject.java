@@ -2,10 +2,12 @@ package dev.stowaway.simulator.check;
 
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.compile.NativeRuntime;
 import dev.stowaway.programs.source.Expectation;
 import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Targets;
 import dev.stowaway.support.file.OutputFile;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -72,8 +74,13 @@ public record Subject(
     Program.protectFrom(output, given, source, build.filter(unused -> exists()));
   }
 
-  Program locate(Limits limits) {
-    return Program.locate(given, Optional.of(isa), build, limits);
+  Program locate(Limits limits, Optional<NativeRuntime> runtime) {
+    return Program.locate(given, Optional.of(isa), build, limits, runtime);
+  }
+
+  /** How it is built when a runtime is linked in, which takes a lesson's source too. */
+  Optional<Build> buildFromSource() {
+    return build.or(() -> source.flatMap(program -> program.defaultBuild(Targets.of(isa))));
   }
 
   private boolean isDefault(Build other) {

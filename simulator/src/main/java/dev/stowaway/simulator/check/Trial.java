@@ -12,6 +12,7 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.support.text.Text;
 import dev.stowaway.unwinder.record.Operation;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One monitored run of one program under one scheme. */
@@ -28,27 +30,25 @@ final class Trial implements Instrument {
   private final Program program;
   private final SchemeChoice scheme;
   private final Conditions conditions;
-  private final Optional<Oracle> oracle;
+  private final Basis basis;
   private final Monitor monitor = Monitor.windingDown(violation -> {});
   private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+  private final FirstLine stderr = new FirstLine();
   private final List<String> warnings = new ArrayList<>();
   private final List<Violation> violations = new ArrayList<>();
   private Map<Operation, Counts> costs = Map.of();
   private boolean usedThreadIdentity;
+  private Optional<String> untested = Optional.empty();
   private boolean outOfInstructions;
   private @Nullable Outcome outcome;
 
   private Trial(
-      Subject subject,
-      Program program,
-      SchemeChoice scheme,
-      Conditions conditions,
-      Optional<Oracle> oracle) {
+      Subject subject, Program program, SchemeChoice scheme, Conditions conditions, Basis basis) {
     this.subject = subject;
     this.program = program;
     this.scheme = scheme;
     this.conditions = conditions;
-    this.oracle = oracle;
+    this.basis = basis;
   }
 
   /** Runs the program. With no oracle, only the invariants can fail it. */
@@ -58,11 +58,12 @@ final class Trial implements Instrument {
       Program program,
       SchemeChoice scheme,
       Conditions conditions,
-      Optional<Oracle> oracle) {
-    Trial trial = new Trial(subject, program, scheme, conditions, oracle);
+      Basis basis) {
+    Trial trial = new Trial(subject, program, scheme, conditions, basis);
     Streams streams =
         Streams.withInput(subject.stdin())
             .withOutput(trial.stdout)
+            .withErrors(trial.stderr)
             .withWarnings(trial.warnings::add);
     RunSummary result =
         Run.execute(
@@ -72,6 +73,11 @@ final class Trial implements Instrument {
             streams,
             List.of(trial.monitor, trial));
     trial.usedThreadIdentity = result.statistics().threadLocalAccesses() > 0;
+    trial.untested =
+        result
+            .untested()
+            .map(reason -> result.missedRuntime() ? reason : reason + trial.firstWords());
+    result.untested().ifPresent(trial.warnings::remove);
     return trial;
   }
 
@@ -88,7 +94,8 @@ final class Trial implements Instrument {
     costs = Counts.byOperation(ended);
     violations.addAll(monitor.violations());
     if (isJudgedByOutput()) {
-      oracle
+      basis
+          .oracle()
           .flatMap(each -> each.difference(stdout(), how))
           .ifPresent(difference -> violations.add(wrongOutput(ended, difference)));
     }
@@ -96,6 +103,10 @@ final class Trial implements Instrument {
 
   Outcome outcome() {
     return Objects.requireNonNull(outcome);
+  }
+
+  List<Violation> violations() {
+    return List.copyOf(violations);
   }
 
   byte[] stdout() {
@@ -115,29 +126,63 @@ final class Trial implements Instrument {
         : ending;
   }
 
-  /**
-   * The result.
-   *
-   * @param whyNoOracle empty if there is one, or if this run is the oracle
-   */
-  Result result(String whyNoOracle) {
-    String reason = finished() ? whyNoOracle : ending();
-    Verdict verdict = reason.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE;
+  Result result() {
+    Optional<String> doubt = doubt();
+    Verdict unlessFailed = doubt.isPresent() ? Verdict.INCONCLUSIVE : Verdict.PASS;
     return new Result(
         subject,
         scheme,
-        violations.isEmpty() ? verdict : Verdict.FAIL,
-        violations.isEmpty() ? reason : cutShort(),
+        violations.isEmpty() ? unlessFailed : Verdict.FAIL,
+        violations.isEmpty() ? doubt.orElse(basis.remark()) : aboutFailure(),
         OptionalInt.of(outcome().status()),
         List.copyOf(violations),
-        List.copyOf(warnings),
+        Stream.concat(warnings.stream(), aid().stream()).toList(),
         usedThreadIdentity,
         Reproduction.command(subject, conditions.asGiven(program.binary()).withScheme(scheme)),
         costs);
   }
 
-  private String cutShort() {
-    return isJudgedByOutput() ? "" : "after that the run was cut short: " + ending();
+  /** Why a run that broke no rule is still no evidence that the scheme is right. */
+  private Optional<String> doubt() {
+    if (!finished()) {
+      return Optional.of(ending());
+    }
+    if (untested.isPresent()) {
+      return untested;
+    }
+    if (!basis.suffices()) {
+      return Optional.of(basis.remark());
+    }
+    if (!basis.remark().isEmpty() && outcome instanceof Outcome.Killed) {
+      return Optional.of(
+          ending() + ", and no oracle says whether it should be; give it an expected file");
+    }
+    return monitor.undecided();
+  }
+
+  private String aboutFailure() {
+    return isJudgedByOutput()
+        ? untested.orElse("")
+        : "after that the run was cut short: " + ending();
+  }
+
+  /** What a program that never threw said first, which is often why it stopped. */
+  private String firstWords() {
+    FirstLine output = new FirstLine();
+    output.write(stdout(), 0, stdout.size());
+    return stderr.quoted().or(output::quoted).map(line -> ", after it printed " + line).orElse("");
+  }
+
+  /**
+   * Only a scheme that borrows the return address needs this aid, so a verdict must own up to it.
+   */
+  private Optional<String> aid() {
+    long returns = costs.getOrDefault(Operation.OTHER, Counts.NONE).traps();
+    return returns == 0
+        ? Optional.empty()
+        : Optional.of(
+            "the simulator caught %s into a record, which a native runtime must provide for"
+                .formatted(Text.count(returns, "return")));
   }
 
   /** A scheme fails if the runtime gives up, but not if the machine lacks a feature. */

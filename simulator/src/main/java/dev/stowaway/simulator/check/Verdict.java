@@ -4,10 +4,10 @@ import dev.stowaway.abi.Spelling;
 
 /** What one run says about a scheme. */
 public enum Verdict {
-  /** The program gave the oracle's output and status, and every invariant held. */
+  /** The scheme handled an exception, kept every invariant, and agreed with the oracle, if any. */
   PASS,
   FAIL,
-  /** A budget ran out, or there is no oracle, and nothing had gone wrong until then. */
+  /** Nothing went wrong, but the run is no evidence that the scheme is right. */
   INCONCLUSIVE,
   /** The scheme or the program does not exist for this build. */
   NOT_APPLICABLE;

@@ -14,8 +14,11 @@ public record Counts(
     long tableLookups,
     long wordsRead,
     long wordsWritten,
-    long threadLocalAccesses) {
-  public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0);
+    long threadLocalAccesses,
+    long textTests,
+    long codeReadings,
+    long traps) {
+  public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0, 0, 0);
 
   /** What a run has done so far, for the operations that it has used; nothing under stock. */
   public static Map<Operation, Counts> byOperation(Run run) {
@@ -36,7 +39,15 @@ public record Counts(
         cost.tableLookups,
         cost.wordsRead,
         cost.wordsWritten,
-        cost.threadLocalAccesses);
+        cost.threadLocalAccesses,
+        cost.textTests,
+        cost.codeReadings,
+        cost.traps);
+  }
+
+  /** The words of guest memory that were read or written. */
+  public long words() {
+    return wordsRead + wordsWritten;
   }
 
   Counts minus(Counts earlier) {
@@ -46,6 +57,9 @@ public record Counts(
         tableLookups - earlier.tableLookups,
         wordsRead - earlier.wordsRead,
         wordsWritten - earlier.wordsWritten,
-        threadLocalAccesses - earlier.threadLocalAccesses);
+        threadLocalAccesses - earlier.threadLocalAccesses,
+        textTests - earlier.textTests,
+        codeReadings - earlier.codeReadings,
+        traps - earlier.traps);
   }
 }

@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.cost;
 
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Instrument;
@@ -26,7 +27,8 @@ final class Marks implements Instrument {
 
   private final SortedMap<Integer, Sample> byDepth = new TreeMap<>();
   private final Set<Long> written = new HashSet<>();
-  private Sample start = new Sample(0, Map.of(), 0);
+  private final GuestProfiler profiler = new GuestProfiler();
+  private Sample start = new Sample(0, Map.of(), Map.of(), 0);
   private int writtenAtStart;
   private @Nullable Run run;
 
@@ -46,9 +48,15 @@ final class Marks implements Instrument {
     started.machine().limitInstructions(BUDGET);
     if (started.spec().scheme().runsInGuest()) {
       started.machine().countInstructions();
+      profiler.started(started);
     }
     Guest guest = started.guest();
     guest.observe(guest.code().symbol(MARK).orElseThrow().address(), () -> mark(started));
+  }
+
+  @Override
+  public void ended(Run ended, Outcome outcome) {
+    profiler.ended(ended, outcome);
   }
 
   @Override
@@ -74,14 +82,16 @@ final class Marks implements Instrument {
     long instructions =
         current.spec().scheme().runsInGuest() ? current.machine().instructionCount() : 0;
     Map<Operation, Counts> counts = Counts.byOperation(current);
+    Map<Operation, GuestCounts> inGuest = profiler.take();
     if (depth != 0) {
-      start = new Sample(depth, counts, instructions);
+      start = new Sample(depth, counts, Map.of(), instructions);
       writtenAtStart = written.size();
       return;
     }
     counts.replaceAll((each, now) -> now.minus(start.operations().getOrDefault(each, Counts.NONE)));
     counts.values().removeIf(Counts.NONE::equals);
     byDepth.put(
-        start.depth(), new Sample(start.depth(), counts, instructions - start.instructions()));
+        start.depth(),
+        new Sample(start.depth(), counts, inGuest, instructions - start.instructions()));
   }
 }

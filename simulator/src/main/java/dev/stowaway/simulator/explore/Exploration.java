@@ -20,7 +20,13 @@ public record Exploration(
     RunSpec bounded = spec.withTimeout(spec.limits().timeout().orElse(bounds.time()));
     try (ScheduleRunner runner = new ScheduleRunner(subject, image, bounded, injections)) {
       Search search = new Search(runner, bounds, spec.seed());
-      Conclusion conclusion = search.run();
+      Conclusion found = search.run();
+      Conclusion conclusion =
+          runner
+              .doubt()
+              .filter(unused -> found instanceof Conclusion.Held)
+              .<Conclusion>map(Conclusion.Untested::new)
+              .orElse(found);
       ExplorationReport.Effort effort =
           new ExplorationReport.Effort(
               search.runs(), search.randomRuns(), search.elapsed(), cpuTime().minus(cpuBefore));

@@ -58,7 +58,9 @@ public record ExplorationReport(
         hadExpectedFile
             ? "oracle: the expected file"
             : "oracle: the first schedule's exit status; with no expected file, output is not compared");
-    warnings.forEach(warning -> lines.add("warning: " + warning));
+    warnings.stream()
+        .filter(warning -> !conclusion.equals(new Conclusion.Untested(warning)))
+        .forEach(warning -> lines.add("warning: " + warning));
     lines.add(effort.describe());
     lines.add("");
     pollTable.ifPresent(
@@ -70,6 +72,8 @@ public record ExplorationReport(
       lines.addAll(describe(held));
     } else if (conclusion instanceof Conclusion.Failed failed) {
       lines.addAll(describe(failed));
+    } else if (conclusion instanceof Conclusion.Untested untested) {
+      lines.add("inconclusive: " + untested.reason());
     } else if (conclusion instanceof Conclusion.OutOfBudget open) {
       lines.add("budget ran out: " + open.reason());
       open.reached()

@@ -1,9 +1,8 @@
 package dev.stowaway.simulator.observe;
 
-import dev.stowaway.abi.guest.Symbol;
-
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.unwinder.frames.Cost;
 import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.frames.UnwindTables;
@@ -210,7 +209,8 @@ final class ActiveFrames {
   /** A function of the runtime that never returns may have no table, as on Cortex-M. */
   private Optional<StackState> callInProgress(FrameCursor at) {
     Optional<Long> function = guest.code().symbolAt(at.pc()).map(Symbol::address);
-    return calls.around(at.stackPointer())
+    return calls
+        .around(at.stackPointer())
         .filter(call -> function.equals(Optional.of(call.entry)))
         .map(call -> call.state);
   }

@@ -1,13 +1,17 @@
 package dev.stowaway.simulator.report;
 
 import dev.stowaway.simulator.check.Result;
+import dev.stowaway.simulator.check.Subject;
 import dev.stowaway.simulator.check.Verdict;
 import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.support.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -20,6 +24,8 @@ import java.util.stream.Stream;
  */
 public record CheckReport(
     List<SchemeChoice> schemes, List<Result> results, List<String> notes, List<Costs> costs) {
+
+  private static final String NOT_USED = "not used";
 
   public boolean has(Verdict verdict) {
     return results.stream().anyMatch(result -> result.verdict() == verdict);
@@ -44,6 +50,32 @@ public record CheckReport(
         .toList();
   }
 
+  /** What qualifies the passes, with one line for each thing that is said of a program. */
+  List<String> remarks() {
+    Map<String, List<String>> schemesByRemark = new LinkedHashMap<>();
+    for (Result result : results.stream().filter(each -> each.verdict() == Verdict.PASS).toList()) {
+      Subject subject = result.subject();
+      for (String remark : result.remarks()) {
+        String text =
+            "on %s (%s): %s".formatted(Text.safe(subject.name()), subject.buildLabel(), remark);
+        schemesByRemark
+            .computeIfAbsent(text, unused -> new ArrayList<>())
+            .add(Text.safe(result.scheme().label()));
+      }
+    }
+    return schemesByRemark.entrySet().stream()
+        .map(each -> String.join(", ", each.getValue()) + " " + each.getKey())
+        .toList();
+  }
+
+  /** What keeps the last column of the totals from being misread, if it could be. */
+  Optional<String> caveat() {
+    return schemes.stream().anyMatch(scheme -> threadLocalState(scheme).equals(NOT_USED))
+        ? Optional.of(
+            "\"not used\" does not mean right on fibers: a scheme may tell threads apart by their stacks.")
+        : Optional.empty();
+  }
+
   static boolean isProblem(Result result) {
     return result.verdict() == Verdict.FAIL || result.verdict() == Verdict.INCONCLUSIVE;
   }
@@ -57,7 +89,7 @@ public record CheckReport(
   Table summary() {
     List<String> header = new ArrayList<>(List.of("scheme"));
     Stream.of(Verdict.values()).forEach(verdict -> header.add(verdict.toString()));
-    header.add("thread identity");
+    header.add("thread-local state");
     return new Table(header, schemes.stream().map(this::totals).toList());
   }
 
@@ -67,10 +99,19 @@ public record CheckReport(
     for (Verdict verdict : Verdict.values()) {
       cells.add(String.valueOf(own.stream().filter(each -> each.verdict() == verdict).count()));
     }
-    boolean ran = own.stream().anyMatch(each -> each.verdict() != Verdict.NOT_APPLICABLE);
-    String identity = own.stream().anyMatch(Result::usedThreadIdentity) ? "used" : "not used";
-    cells.add(ran ? identity : "-");
+    cells.add(threadLocalState(scheme));
     return cells;
+  }
+
+  /** Of a runtime in the guest, only its instructions tell, and only the probe's are followed. */
+  private String threadLocalState(SchemeChoice scheme) {
+    if (of(scheme).stream().allMatch(each -> each.status().isEmpty())) {
+      return "-";
+    }
+    if (scheme.runsInGuest()) {
+      return "see --costs";
+    }
+    return of(scheme).stream().anyMatch(Result::usedThreadIdentity) ? "used" : NOT_USED;
   }
 
   private static List<String> cells(List<Result> row) {

@@ -1,10 +1,13 @@
 package dev.stowaway.simulator.report;
 
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.programs.compile.RuntimeSize;
 import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.cost.Counts;
+import dev.stowaway.simulator.cost.GuestCounts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.cost.Scenario;
+import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.unwinder.record.Operation;
 import java.util.ArrayList;
@@ -15,10 +18,16 @@ import java.util.OptionalLong;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** Measured costs as tables. The Java runtime's counts and stock's instructions never share one. */
+/**
+ * Measured costs as tables. The Java runtime's counts and a guest's instructions never share one.
+ */
 public final class CostTables {
   /** The stack depth that is shown in tables which have no column for the depth. */
   public static final int DEPTH = 16;
+
+  static final List<String> GUEST_COLUMNS =
+      List.of("instructions", "stack bytes", "atomics", "thread pointer");
+  static final List<String> SIZE_COLUMNS = List.of("code", "constants", "data");
 
   private static final List<Integer> DEPTHS = List.of(1, DEPTH, 64);
   private static final String FAILS = "fails";
@@ -41,11 +50,24 @@ public final class CostTables {
   static Map<String, Table> all(List<Costs> costs) {
     Map<String, Table> tables = new LinkedHashMap<>();
     tables.put(
-        "Steps of the Java runtime in one call, %d frames from the handler".formatted(DEPTH),
+        "Java schemes: steps in one call, %d frames from the handler".formatted(DEPTH),
         operations(costs));
-    tables.put("Frames walked, by stack depth", framesByDepth(costs));
-    tables.put("Memory", memory(costs));
-    tables.put("Guest instructions under stock, by stack depth", instructions(costs));
+    tables.put(
+        "Java schemes: words read and written, by stack depth",
+        byDepth(java(costs), sample -> sample.total(Counts::words)));
+    tables.put(
+        "Java schemes: frames walked by the unwind tables, by stack depth", framesByDepth(costs));
+    tables.put(
+        "Java schemes: memory; they use none of the guest's stack, as a real runtime must",
+        memory(costs));
+    tables.put(
+        "Runtimes in the guest: one call, %d frames from the handler, without the allocator"
+            .formatted(DEPTH),
+        guestOperations(costs));
+    tables.put(
+        "Runtimes in the guest: instructions, without the allocator's, by stack depth",
+        instructions(costs));
+    tables.put("Runtimes in the guest: bytes in the linked probe", sizes(costs));
     tables.values().removeIf(table -> table.rows().isEmpty());
     return tables;
   }
@@ -58,13 +80,21 @@ public final class CostTables {
             each.at(probe.scenario, probe.depth)
                 .map(
                     sample -> cells(sample.operations().getOrDefault(probe.operation, Counts.NONE)))
-                .orElseGet(() -> Stream.of(FAILS, "-", "-", "-", "-"));
+                .orElseGet(() -> Stream.of(FAILS, "-", "-", "-", "-", "-"));
         rows.add(row(each, Stream.concat(Stream.of(probe.name), counts)));
       }
     }
     return new Table(
         List.of(
-            "scheme", "ISA", "operation", "frames", "look-ups", "reads", "writes", "thread-local"),
+            "scheme",
+            "ISA",
+            "operation",
+            "reads",
+            "writes",
+            "text tests",
+            "frames",
+            "look-ups",
+            "thread-local"),
         rows);
   }
 
@@ -73,7 +103,62 @@ public final class CostTables {
   }
 
   public static Table instructions(List<Costs> costs) {
-    return byDepth(stock(costs), Sample::instructions);
+    return byDepth(inGuest(costs), sample -> sample.guestTotal().instructions());
+  }
+
+  public static Table guestOperations(List<Costs> costs) {
+    List<List<String>> rows = new ArrayList<>();
+    for (Costs each : inGuest(costs)) {
+      for (Probe probe : PROBES) {
+        Stream<String> counts =
+            each.at(probe.scenario, probe.depth)
+                .map(
+                    sample ->
+                        guestCells(sample.guest().getOrDefault(probe.operation, GuestCounts.NONE)))
+                .orElseGet(() -> Stream.of(FAILS, "-", "-", "-"));
+        rows.add(row(each, Stream.concat(Stream.of(probe.name), counts)));
+      }
+    }
+    return new Table(
+        Stream.concat(Stream.of("scheme", "ISA", "operation"), GUEST_COLUMNS.stream()).toList(),
+        rows);
+  }
+
+  private static Table sizes(List<Costs> costs) {
+    List<List<String>> rows = new ArrayList<>();
+    for (Costs each : inGuest(costs)) {
+      each.size()
+          .ifPresent(
+              size ->
+                  sizeRows(each.scheme(), size)
+                      .forEach(cells -> rows.add(row(each, cells.stream()))));
+    }
+    return new Table(
+        Stream.concat(Stream.of("scheme", "ISA", "part"), SIZE_COLUMNS.stream()).toList(), rows);
+  }
+
+  /** Each has the name of a part, and then {@link #SIZE_COLUMNS}. */
+  static List<List<String>> sizeRows(SchemeChoice scheme, RuntimeSize size) {
+    List<String> toolchain = sizeRow("the toolchain's", size.toolchain());
+    return scheme.isOwnRuntime()
+        ? List.of(toolchain)
+        : List.of(sizeRow("its own", size.proposal()), toolchain);
+  }
+
+  private static List<String> sizeRow(String part, RuntimeSize.Bytes bytes) {
+    return Stream.of(part, bytes.code(), bytes.constants(), bytes.data())
+        .map(String::valueOf)
+        .toList();
+  }
+
+  /** Those of {@link #GUEST_COLUMNS}. */
+  static Stream<String> guestCells(GuestCounts counts) {
+    return Stream.of(
+            counts.instructions(),
+            counts.peakStack(),
+            counts.atomicOperations(),
+            counts.threadPointerReads())
+        .map(String::valueOf);
   }
 
   public static Table memory(List<Costs> costs) {
@@ -88,7 +173,7 @@ public final class CostTables {
     return costs.stream().filter(each -> !each.scheme().runsInGuest()).toList();
   }
 
-  static List<Costs> stock(List<Costs> costs) {
+  static List<Costs> inGuest(List<Costs> costs) {
     return costs.stream().filter(each -> each.scheme().runsInGuest()).toList();
   }
 
@@ -116,10 +201,11 @@ public final class CostTables {
 
   private static Stream<String> cells(Counts counts) {
     return Stream.of(
-            counts.framesWalked(),
-            counts.tableLookups(),
             counts.wordsRead(),
             counts.wordsWritten(),
+            counts.textTests(),
+            counts.framesWalked(),
+            counts.tableLookups(),
             counts.threadLocalAccesses())
         .map(String::valueOf);
   }

@@ -39,7 +39,9 @@ public final class HtmlReport {
     HtmlReport page = new HtmlReport(report, pages);
     report.notes().forEach(note -> page.element("p", "Note: " + note));
     page.table(report.summary());
+    report.caveat().ifPresent(caveat -> page.element("p", caveat));
     page.verdicts();
+    report.remarks().forEach(remark -> page.element("p", "Note: " + remark));
     page.costs();
     page.failures();
     return Resources.text(HtmlReport.class, "report.html").replace("<!-- report -->", page.html);
@@ -97,16 +99,20 @@ public final class HtmlReport {
     }
     element(
         "p",
-        "Counted, not timed. Frames and words are steps of the Java runtime, and cannot be compared with stock's instructions. A scheme that fails a scenario has no line in its plots.");
+        "Counted, not timed. Frames and words are steps of the Java runtime, and cannot be compared with the instructions of a runtime in the guest. A scheme that fails a scenario has no line in its plots.");
     for (Isa isa : report.costs().stream().map(Costs::isa).distinct().toList()) {
       List<Costs> costs = report.costs().stream().filter(each -> each.isa() == isa).toList();
       List<Costs> java = CostTables.java(costs);
       for (Scenario scenario : Scenario.values()) {
         element("h3", "%s: %s (%s)".formatted(scenario.key(), scenario.description(), isa));
         html.append("<div class=\"plots\">\n");
+        plot("guest words read and written", java, scenario, sample -> sample.total(Counts::words));
         plot("frames walked", java, scenario, sample -> sample.total(Counts::framesWalked));
-        plot("guest words read", java, scenario, sample -> sample.total(Counts::wordsRead));
-        plot("guest instructions", CostTables.stock(costs), scenario, Sample::instructions);
+        plot(
+            "instructions of the runtime",
+            CostTables.inGuest(costs),
+            scenario,
+            sample -> sample.guestTotal().instructions());
         html.append("</div>\n");
       }
     }

@@ -9,6 +9,7 @@ import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Subject;
 import dev.stowaway.simulator.cost.Costs;
 import dev.stowaway.simulator.cost.Counts;
+import dev.stowaway.simulator.cost.GuestCounts;
 import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.SchemeChoice;
@@ -30,6 +31,12 @@ public final class JsonReport {
     ArrayNode costs = root.putArray("costs");
     report.costs().forEach(each -> fill(costs.addObject(), each));
     return root.toPrettyString() + "\n";
+  }
+
+  static void putGuest(ObjectNode node, Map<Operation, GuestCounts> operations) {
+    ObjectNode byName = node.putObject("guestOperations");
+    operations.forEach(
+        (operation, counts) -> byName.set(operation.key(), JSON.valueToTree(counts)));
   }
 
   private static void fill(ObjectNode row, Result result) {
@@ -77,6 +84,7 @@ public final class JsonReport {
     node.put("isa", costs.isa().toString());
     costs.bytesPerThread().ifPresent(bytes -> node.put("bytesPerThread", bytes));
     costs.bytesPerException().ifPresent(bytes -> node.put("bytesPerException", bytes));
+    costs.size().ifPresent(size -> node.set("linkedBytes", JSON.valueToTree(size)));
     ObjectNode scenarios = node.putObject("scenarios");
     costs
         .samples()
@@ -88,6 +96,7 @@ public final class JsonReport {
       ObjectNode point = array.addObject().put("depth", sample.depth());
       if (scheme.runsInGuest()) {
         point.put("instructions", sample.instructions());
+        putGuest(point, sample.guest());
       } else {
         fill(point, sample.operations());
       }

@@ -18,11 +18,14 @@ public final class JunitReport {
 
   public static String of(CheckReport report) {
     StringBuilder xml = new StringBuilder("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    // Jenkins' junit-10.xsd allows the count of skipped tests on a suite, but not here.
     xml.append("<testsuites name=\"stowaway check\" %s>\n".formatted(totals(report.results())));
     for (SchemeChoice scheme : report.schemes()) {
       String name = escape(Text.safe(scheme.label()));
       List<Result> results = report.of(scheme);
-      xml.append("  <testsuite name=\"%s\" %s>\n".formatted(name, totals(results)));
+      xml.append(
+          "  <testsuite name=\"%s\" %s skipped=\"%d\">\n"
+              .formatted(name, totals(results), count(results, Verdict.NOT_APPLICABLE)));
       for (Result result : results) {
         String program = result.subject().name() + " " + result.subject().buildLabel();
         xml.append(
@@ -37,7 +40,11 @@ public final class JunitReport {
   private static String body(Result result) {
     String reason = escape(result.reason());
     return switch (result.verdict()) {
-      case PASS -> "";
+      case PASS ->
+          result.remarks().isEmpty()
+              ? ""
+              : "<system-out>%s</system-out>"
+                  .formatted(escape(String.join("\n", result.remarks())));
       case NOT_APPLICABLE -> "<skipped message=\"%s\"/>".formatted(reason);
       case INCONCLUSIVE ->
           "<error type=\"inconclusive\" message=\"%s\">%s</error>"
@@ -54,12 +61,9 @@ public final class JunitReport {
   }
 
   private static String totals(List<Result> results) {
-    return "tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\""
+    return "tests=\"%d\" failures=\"%d\" errors=\"%d\""
         .formatted(
-            results.size(),
-            count(results, Verdict.FAIL),
-            count(results, Verdict.INCONCLUSIVE),
-            count(results, Verdict.NOT_APPLICABLE));
+            results.size(), count(results, Verdict.FAIL), count(results, Verdict.INCONCLUSIVE));
   }
 
   private static long count(List<Result> results, Verdict verdict) {

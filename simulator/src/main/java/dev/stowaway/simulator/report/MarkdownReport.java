@@ -16,7 +16,9 @@ public final class MarkdownReport {
     StringBuilder text = new StringBuilder("# Stowaway check\n\n");
     report.notes().forEach(note -> text.append("Note: ").append(escape(note)).append("\n\n"));
     text.append(report.summary().markdown(MarkdownReport::escape));
+    report.caveat().ifPresent(caveat -> text.append('\n').append(caveat).append('\n'));
     section(text, "Verdicts", report.verdicts());
+    report.remarks().forEach(remark -> text.append("\nNote: ").append(escape(remark)).append('\n'));
     CostTables.all(report.costs()).forEach((title, table) -> section(text, title, table));
     for (SchemeChoice scheme : report.schemes()) {
       for (Result result : report.problemsOf(scheme)) {

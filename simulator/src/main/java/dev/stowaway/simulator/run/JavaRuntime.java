@@ -76,7 +76,10 @@ public final class JavaRuntime implements GuestRuntime {
         meter.total(cost -> cost.wordsRead),
         meter.total(cost -> cost.wordsWritten),
         meter.total(cost -> cost.threadLocalAccesses),
-        arena().liveRecords(guest.memory()));
+        arena().liveRecords(guest.memory()),
+        meter.total(cost -> cost.textTests),
+        meter.total(cost -> cost.codeReadings),
+        meter.total(cost -> cost.traps));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.machine.HostSupport;
 import dev.stowaway.programs.compile.CompilerDriver;
 import dev.stowaway.programs.compile.NativeRuntime;
+import dev.stowaway.programs.compile.RuntimeSize;
 import dev.stowaway.programs.lessons.Lessons;
 import dev.stowaway.programs.source.Sidecar;
 import dev.stowaway.programs.source.TestProgram;
@@ -159,6 +160,12 @@ public record Program(
     return new StowawayException(
         "%s is linked already, so a native runtime cannot be added; give its source, or link the runtime yourself and use --scheme stock"
             .formatted(given));
+  }
+
+  /** The size of its exception runtime, if it was linked here, and statically. */
+  public Optional<RuntimeSize> runtimeSize() {
+    return build.flatMap(
+        each -> new CompilerDriver().runtimeSize(source.orElseThrow(), each, runtime));
   }
 
   public static boolean isSource(String given) {

@@ -52,18 +52,9 @@ public record Run(
           "%s does not exist on %s; choose another scheme or ISA"
               .formatted(spec.scheme().name(), image.isa()));
     }
-    MachineConfig config =
-        new MachineConfig(
-            spec.argv(),
-            streams.stdin(),
-            streams.stdout(),
-            streams.stderr(),
-            spec.seed(),
-            spec.sysroot(),
-            spec.libraryPath(),
-            spec.limits());
+
     EventSink events = eventsFor(instruments);
-    try (Machine machine = loader.load(spec.program(), image, config, events)) {
+    try (Machine machine = loader.load(spec.program(), image, config(spec, streams), events)) {
       Observers observers =
           new Observers(
               events,
@@ -82,6 +73,7 @@ public record Run(
               .orElseGet(() -> new StockRuntime(machine.guest(), machine::markProgress));
       if (runtime instanceof JavaRuntime) {
         Messages.runtimeWithoutTables(machine.guest().code()).ifPresent(streams.warnings());
+        ReplacedRuntime.warning(machine.guest()).ifPresent(streams.warnings());
       }
       if (runtime instanceof StockRuntime && events.listening()) {
         // A runtime in the guest reports nothing itself, so its events are what can be seen of it.
@@ -95,6 +87,7 @@ public record Run(
                   }
                 });
       }
+      RuntimeUse use = new RuntimeUse(machine.guest(), spec.scheme());
       machine.backtraceWith(registers -> runtime.inspector().backtrace(registers, BACKTRACE_DEPTH));
 
       Run run =
@@ -108,12 +101,26 @@ public record Run(
       instruments.forEach(each -> each.started(run));
       Outcome outcome = machine.run();
       instruments.forEach(each -> each.ended(run, outcome));
-      return new RunSummary(outcome, runtime.statistics());
+      RunSummary summary = use.summary(outcome, runtime.statistics());
+      summary.untested().filter(unused -> summary.missedRuntime()).ifPresent(streams.warnings());
+      return summary;
     }
   }
 
   public Guest guest() {
     return machine.guest();
+  }
+
+  private static MachineConfig config(RunSpec spec, Streams streams) {
+    return new MachineConfig(
+        spec.argv(),
+        streams.stdin(),
+        streams.stdout(),
+        streams.stderr(),
+        spec.seed(),
+        spec.sysroot(),
+        spec.libraryPath(),
+        spec.limits());
   }
 
   private static EventSink eventsFor(List<Instrument> instruments) {

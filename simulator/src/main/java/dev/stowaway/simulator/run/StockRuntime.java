@@ -29,7 +29,7 @@ public final class StockRuntime implements GuestRuntime {
 
   StockRuntime(Guest guest, Runnable onThrow) {
     LoadedObject program = guest.code().objects().get(0);
-    if (program.symbol("stowaway_freestanding").isPresent()) {
+    if (isFreestanding(program)) {
       throw new StowawayException(
           "%s is a lesson's binary, which has no runtime of its own for stock to use; choose another scheme, such as tls"
               .formatted(program.name()));
@@ -47,6 +47,11 @@ public final class StockRuntime implements GuestRuntime {
           guest.observe(object, raisers(guest), thrown);
           guest.observe(object, AbiFunction.GET_GLOBALS.symbols(), () -> threadLocalAccesses++);
         });
+  }
+
+  /** Whether a program is a lesson's binary, whose runtime is only stubs. */
+  static boolean isFreestanding(LoadedObject program) {
+    return program.symbol("stowaway_freestanding").isPresent();
   }
 
   /** Under EHABI a rethrow has a way of its own. */
@@ -84,6 +89,6 @@ public final class StockRuntime implements GuestRuntime {
 
   @Override
   public RuntimeCounts statistics() {
-    return new RuntimeCounts(throwCount, 0, 0, 0, 0, 0, 0, threadLocalAccesses, 0);
+    return RuntimeCounts.inGuest(throwCount, threadLocalAccesses);
   }
 }

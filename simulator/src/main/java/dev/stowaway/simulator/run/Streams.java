@@ -32,6 +32,10 @@ public record Streams(
     return new Streams(stdin, other, stderr, warnings);
   }
 
+  public Streams withErrors(OutputStream other) {
+    return new Streams(stdin, stdout, other, warnings);
+  }
+
   public Streams withWarnings(Consumer<String> other) {
     return new Streams(stdin, stdout, stderr, other);
   }

@@ -142,7 +142,8 @@ class CheckTest {
   /** On x86-64 a fault reloads a saved state of the CPU, which must outlive the first run. */
   @Test
   void everyRunOfARowSurvivesADivisionByZero() throws IOException {
-    String source = "volatile int zero, one = 1; int main() { return one / zero; }";
+    String source =
+        "volatile int zero, one = 1; int main() { try { throw 1; } catch (int) {} return one / zero; }";
     Path binary = copy(TestProgram.of("divide", source), "divide");
 
     assertThat(check(binary, "ra-slot", "tls", "global", "thread-table"))

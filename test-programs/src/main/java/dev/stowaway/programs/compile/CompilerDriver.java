@@ -1,5 +1,7 @@
 package dev.stowaway.programs.compile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.stowaway.programs.ProgramException;
 import dev.stowaway.programs.host.Cache;
 import dev.stowaway.programs.host.Execution;
@@ -7,6 +9,7 @@ import dev.stowaway.programs.host.Scratch;
 import dev.stowaway.programs.host.Subprocess;
 import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.programs.toolchain.Build;
+import dev.stowaway.programs.toolchain.LinkageKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,12 +17,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Compiles programs, each once. Any number of threads and processes may share a cache. */
 public final class CompilerDriver {
+  private static final String MAP = "./link.map";
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final Pattern INCLUDED_FILE = Pattern.compile("(?m)^\\.+ (.+)$");
   private static final Map<String, String> VERSIONS = new ConcurrentHashMap<>();
@@ -50,6 +55,32 @@ public final class CompilerDriver {
     objects.addAll(SignalHandlers.linkInputs(this, build));
     objects.add(0, object(program, runtime.forProgram(build)).toString());
     return make(steps(program, runtime.forProgram(build), objects)).resolve(program.name());
+  }
+
+  /**
+   * Links a program as {@link #compile} does, but with no signal handlers, and measures its
+   * runtime.
+   *
+   * @return empty for a dynamic build, whose runtime is in shared libraries
+   */
+  public Optional<RuntimeSize> runtimeSize(
+      TestProgram program, Build build, Optional<NativeRuntime> runtime) {
+    if (build.linkage() == LinkageKind.DYNAMIC) {
+      return Optional.empty();
+    }
+    Build full = runtime.map(each -> each.forProgram(build)).orElse(build);
+    List<String> objects =
+        new ArrayList<>(List.of(object(program, full).toString(), "-Wl,-Map=" + MAP));
+    runtime.ifPresent(each -> objects.addAll(each.linkInputs(this, build)));
+    Path map = make(steps(program, full, objects)).resolve(MAP);
+    try {
+      return Optional.of(
+          RuntimeSize.of(
+              new String(Files.readAllBytes(map), UTF_8),
+              runtime.map(each -> each.file(this, build).toString())));
+    } catch (IOException e) {
+      throw new ProgramException("cannot read %s; delete its folder".formatted(map), e);
+    }
   }
 
   /** An object file. Its path changes with its content. */

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -20,6 +21,8 @@ public final class NativeRuntime {
 
   /** Finding an object in the cache takes a run of the preprocessor, so it is done once. */
   private final Map<Build, Path> files = new ConcurrentHashMap<>();
+
+  private final Map<Target, Set<String>> functions = new ConcurrentHashMap<>();
 
   private NativeRuntime(TestProgram declarations, Optional<Archive> archive) {
     if (declarations.directives().needsSharedLibraries()) {
@@ -77,6 +80,11 @@ public final class NativeRuntime {
     file(new CompilerDriver(), build);
   }
 
+  /** The functions that it offers to other code, in the builds that have been linked so far. */
+  public Set<String> functions(Target target) {
+    return Set.copyOf(functions.getOrDefault(target, Set.of()));
+  }
+
   /** The build, with the options that this runtime needs of the code around it. */
   Build forProgram(Build build) {
     return build.withExtraFlags(
@@ -99,12 +107,19 @@ public final class NativeRuntime {
     return declarations.on(build.target()).directives();
   }
 
-  private Path file(CompilerDriver driver, Build build) {
-    return files.computeIfAbsent(
-        build,
-        unused ->
-            archive
-                .map(each -> driver.store("runtime.a", each.bytes()))
-                .orElseGet(() -> driver.object(declarations, forProgram(build))));
+  /** Its object or archive, in the cache. */
+  Path file(CompilerDriver driver, Build build) {
+    return files.computeIfAbsent(build, unused -> make(driver, build));
+  }
+
+  private Path make(CompilerDriver driver, Build build) {
+    Path file =
+        archive
+            .map(each -> driver.store("runtime.a", each.bytes()))
+            .orElseGet(() -> driver.object(declarations, forProgram(build)));
+    functions
+        .computeIfAbsent(build.target(), unused -> ConcurrentHashMap.newKeySet())
+        .addAll(ObjectSymbols.functionsIn(file, build.target()));
+    return file;
   }
 }

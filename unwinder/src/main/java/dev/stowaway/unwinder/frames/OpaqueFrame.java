@@ -85,6 +85,7 @@ final class OpaqueFrame {
     Optional<CodeAnalyzer.Route> route =
         function.map(symbol -> routeFrom(symbol.pointer())).filter(CodeAnalyzer.Route::reached);
     cost.tableLookups++;
+    cost.codeReadings++;
     Optional<CodeAnalyzer.Exit> exit = tables.analyzer().exit(pc, resume);
     Optional<UnwindRow> byReturn = exit.map(CodeAnalyzer.Exit::row);
     // A fiber's first function gets its work in callee-saved registers, which no caller would do.
@@ -222,6 +223,7 @@ final class OpaqueFrame {
 
   private CodeAnalyzer.Route routeFrom(long entry) {
     cost.tableLookups++;
+    cost.codeReadings++;
     return tables.analyzer().route(entry, pc);
   }
 

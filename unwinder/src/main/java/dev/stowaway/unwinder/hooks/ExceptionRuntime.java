@@ -53,6 +53,7 @@ public final class ExceptionRuntime {
    * The block of {@code __cxa_get_globals}. An access to it is one instruction, and so one step.
    */
   Memory globals() {
+    observers.meter().cost(Operation.QUERY).traps++;
     return atomic(Operation.QUERY, observers.withoutSteps()).globals();
   }
 
@@ -68,6 +69,7 @@ public final class ExceptionRuntime {
   boolean returnInto(long record) {
     observers.accesses().entered(Operation.OTHER);
     boolean handled = call(Operation.OTHER, false).catching().returnIntoRecord(record);
+    observers.meter().cost(Operation.OTHER).traps += handled ? 1 : 0;
     observers.accesses().left();
     return handled;
   }

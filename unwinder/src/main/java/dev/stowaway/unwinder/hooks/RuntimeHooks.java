@@ -98,6 +98,13 @@ public final class RuntimeHooks {
     return code.catchAllAt(pc);
   }
 
+  /**
+   * Whether the runtime runs in place of a function, in an object that has the function's level.
+   */
+  public static boolean replaces(AbiFunction function) {
+    return EntryPoint.of(function).isPresent();
+  }
+
   public Arena arena() {
     return arena;
   }

@@ -233,11 +233,13 @@ public final class MeteredPort implements Port {
 
   @Override
   public boolean isText(long address) {
+    cost.textTests++;
     return code.isText(address);
   }
 
   @Override
   public boolean isInSection(String name, long address) {
+    cost.textTests++;
     return code.objectAt(address)
         .flatMap(object -> object.section(name))
         .filter(section -> section.contains(address))

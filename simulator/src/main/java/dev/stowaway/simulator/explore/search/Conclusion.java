@@ -22,6 +22,9 @@ public sealed interface Conclusion {
   record Failed(Schedule schedule, int preemptions, String failure, List<String> timeline)
       implements Conclusion {}
 
+  /** No schedule fails, but the runs are no evidence that the scheme is right. */
+  record Untested(String reason) implements Conclusion {}
+
   /**
    * No failure was found, but the search is not complete.
    *

@@ -17,7 +17,9 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.Streams;
+import dev.stowaway.simulator.schedule.Choice;
 import dev.stowaway.simulator.schedule.Injection;
 import dev.stowaway.simulator.schedule.Schedule;
 import dev.stowaway.simulator.schedule.ScheduleDriver;
@@ -49,6 +51,8 @@ public final class ScheduleRunner implements AutoCloseable {
   private final Set<String> warnings = new LinkedHashSet<>();
   private final WarmStart warm = new WarmStart();
   private @Nullable Attempt first;
+  private Optional<String> untested = Optional.empty();
+  private Optional<String> undecided = Optional.empty();
 
   public ScheduleRunner(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
 
@@ -67,6 +71,11 @@ public final class ScheduleRunner implements AutoCloseable {
 
   public boolean hasExpectedFile() {
     return oracle.isPresent();
+  }
+
+  /** Why the runs so far are no evidence that the scheme is right, if they are not. */
+  public Optional<String> doubt() {
+    return untested.or(() -> undecided);
   }
 
   public List<String> warnings() {
@@ -120,9 +129,9 @@ public final class ScheduleRunner implements AutoCloseable {
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     Streams streams = Streams.withInput(stdin).withOutput(stdout).withWarnings(warnings::add);
 
-    Outcome outcome =
-        Run.execute(recorder.isPresent() ? Machine::load : warm, spec, image, streams, instruments)
-            .outcome();
+    RunSummary summary =
+        Run.execute(recorder.isPresent() ? Machine::load : warm, spec, image, streams, instruments);
+    Outcome outcome = summary.outcome();
 
     Optional<String> failure =
         monitor.violations().stream()
@@ -132,8 +141,21 @@ public final class ScheduleRunner implements AutoCloseable {
     Schedule schedule = new Schedule(injections, driver.taken());
     Attempt attempt =
         new Attempt(schedule, driver.preemptions(), log, outcome, progress.turns, failure);
+    // What an injected handler throws does not show that the scheme gets the program's exceptions.
+    if (first == null || (untested.isPresent() && !hasSignal(schedule))) {
+      untested = summary.untested();
+    }
+    undecided = undecided.or(monitor::undecided);
     first = first == null ? attempt : first;
     return attempt;
+  }
+
+  private static boolean hasSignal(Schedule schedule) {
+    return schedule.deviations().stream()
+        .anyMatch(
+            each ->
+                each.choice() instanceof Choice.Inject inject
+                    && inject.injection() == Injection.SIGNALS);
   }
 
   private Optional<String> wrongEnding(Outcome outcome, byte[] stdout, Monitor monitor) {

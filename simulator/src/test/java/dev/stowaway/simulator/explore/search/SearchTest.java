@@ -184,7 +184,7 @@ class SearchTest {
   @Test
   void withNoExpectedFileTheStatusCountsAndTheOutputDoesNot() {
     String racing =
-        "volatile int last; int work(int id) { last = id; write(1, id ? \"b\" : \"a\", 1); return %s; }";
+        "volatile int last; int work(int id) { if (id == 0) try { throw 0; } catch (int) {} last = id; write(1, id ? \"b\" : \"a\", 1); return %s; }";
 
     assertThat(explore(pair(Isa.ARM64, racing.formatted("0")), "tls", bound(1)).conclusion())
         .isInstanceOf(Conclusion.Held.class);
