@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Prints the figures in docs/teaching.md. It runs only when it is named, as that page shows. */
+/** Prints the figures in docs/performance.md. It runs only when it is named, as that page shows. */
 class PageBenchmark {
   private static final int STEPS = 10_000;
   private static final int OPENINGS = 5;

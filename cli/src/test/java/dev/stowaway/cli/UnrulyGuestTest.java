@@ -34,7 +34,7 @@ class UnrulyGuestTest {
   @ParameterizedTest
   @EnumSource(names = {"ARM64", "X86_64", "ARM"})
   void soDoRecordsAndTypesThatWereTamperedWith(Target target) {
-    assertEnds(target, "forged-record", 125, "cannot be decided", "damages the stack");
+    assertEnds(target, "forged-record", 134, "without an active exception", "SIGABRT");
     assertEnds(target, "wild-record", 139, "SIGSEGV", "in __cxa_rethrow, accessing 0x41");
     assertEnds(target, "cyclic-records", 125, "its records form a cycle");
     assertEnds(target, "cyclic-type", 125, "the type_info at", "is cyclic");
@@ -53,7 +53,7 @@ class UnrulyGuestTest {
     Path program = Files.copy(Unruly.dynamic(), granted.resolve("program"));
     Path outside = Files.writeString(folder.resolve("outside"), "private");
     Path beside = Files.writeString(granted.resolve("beside"), "private");
-    Files.createSymbolicLink(granted.resolve("link.h"), outside);
+    Files.createSymbolicLink(granted.resolve("link"), outside);
     Files.createSymbolicLink(granted.resolve("up"), folder);
 
     for (Object path :

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WarmHardware extends Hardware {
   private static final Set<Stop> REPEATABLE =
-      Set.of(Stop.PAUSED, Stop.SYSTEM_CALL, Stop.COUNTER_READ);
+      Set.of(Stop.PAUSED, Stop.SYSTEM_CALL, Stop.COUNTER_READ, Stop.WATCHED);
   private static final int MAX_INTERVALS = 1000;
 
   /** The effect of the instructions between two stops. */
@@ -76,6 +76,7 @@ final class WarmHardware extends Hardware {
   private Stop play(Interval interval) {
     interval.pages.forEach(page -> space.memory().load(page.address(), page.bytes()));
     cpu.loadContext(interval.context);
+    engine.hooks().stepOverNothing();
     return interval.stop;
   }
 

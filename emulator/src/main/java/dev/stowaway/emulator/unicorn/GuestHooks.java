@@ -102,6 +102,11 @@ public final class GuestHooks {
     stepOver = address;
   }
 
+  /** That instruction has had its effect in some other way. */
+  public void stepOverNothing() {
+    stepOver = NOWHERE;
+  }
+
   /** Runs a listener each time that the instruction at an address is about to run. */
   public void listenAt(long address, Runnable listener) {
     listeners.put(address, listener);

@@ -6,7 +6,7 @@ import static dev.stowaway.simulator.monitor.Invariant.OWN_MEMORY;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.memory.MemoryFault;
-import dev.stowaway.simulator.observe.Exceptions;
+import dev.stowaway.simulator.observe.ThrownExceptions;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.unwinder.record.AccessListener.Access;
 import dev.stowaway.unwinder.record.Meter;
@@ -21,7 +21,7 @@ final class OwnMemory implements Rule {
   private final AddressRange arena;
   private final Meter meter;
   private final JavaCalls calls;
-  private final Exceptions exceptions;
+  private final ThrownExceptions exceptions;
   private final Reporter reporter;
 
   OwnMemory(Guest guest, JavaRuntime runtime, JavaCalls calls, Reporter reporter) {

@@ -123,7 +123,7 @@ final class RecordUse implements Rule, AbiListener {
     records.add(record);
     observer
         .latestCall()
-        .flatMap(AbiCall::flight)
+        .flatMap(AbiCall::propagation)
         .ifPresent(activation -> held.put(activation, new Held(record, calls.current().stash)));
   }
 
@@ -135,7 +135,7 @@ final class RecordUse implements Rule, AbiListener {
   }
 
   private void beginCatch(long record) {
-    Optional<Activation> handler = observer.latestCall().flatMap(AbiCall::flight);
+    Optional<Activation> handler = observer.latestCall().flatMap(AbiCall::propagation);
     Held before = handler.map(held::get).orElse(null);
     if (before == null) {
       hold(record);
@@ -182,7 +182,13 @@ final class RecordUse implements Rule, AbiListener {
 
   /** By the time that an exception moves on or a handler is left, its record must be unlinked. */
   private void finishEnding() {
-    Activation ended = observer.latestCall().map(ending::remove).orElse(null);
+    // An injected signal handler is no call of the ABI, and ends nothing of the call it interrupts.
+    Activation ended =
+        observer
+            .latestCall()
+            .filter(call -> call.entry() == calls.current().entry)
+            .map(ending::remove)
+            .orElse(null);
     Held record = ended == null ? null : held.get(ended);
     if (ended != null && record != null) {
       if (record.stash != null && !record.stash.restored) {

@@ -28,7 +28,7 @@ public final class AbiCall {
   long currentBefore;
 
   /** Where the exception that it throws or resumes is going. */
-  @Nullable Activation flight;
+  @Nullable Activation propagation;
 
   /** Whether the runtime has shown which exception that is. */
   boolean identified;
@@ -66,13 +66,13 @@ public final class AbiCall {
     return returnAddress;
   }
 
-  public Optional<Activation> flight() {
-    return Optional.ofNullable(flight);
+  public Optional<Activation> propagation() {
+    return Optional.ofNullable(propagation);
   }
 
   /** What was active before its exception set out. */
   public StackState before() {
-    return flight == null ? state() : flight.outer;
+    return propagation == null ? state() : propagation.outer;
   }
 
   public StackState state() {

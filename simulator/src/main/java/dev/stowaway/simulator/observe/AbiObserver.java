@@ -65,10 +65,10 @@ public final class AbiObserver {
   private final LongUnaryOperator catchAllAt;
   private final boolean blockIsMemory;
   private final Listeners listeners = new Listeners(new ArrayList<>());
-  private final Exceptions exceptions;
+  private final ThrownExceptions exceptions;
   private final AbiCalls calls;
   private final ActiveFrames frames;
-  private final Flights flights;
+  private final Propagations propagations;
   private final GlobalsWrites writes;
   private final Handlers handlers;
   private @Nullable UnwindTables tables;
@@ -86,13 +86,14 @@ public final class AbiObserver {
     this.inspector = inspector;
     this.catchAllAt = catchAllAt.orElse(pc -> 0);
     blockIsMemory = catchAllAt.isEmpty();
-    exceptions = new Exceptions(guest, this::destructorCalled);
+    exceptions = new ThrownExceptions(guest, this::destructorCalled);
     calls = new AbiCalls(guest, listeners);
     frames = new ActiveFrames(guest, this::tables, calls);
-    flights = new Flights(guest, exceptions, calls, frames, this::forecasts, listeners);
+    propagations = new Propagations(guest, exceptions, calls, frames, this::forecasts, listeners);
     writes = new GlobalsWrites(guest);
     handlers =
-        new Handlers(guest, exceptions, calls, frames, flights, writes, listeners, !blockIsMemory);
+        new Handlers(
+            guest, exceptions, calls, frames, propagations, writes, listeners, !blockIsMemory);
     listen(
         new AbiListener() {
           @Override
@@ -109,7 +110,7 @@ public final class AbiObserver {
     listeners.all().add(listener);
   }
 
-  public Exceptions exceptions() {
+  public ThrownExceptions exceptions() {
     return exceptions;
   }
 
@@ -230,9 +231,9 @@ public final class AbiObserver {
             outer.unwinds()
                 && outer.function != function
                 && (!outer.identified
-                    || outer.flight().filter(each -> each.handle == handle).isPresent());
+                    || outer.propagation().filter(each -> each.handle == handle).isPresent());
         if (handsOn) {
-          flights.identify(outer, handle, true);
+          propagations.identify(outer, handle, true);
         }
         yield handsOn;
       }
@@ -261,13 +262,13 @@ public final class AbiObserver {
         made(call, entry).shared = true;
         calls.end(call);
       }
-      case THROW -> flights.throwNew(call, made(call, entry), Origin.CXX);
-      case RETHROW -> flights.rethrow(call);
+      case THROW -> propagations.throwNew(call, made(call, entry), Origin.CXX);
+      case RETHROW -> propagations.rethrow(call);
       case RETHROW_EXCEPTION -> rethrowHeld(call, word(first));
       case RETHROW_PRIMARY_EXCEPTION -> rethrowHeld(call, first);
       case RAISE_EXCEPTION, RESUME_OR_RETHROW, FORCED_UNWIND -> raise(call, first);
-      case RESUME -> flights.resume(call, first, false);
-      case END_CLEANUP -> flights.resume(call, 0, false);
+      case RESUME -> propagations.resume(call, first, false);
+      case END_CLEANUP -> propagations.resume(call, 0, false);
       case BEGIN_CATCH, CALL_UNEXPECTED -> handlers.begin(call, first);
       case END_CATCH -> handlers.end(call);
       case DELETE_EXCEPTION -> {
@@ -297,24 +298,25 @@ public final class AbiObserver {
     if (object == 0) {
       calls.end(call);
     } else {
-      flights.rethrowHeld(call, exceptions.heldAt(object, library(call)));
+      propagations.rethrowHeld(call, exceptions.heldAt(object, library(call)));
     }
   }
 
   /** These three return if no frame takes the exception. */
   private void raise(AbiCall call, long handle) {
-    Optional<ThrownException> known = flights.named(handle).filter(ThrownException::isInUse);
+    Optional<ThrownException> known = propagations.named(handle).filter(ThrownException::isInUse);
     if (known.isPresent() && call.function != AbiFunction.FORCED_UNWIND) {
-      flights.resume(call, handle, true);
+      propagations.resume(call, handle, true);
     } else {
       boolean forced = call.function == AbiFunction.FORCED_UNWIND;
       ThrownException exception =
           exceptions.foreign(handle, forced ? Personality.FORCED : Personality.FOREIGN);
-      flights.throwNew(call, exception, forced ? Origin.FORCED : Origin.FOREIGN);
-      call.flight().ifPresent(flight -> flights.name(flight, handle));
+      propagations.throwNew(call, exception, forced ? Origin.FORCED : Origin.FOREIGN);
+      call.propagation().ifPresent(propagation -> propagations.name(propagation, handle));
     }
     calls.onReturn(
-        call, () -> call.flight().filter(flight -> !flight.caught).ifPresent(frames::end));
+        call,
+        () -> call.propagation().filter(propagation -> !propagation.caught).ifPresent(frames::end));
   }
 
   private void terminate(AbiCall call, long handle) {
@@ -329,7 +331,7 @@ public final class AbiObserver {
                     && !each.identified
                     && calls.isNear(each, call))
         .findFirst()
-        .ifPresent(rethrow -> flights.identify(rethrow, 0, false));
+        .ifPresent(rethrow -> propagations.identify(rethrow, 0, false));
     long site = guest.isa().withinCall(call.returnAddress);
     listeners.event(
         new UnwindEvent.Terminate(call.state().current(), site, TerminateReason.UNKNOWN));
@@ -346,7 +348,7 @@ public final class AbiObserver {
   private long exceptionInBlock(AbiCall call, long pointer) {
     long handle =
         pointer - library(call).layout(guest.isa()).offset(HeaderLayout.Part.CXA_EXCEPTION);
-    return flights.named(handle).map(ThrownException::address).orElse(handle);
+    return propagations.named(handle).map(ThrownException::address).orElse(handle);
   }
 
   private void destructorCalled(ThrownException exception) {

@@ -220,7 +220,8 @@ final class ActiveFrames {
     List<AbiCall> pending = calls.ofThread();
     for (int i = pending.size() - 1; i >= 0; i--) {
       AbiCall call = pending.get(i);
-      long top = call.flight == null ? call.cfa : Math.max(call.cfa, call.flight.frame.cfa());
+      long top =
+          call.propagation == null ? call.cfa : Math.max(call.cfa, call.propagation.frame.cfa());
       boolean inCall =
           calls.around(stackPointer).isPresent()
               || (stackPointer > call.cfa && stackPointer <= top);

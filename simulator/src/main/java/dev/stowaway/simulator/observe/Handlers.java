@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 /** Follows handlers from their beginning to their end, and hears what the queries answer. */
 final class Handlers {
   private final Guest guest;
-  private final Exceptions exceptions;
+  private final ThrownExceptions exceptions;
   private final AbiCalls calls;
   private final ActiveFrames frames;
-  private final Flights flights;
+  private final Propagations propagations;
   private final GlobalsWrites writes;
   private final AbiListener listener;
 
@@ -25,10 +25,10 @@ final class Handlers {
 
   Handlers(
       Guest guest,
-      Exceptions exceptions,
+      ThrownExceptions exceptions,
       AbiCalls calls,
       ActiveFrames frames,
-      Flights flights,
+      Propagations propagations,
       GlobalsWrites writes,
       AbiListener listener,
       boolean freesVisibly) {
@@ -37,7 +37,7 @@ final class Handlers {
     this.exceptions = exceptions;
     this.calls = calls;
     this.frames = frames;
-    this.flights = flights;
+    this.propagations = propagations;
     this.writes = writes;
     this.listener = listener;
   }
@@ -47,7 +47,7 @@ final class Handlers {
     Activation handler = handlerFor(call, handle);
     handler.caught = true;
     handler.landed = true;
-    call.flight = handler;
+    call.propagation = handler;
     if (call.state().active().noneMatch(handler::equals)) {
       call.state = StackState.from(handler);
     }
@@ -71,18 +71,18 @@ final class Handlers {
     if (landed.isPresent()) {
       return landed.get();
     }
-    Optional<AbiCall> thrower = flights.unlanded(call);
-    Optional<ThrownException> exception = flights.named(handle);
+    Optional<AbiCall> thrower = propagations.unlanded(call);
+    Optional<ThrownException> exception = propagations.named(handle);
     if (thrower.isPresent()) {
       // The runtime is terminating, or has landed where its tables are not ours.
-      flights.identify(thrower.get(), handle, false);
-      Optional<Activation> planned = thrower.get().flight();
+      propagations.identify(thrower.get(), handle, false);
+      Optional<Activation> planned = thrower.get().propagation();
       boolean inside = call.cfa < thrower.get().cfa;
       if (inside && planned.isPresent() && planned.get().exception.isCxx()) {
         return planned.get();
       }
       exception = exception.or(() -> planned.map(Activation::exception));
-      flights.withdraw(thrower.get());
+      propagations.withdraw(thrower.get());
       if (!inside) {
         calls.end(thrower.get());
       }
@@ -96,7 +96,7 @@ final class Handlers {
             exception.orElseGet(() -> exceptions.foreign(handle, Personality.FOREIGN)),
             frames.callingFrame(),
             state);
-    flights.name(handler, handle);
+    propagations.name(handler, handle);
     frames.add(handler);
     return handler;
   }
@@ -108,7 +108,7 @@ final class Handlers {
     handler.ifPresent(
         ended -> {
           writes.passOn(ended);
-          flights.end(call, ended);
+          propagations.end(call, ended);
         });
     Optional<ThrownException> due =
         handler

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** The program's own runtime, which is only watched. */
 public final class StockRuntime implements GuestRuntime {
-  /** Every flight starts in one of these; libgcc's rethrow goes on to the first. */
+  /** Every propagation starts in one of these; libgcc's rethrow goes on to the first. */
   private static final List<String> RAISERS =
       List.of(AbiFunction.RAISE_EXCEPTION.symbol(), AbiFunction.FORCED_UNWIND.symbol());
 
@@ -71,20 +71,21 @@ public final class StockRuntime implements GuestRuntime {
     return inspector;
   }
 
-  /** This runtime leaves nothing on the stack, so each thread's flights are counted. */
+  /** This runtime leaves nothing on the stack, so each thread's propagations are counted. */
   @Override
   public BooleanSupplier watchCleanups() {
-    Map<Integer, Integer> flights = new HashMap<>();
+    Map<Integer, Integer> propagations = new HashMap<>();
     guest.onLoad(
         object -> {
           guest.observe(
-              object, raisers(guest), () -> flights.merge(guest.threadId(), 1, Integer::sum));
+              object, raisers(guest), () -> propagations.merge(guest.threadId(), 1, Integer::sum));
           guest.observe(
               object,
               AbiFunction.BEGIN_CATCH.symbols(),
-              () -> flights.computeIfPresent(guest.threadId(), (id, n) -> n > 1 ? n - 1 : null));
+              () ->
+                  propagations.computeIfPresent(guest.threadId(), (id, n) -> n > 1 ? n - 1 : null));
         });
-    return () -> flights.containsKey(guest.threadId());
+    return () -> propagations.containsKey(guest.threadId());
   }
 
   @Override

@@ -2,12 +2,16 @@ package dev.stowaway.simulator.schedule;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.simulator.observe.AbiCall;
 import dev.stowaway.simulator.observe.AbiListener;
 import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.simulator.run.Run;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,10 +25,22 @@ final class GuestRuntimeSteps implements AbiListener {
   /** How far under its stack pointer an instruction may store, as a push or into a red zone. */
   private static final long UNDER_STACK_POINTER = 256;
 
+  /** What a runtime calls that keeps its state under a lock of its own. These have no steps. */
+  private static final List<String> LOCKED =
+      List.of("_Unwind_Find_FDE", "malloc", "calloc", "free");
+
   private final ScheduleDriver driver;
   private final Guest guest;
   private final AbiObserver observer;
   private final Set<AddressRange> shared = new HashSet<>();
+
+  /** They are watched from the next call on, so that the start of a run can be played back. */
+  private final List<LoadedObject> notYetWatched = new ArrayList<>();
+
+  /** The threads that are in one of {@link #LOCKED}. */
+  private final Set<Integer> inLibrary = new HashSet<>();
+
+  private final Set<Long> returns = new HashSet<>();
 
   private GuestRuntimeSteps(ScheduleDriver driver, Run run) {
     this.driver = driver;
@@ -36,20 +52,35 @@ final class GuestRuntimeSteps implements AbiListener {
   static void install(ScheduleDriver driver, Run run, boolean withSlots) {
     GuestRuntimeSteps steps = new GuestRuntimeSteps(driver, run);
     steps.observer.listen(steps);
-    run.guest()
-        .onLoad(
-            object ->
-                Stream.of(".data", ".bss")
-                    .flatMap(name -> object.section(name).stream())
-                    .forEach(steps::share));
+    run.guest().onLoad(steps.notYetWatched::add);
+    FrameRegistry.sortBeforeMain(run.guest());
     if (withSlots) {
       // Only a signal handler can see a thread's own stack change.
       driver.control().listenOn(new AddressRange(0, Long.MAX_VALUE), false, steps::storedAnywhere);
     }
   }
 
+  private void watch(LoadedObject object) {
+    Stream.of(".data", ".bss").flatMap(name -> object.section(name).stream()).forEach(this::share);
+    LOCKED.stream()
+        .flatMap(name -> object.symbol(name).stream())
+        .forEach(symbol -> guest.listenAt(symbol.address(), this::enterLibrary));
+  }
+
+  private void enterLibrary() {
+    int thread = guest.threadId();
+    if (observer.latestCall().isPresent() && inLibrary.add(thread)) {
+      long back = guest.isa().instructionAddress(new FunctionEntry(guest).returnAddress());
+      if (returns.add(back)) {
+        guest.listenAt(back, () -> inLibrary.remove(guest.threadId()));
+      }
+    }
+  }
+
   @Override
   public void entered(AbiCall call) {
+    notYetWatched.forEach(this::watch);
+    notYetWatched.clear();
     driver.reachInGuest(ThreadStep.of(ThreadStep.Kind.ENTRY));
   }
 
@@ -90,7 +121,7 @@ final class GuestRuntimeSteps implements AbiListener {
 
   private void accessed(long address, boolean isStore) {
     Optional<AbiCall> call = observer.latestCall().flatMap(any -> observer.enclosingCall());
-    if (call.isEmpty()) {
+    if (call.isEmpty() || inLibrary.contains(guest.threadId())) {
       return;
     }
     long stackPointer = guest.registers().get(guest.isa().registers().stackPointer());
@@ -100,10 +131,9 @@ final class GuestRuntimeSteps implements AbiListener {
     }
     ThreadStep.Kind kind = ThreadStep.Kind.LOAD;
     if (isStore) {
-      // The program's own code shares an exception's reference count, so such a store is never
-      // skipped.
+      // An exception_ptr's copies change the reference count too, so such a store is never skipped.
       kind =
-          observer.exceptions().isInHeader(address)
+          observer.exceptions().isInSharedHeader(address)
               ? ThreadStep.Kind.COMPARE_AND_SWAP
               : ThreadStep.Kind.STORE;
     }

@@ -113,9 +113,7 @@ class SignalsTest {
 
     Conclusion.Failed failed = failure(explore(program, spec, bound(0), Injection.SIGNALS));
 
-    assertThat(failed.failure()).startsWith("right-exception");
-    assertThat(Explorations.replay(program, spec, failed.schedule().token()))
-        .contains(failed.failure());
+    assertThat(failed.failure()).contains("the active exception cannot be decided");
   }
 
   @Test

@@ -15,13 +15,13 @@ import java.util.TreeMap;
 /** The slices that are open on each thread's track, indexed so that no look-up needs a scan. */
 final class OpenSlices {
   enum Phase {
-    FLIGHT,
+    UNWIND,
     SEARCH,
     CLEANUP,
     HANDLER
   }
 
-  /** A flight's {@code start} also identifies its arrow. */
+  /** An unwind's {@code start} also identifies its arrow. */
   record Slice(Phase phase, long exception, String name, long start) {}
 
   private record Key(Phase phase, long exception) {}

@@ -23,7 +23,7 @@ import java.util.TreeMap;
 
 /**
  * Writes a trace in Chrome's trace-event format. Runs have no real time, so event N is at
- * microsecond N. The track of each thread or task has a slice for each flight, with its search and
+ * microsecond N. The track of each thread or task has a slice for each unwind, with its search and
  * cleanups inside, and one for each handler.
  */
 public final class PerfettoExport {
@@ -106,7 +106,7 @@ public final class PerfettoExport {
       alive.put(exception, thrown);
       emit("b", thread, "exception " + thrown.label(), Map.of("id", thrown.number()));
     }
-    begin(thread, Phase.FLIGHT, exception, step.kind() + " " + thrown.typeName());
+    begin(thread, Phase.UNWIND, exception, step.kind() + " " + thrown.typeName());
     emit("s", thread, "flight", Map.of("id", now));
     if (!(step.event() instanceof UnwindEvent.Throw e && e.origin() == UnwindEvent.Origin.FORCED)) {
       begin(thread, Phase.SEARCH, exception, "search");
@@ -114,13 +114,13 @@ public final class PerfettoExport {
   }
 
   private void beginHandler(int thread, UnwindEvent.BeginCatch caught) throws IOException {
-    int flight = open.find(thread, Phase.FLIGHT, caught.exception());
-    long arrow = flight < 0 ? 0 : open.track(thread).get(flight).start();
+    int unwind = open.find(thread, Phase.UNWIND, caught.exception());
+    long arrow = unwind < 0 ? 0 : open.track(thread).get(unwind).start();
     endPhases(thread, caught.exception());
-    end(thread, Phase.FLIGHT, caught.exception());
+    end(thread, Phase.UNWIND, caught.exception());
     begin(
         thread, Phase.HANDLER, caught.exception(), "handler in " + narrator.function(caught.pc()));
-    if (flight >= 0) {
+    if (unwind >= 0) {
       emit("f", thread, "flight", new TreeMap<>(Map.of("id", arrow, "bp", "e")));
     }
   }
@@ -133,10 +133,10 @@ public final class PerfettoExport {
   }
 
   private void endPhases(int thread, long exception) throws IOException {
-    // An exception can be in flight twice. End only the slices inside its newest flight.
-    int flight = open.find(thread, Phase.FLIGHT, exception);
+    // An exception can be in flight twice. End only the slices inside its newest unwind.
+    int unwind = open.find(thread, Phase.UNWIND, exception);
     for (Phase phase : List.of(Phase.SEARCH, Phase.CLEANUP)) {
-      if (open.find(thread, phase, exception) > flight) {
+      if (open.find(thread, phase, exception) > unwind) {
         end(thread, phase, exception);
       }
     }
@@ -158,7 +158,7 @@ public final class PerfettoExport {
     emit("B", thread, slice.name(), Map.of());
   }
 
-  /** Slices must nest, so a flight is split if the handler that it leaves ends during it. */
+  /** Slices must nest, so an unwind is split if the handler that it leaves ends during it. */
   private boolean end(int thread, Phase phase, long exception) throws IOException {
     int index = open.find(thread, phase, exception);
     if (index < 0) {

@@ -19,9 +19,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Follows each exception from a throw, a rethrow or the end of a cleanup to its next landing. */
-final class Flights {
+final class Propagations {
   private final Guest guest;
-  private final Exceptions exceptions;
+  private final ThrownExceptions exceptions;
   private final AbiCalls calls;
   private final ActiveFrames frames;
   private final Supplier<Forecast.Maker> forecasts;
@@ -30,9 +30,9 @@ final class Flights {
   /** A runtime may give an exception a new header for each throw, as from an exception_ptr. */
   private final Map<Long, Activation> byHandle = new HashMap<>();
 
-  Flights(
+  Propagations(
       Guest guest,
-      Exceptions exceptions,
+      ThrownExceptions exceptions,
       AbiCalls calls,
       ActiveFrames frames,
       Supplier<Forecast.Maker> forecasts,
@@ -94,9 +94,9 @@ final class Flights {
     // The forecast must pass the cleanup's frame, which only its activation knows how to do.
     exception.ifPresent(resumed -> start(call, resumed, searches));
     cleanup.ifPresent(ended -> end(call, ended));
-    if (handle != 0 && call.flight != null) {
+    if (handle != 0 && call.propagation != null) {
       call.identified = true;
-      name(call.flight, handle);
+      name(call.propagation, handle);
     }
   }
 
@@ -108,16 +108,20 @@ final class Flights {
         .filter(each -> !each.equals(now) && each.unwinds())
         .filter(
             each ->
-                (each.flight == null && calls.isNear(each, now))
-                    || each.flight().filter(flight -> isBehind(flight, now)).isPresent())
+                (each.propagation == null && calls.isNear(each, now))
+                    || each.propagation()
+                        .filter(propagation -> isBehind(propagation, now))
+                        .isPresent())
         .reduce((older, newer) -> newer);
   }
 
-  private static boolean isBehind(Activation flight, AbiCall now) {
-    // The flight's own frame may be gone by now, but the stack's older activations are the same.
-    return !flight.landed
-        && (now.state().active().anyMatch(flight::equals)
-            || Objects.equals(flight.outer.trimmed().newest(), now.state().trimmed().newest()));
+  private static boolean isBehind(Activation propagation, AbiCall now) {
+    // The propagation's own frame may be gone by now, but the stack's older activations are the
+    // same.
+    return !propagation.landed
+        && (now.state().active().anyMatch(propagation::equals)
+            || Objects.equals(
+                propagation.outer.trimmed().newest(), now.state().trimmed().newest()));
   }
 
   /**
@@ -127,11 +131,11 @@ final class Flights {
    * @param atEntry whether it is about to unwind from here, so that a forecast can still be made
    */
   void identify(AbiCall call, long handle, boolean atEntry) {
-    Activation expected = call.flight;
+    Activation expected = call.propagation;
     Optional<ThrownException> found =
         handle == 0
             ? Optional.empty()
-            : named(handle).or(() -> call.flight().map(Activation::exception));
+            : named(handle).or(() -> call.propagation().map(Activation::exception));
     boolean first = !call.identified;
     call.identified = true;
     if (first && call.function == AbiFunction.RETHROW) {
@@ -151,8 +155,8 @@ final class Flights {
       withdraw(call);
       start(call, found.get(), call.function != AbiFunction.END_CLEANUP);
     }
-    if (call.flight != null && handle != 0) {
-      name(call.flight, handle);
+    if (call.propagation != null && handle != 0) {
+      name(call.propagation, handle);
     }
   }
 
@@ -160,8 +164,8 @@ final class Flights {
   void withdraw(AbiCall call) {
     call.listening.forEach(Runnable::run);
     call.listening.clear();
-    call.flight().ifPresent(frames::end);
-    call.flight = null;
+    call.propagation().ifPresent(frames::end);
+    call.propagation = null;
   }
 
   /** A cleanup or a handler is over. */
@@ -189,14 +193,14 @@ final class Flights {
         forecasts.get().of(exception, searches && exception.type != Personality.FORCED);
     boolean lands = !forecast.stops().isEmpty() && !forecast.terminates();
     GuestFrame frame = lands ? forecast.stops().get(0).frame() : frames.callingFrame();
-    Activation flight = frames.create(exception, frame, call.state());
-    flight.caught = forecast.terminates() && exception.isCxx();
-    flight.mayTerminate = forecast.mayTerminate();
-    call.flight = flight;
+    Activation propagation = frames.create(exception, frame, call.state());
+    propagation.caught = forecast.terminates() && exception.isCxx();
+    propagation.mayTerminate = forecast.mayTerminate();
+    call.propagation = propagation;
     // Another language may catch its own exception unseen, so that waits for a landing in C++.
     if (exception.isCxx()) {
-      frames.add(flight);
-      call.state = StackState.from(flight);
+      frames.add(propagation);
+      call.state = StackState.from(propagation);
     }
     for (Forecast.Stop stop : forecast.stops()) {
       if (stop.landingPad() != 0) {
@@ -210,7 +214,7 @@ final class Flights {
     List<Integer> data = guest.isa().calls().landingData();
     long handle = guest.registers().get(data.get(0));
     identify(call, handle, false);
-    Activation planned = Objects.requireNonNull(call.flight);
+    Activation planned = Objects.requireNonNull(call.propagation);
     GuestFrame frame = stop.frame();
     List<Long> left = forecast.passed().subList(0, forecast.passed().lastIndexOf(frame.cfa()));
     // A handler in a frame that is being left must have been cut short by a longjmp.
@@ -221,29 +225,34 @@ final class Flights {
         .takeWhile(each -> gone.contains(each.frame.cfa()))
         .toList()
         .forEach(frames::discard);
-    Activation flight = planned;
+    Activation propagation = planned;
     if (planned.frame.cfa() != frame.cfa()) {
-      flight = frames.create(planned.exception, frame, planned.outer);
+      propagation = frames.create(planned.exception, frame, planned.outer);
       frames.end(planned);
-      listener.moved(planned, flight);
+      listener.moved(planned, propagation);
     }
-    flight.landed = true;
-    flight.caught = false;
-    flight.mayTerminate = false;
-    name(flight, handle);
-    flight.caughtAs =
+    propagation.landed = true;
+    propagation.caught = false;
+    propagation.mayTerminate = false;
+    name(propagation, handle);
+    propagation.caughtAs =
         stop.action()
             .map(action -> caughtAs(planned.exception, action))
             .orElse(OptionalLong.empty());
-    if (flight.exception.isCxx() || stop.action().isPresent()) {
-      frames.add(flight);
+    if (propagation.exception.isCxx() || stop.action().isPresent()) {
+      frames.add(propagation);
     } else {
-      frames.end(flight);
+      frames.end(propagation);
     }
     long selector = (int) guest.registers().get(data.get(1));
     listener.event(
         new UnwindEvent.Landing(
-            flight.exception.address, 0, frame.pc(), frame.cfa(), stop.landingPad(), selector));
+            propagation.exception.address,
+            0,
+            frame.pc(),
+            frame.cfa(),
+            stop.landingPad(),
+            selector));
     calls.withFrame(call.cfa).forEach(calls::end);
     left.forEach(cfa -> calls.withFrame(cfa).forEach(calls::end));
   }

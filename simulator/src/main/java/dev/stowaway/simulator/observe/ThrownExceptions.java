@@ -16,9 +16,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The exception objects of a run, and the calls of their destructors. */
-public final class Exceptions {
+public final class ThrownExceptions {
   private final Guest guest;
   private final Consumer<ThrownException> destructorCalled;
 
@@ -31,7 +32,7 @@ public final class Exceptions {
   private final Set<Long> destructors = new HashSet<>();
   private int count;
 
-  Exceptions(Guest guest, Consumer<ThrownException> destructorCalled) {
+  ThrownExceptions(Guest guest, Consumer<ThrownException> destructorCalled) {
     this.guest = guest;
     this.destructorCalled = destructorCalled;
     layout = CxxLibrary.LIBSTDCXX.layout(guest.isa());
@@ -50,6 +51,15 @@ public final class Exceptions {
   }
 
   public boolean isInHeader(long address) {
+    return withHeaderAt(address).findAny().isPresent();
+  }
+
+  /** The same, for an exception that an exception_ptr may hold. */
+  public boolean isInSharedHeader(long address) {
+    return withHeaderAt(address).anyMatch(exception -> exception.shared);
+  }
+
+  private Stream<ThrownException> withHeaderAt(long address) {
     return byAddress
         .subMap(
             address - layout.offset(Part.OBJECT),
@@ -58,7 +68,7 @@ public final class Exceptions {
             true)
         .values()
         .stream()
-        .anyMatch(exception -> exception.isCxx() || exception.address <= address);
+        .filter(exception -> exception.isCxx() || exception.address <= address);
   }
 
   /** What the libraries keep before a thrown object. */
