@@ -27,6 +27,10 @@ import java.util.OptionalLong;
 /** Counts what schemes do in {@code cost_probe.cpp}, built as {@code g++ -O2 -static}. */
 public final class CostProbe {
   private static final String NAME = "cost_probe";
+
+  /** The probe makes its first measurement twice. */
+  private static final int WARM_UPS = 1;
+
   private static final String SECOND_THREAD = "second-thread";
 
   private final TestProgram source =
@@ -97,7 +101,7 @@ public final class CostProbe {
   /** Runs one scenario. The result is empty if the run goes wrong under this scheme. */
   private static Optional<Marks> run(SchemeChoice scheme, Program program, String scenario) {
     Monitor monitor = Monitor.windingDown(violation -> {});
-    Marks marks = new Marks();
+    Marks marks = new Marks(WARM_UPS);
     RunSpec spec = RunSpec.of(program.binary()).withScheme(scheme).withArguments(List.of(scenario));
     RunSummary result = Run.execute(spec, program.image(), Streams.none(), List.of(monitor, marks));
     return result.status() == 0 && monitor.violations().isEmpty()

@@ -84,10 +84,15 @@ public final class GuestProfiler implements Instrument {
 
   @Override
   public void started(Run run) {
+    run.machine().observeBlocks(watchCalls(run));
+  }
+
+  /** Starts to follow the calls. Instructions are counted once the result is given the blocks. */
+  BlockObserver watchCalls(Run run) {
     watch = new Watch(run.guest());
     run.guest().onLoad(watch::loaded);
     run.runtime().observer().listen(watch);
-    run.machine().observeBlocks(watch);
+    return watch;
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.emulator.cpu.BlockObserver;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
 import dev.stowaway.simulator.run.Run;
@@ -31,6 +32,17 @@ final class Marks implements Instrument {
   private Sample start = new Sample(0, Map.of(), Map.of(), 0);
   private int writtenAtStart;
   private @Nullable Run run;
+  private @Nullable BlockObserver blocks;
+  private int warmUps;
+
+  /**
+   * Reads nothing yet.
+   *
+   * @param warmUps how many measurements to leave without instructions, since counting is slow
+   */
+  Marks(int warmUps) {
+    this.warmUps = warmUps;
+  }
 
   /** The last sample at each depth, so that a first round can warm the program's runtime up. */
   List<Sample> samples() {
@@ -47,8 +59,7 @@ final class Marks implements Instrument {
     run = started;
     started.machine().limitInstructions(BUDGET);
     if (started.spec().scheme().runsInGuest()) {
-      started.machine().countInstructions();
-      profiler.started(started);
+      blocks = profiler.watchCalls(started);
     }
     Guest guest = started.guest();
     guest.observe(guest.code().symbol(MARK).orElseThrow().address(), () -> mark(started));
@@ -79,6 +90,10 @@ final class Marks implements Instrument {
   private void mark(Run current) {
     Guest guest = current.guest();
     int depth = (int) new FunctionEntry(guest).argument(0);
+    if (depth != 0 && blocks != null && warmUps-- == 0) {
+      current.machine().countInstructions();
+      current.machine().observeBlocks(blocks);
+    }
     long instructions =
         current.spec().scheme().runsInGuest() ? current.machine().instructionCount() : 0;
     Map<Operation, Counts> counts = Counts.byOperation(current);

@@ -62,7 +62,7 @@ class GuestProfilerTest {
   @EnumSource(Target.class)
   void instructionsAgreeWithQemusLog(Target target) throws IOException {
     Path binary = compile(EVERYTHING, target);
-    Marks marks = new Marks();
+    Marks marks = new Marks(0);
 
     Run.execute(RunSpec.of(binary).withScheme(STOCK), Streams.none(), marks);
 
@@ -99,7 +99,7 @@ class GuestProfilerTest {
           std::printf("%d", used);
         }
         """;
-    Marks marks = new Marks();
+    Marks marks = new Marks(0);
     ByteArrayOutputStream out = new ByteArrayOutputStream();
 
     Run.execute(
@@ -125,7 +125,7 @@ class GuestProfilerTest {
     int main() { cost_mark(1); try { throw 1; } catch (int) {} cost_mark(0); }
     """,
             target);
-    Marks marks = new Marks();
+    Marks marks = new Marks(0);
 
     Run.execute(RunSpec.of(binary).withScheme(STOCK), Streams.none(), marks);
 
@@ -170,7 +170,7 @@ class GuestProfilerTest {
             .compile(
                 TestProgram.of("counted", source),
                 flag.isEmpty() ? build : build.withExtraFlags(flag));
-    Marks marks = new Marks();
+    Marks marks = new Marks(0);
 
     Run.execute(RunSpec.of(binary).withScheme(STOCK), Streams.none(), marks);
 
