@@ -23,6 +23,9 @@ public final class Activation {
   /** What the frame's slot holds, without a signature. A runtime may have borrowed it. */
   long slotValue;
 
+  /** Names its frame in {@link ActiveFrames}. */
+  long key;
+
   /** What its handler must receive, where the tables say. */
   OptionalLong caughtAs = OptionalLong.empty();
 

@@ -62,7 +62,9 @@ final class ActiveFrames {
   }
 
   void add(Activation activation) {
-    byFrame.put(activation.frame.cfa(), activation);
+    GuestFrame frame = activation.frame;
+    activation.key = key(frame.cfa(), frame.slot(), frame.returnAddress());
+    byFrame.put(activation.key, activation);
     readSlot(activation);
   }
 
@@ -78,14 +80,9 @@ final class ActiveFrames {
     }
     activation.over = true;
     activation.exception.uses--;
-    long cfa = activation.frame.cfa();
-    if (byFrame.remove(cfa, activation)) {
-      activation
-          .outer
-          .active()
-          .findFirst()
-          .filter(older -> older.frame.cfa() == cfa)
-          .ifPresent(older -> byFrame.put(cfa, older));
+    long key = activation.key;
+    if (byFrame.remove(key, activation)) {
+      activation.outer.active().findFirst().filter(older -> older.key == key).ifPresent(older -> byFrame.put(key, older));
     }
   }
 
@@ -196,8 +193,9 @@ final class ActiveFrames {
     if (call.isPresent() && (newest == null || newest.sequence < call.get().sequence)) {
       return call.map(AbiCall::state);
     }
-    if (newest == null && byFrame.containsKey(at.cfa())) {
-      StackState.from(byFrame.get(at.cfa()))
+    Activation replaced = newest == null && at.slot() != 0 ? byFrame.get(key(at)) : null;
+    if (replaced != null) {
+      StackState.from(replaced)
           .active()
           .takeWhile(each -> each.frame.cfa() == at.cfa())
           .toList()
@@ -241,11 +239,11 @@ final class ActiveFrames {
    * that was borrowed and is fresh again tells the two apart.
    */
   private @Nullable Activation activationAt(FrameCursor at) {
-    Activation newest = at.description().signalFrame() ? null : byFrame.get(at.cfa());
-    if (newest == null) {
+    Activation newest = at.description().signalFrame() ? null : byFrame.get(key(at));
+    long value = newest == null ? 0 : slotValue(at);
+    if (newest == null || (at.slot() == 0 && value == 0)) {
       return null;
     }
-    long value = slotValue(at);
     boolean borrowed = !guest.isExecutable(guest.isa().instructionAddress(value));
     boolean same =
         value == newest.slotValue
@@ -253,6 +251,24 @@ final class ActiveFrames {
             // The runtime has yet to land there, or has unlinked an exception that it rethrows.
             || (!newest.landed && value == newest.frame.returnAddress());
     return same ? newest : null;
+  }
+
+  private long key(FrameCursor at) {
+    return key(at.cfa(), at.slot(), at.slot() == 0 ? slotValue(at) : 0);
+  }
+
+  /**
+   * A frame's key is its CFA. On ARM64 a local array ends at its frame's CFA, so the first frame of
+   * a fiber that runs on that array has the same one. Its slot is higher, and its key is one less.
+   */
+  private long key(long cfa, long slot, long unsavedReturnAddress) {
+    Activation fiber = byFrame.get(cfa - 1);
+    Activation owner = byFrame.get(cfa);
+    boolean known =
+        fiber != null && (slot == 0 ? fiber.slotValue == unsavedReturnAddress : fiber.frame.slot() == slot);
+    long ownersSlot = owner == null ? 0 : owner.frame.slot();
+    boolean inOwner = owner != null && ownersSlot != 0 && slot > ownersSlot && strip(word(ownersSlot)) == owner.slotValue;
+    return known || inOwner ? cfa - 1 : cfa;
   }
 
   private Optional<AbiCall> callAt(FrameCursor at, long slotValue) {
