@@ -41,6 +41,7 @@ SECTIONS {
     __data_end = .;
   } > RAM AT > CODE
   __data_image = LOADADDR(.data);
+  .noinit (NOLOAD) : { *(.noinit .noinit.*) } > RAM
   .bss (NOLOAD) : ALIGN(8) {
     __bss_start = .;
     *(.bss .bss.* COMMON)

@@ -49,7 +49,7 @@ struct Task {
 inline Task all[max_tasks + 1];
 inline Task* const idle = all + max_tasks;
 [[gnu::used]] inline Task* running asm("rtos_running") = idle;
-alignas(8) inline char stacks[max_tasks][stack_bytes];
+alignas(8) [[gnu::weak, gnu::noinit]] char stacks[max_tasks][stack_bytes];
 inline int count;
 inline volatile unsigned now;
 inline unsigned mask_depth, outer_mask;

@@ -83,6 +83,13 @@ public interface Guest {
   /** The running thread's number: 1 for the first thread, then rising, never reused. */
   int threadId();
 
+  /**
+   * The running thread or task. It is for those who watch a run: no runtime could know its task.
+   */
+  default ExecutionContext context() {
+    return new ExecutionContext(threadId(), 0);
+  }
+
   /** The address of the running thread's own block of memory, zeroed when the thread starts. */
   long threadStorage();
 

@@ -18,9 +18,6 @@ public final class Arm {
   /** Set in a pointer to Thumb code, and clear in a pointer to ARM code. */
   public static final long THUMB_BIT = 1;
 
-  /** The return address of a Cortex-M interrupt handler: to thread mode, on the main stack. */
-  public static final long EXC_RETURN = 0xffff_fff9L;
-
   /** Thumb code keeps its frame pointer in r7; ARM code uses r11. */
   static final RegisterFile REGISTERS = new RegisterFile(names(), SP, 7, PC, D0);
 

@@ -18,6 +18,7 @@ import dev.stowaway.emulator.platform.Controller;
 import dev.stowaway.emulator.platform.InstructionBudget;
 import dev.stowaway.emulator.platform.Platform;
 import dev.stowaway.emulator.platform.SignalControl;
+import dev.stowaway.emulator.platform.TickControl;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -278,13 +279,23 @@ public final class Board implements Platform {
 
   @Override
   public SignalControl controlWith(Controller controller) {
-    control = new InterruptControl(machine, exceptions, devices.nvic, controller);
+    control = new InterruptControl(machine, exceptions, devices, controller);
     return control;
   }
 
   @Override
   public int threadId() {
     return THREAD;
+  }
+
+  @Override
+  public int taskId() {
+    return tasks.running();
+  }
+
+  @Override
+  public Optional<TickControl> ticks() {
+    return Optional.ofNullable(control);
   }
 
   @Override

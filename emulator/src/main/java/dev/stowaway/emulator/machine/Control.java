@@ -7,11 +7,12 @@ import dev.stowaway.emulator.platform.Controller;
 import dev.stowaway.emulator.platform.Platform;
 import dev.stowaway.emulator.platform.SignalControl;
 import dev.stowaway.emulator.platform.ThreadScheduler;
+import dev.stowaway.emulator.platform.TickControl;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link Controller} can do to the running thread. */
-public final class Control implements SignalControl {
+public final class Control implements SignalControl, TickControl {
   private final Platform platform;
   private final SignalControl signals;
   private final SuspendedCalls suspendedCalls;
@@ -75,6 +76,16 @@ public final class Control implements SignalControl {
   }
 
   @Override
+  public boolean canTick() {
+    return platform.ticks().filter(TickControl::canTick).isPresent();
+  }
+
+  @Override
+  public void tick() {
+    platform.ticks().ifPresent(TickControl::tick);
+  }
+
+  @Override
   public boolean blocksSignal(int number) {
     return signals.blocksSignal(number);
   }
@@ -89,7 +100,7 @@ public final class Control implements SignalControl {
    * system call. It returns when the thread is next about to run with the PC and the stack pointer
    * that it had before. The program's own signals wait until then.
    *
-   * @param interruption calls {@link #preempt}, {@link #yieldCpu} or {@link #signal}
+   * @param interruption calls {@link #preempt}, {@link #yieldCpu}, {@link #tick} or {@link #signal}
    */
   public void suspend(Runnable interruption) {
     suspendedCalls.suspend(interruption);

@@ -4,6 +4,7 @@ import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.AddressTable;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.Registers;
@@ -189,6 +190,11 @@ final class MachineGuest implements Guest {
   @Override
   public int threadId() {
     return platform.threadId();
+  }
+
+  @Override
+  public ExecutionContext context() {
+    return new ExecutionContext(platform.threadId(), platform.taskId());
   }
 
   @Override

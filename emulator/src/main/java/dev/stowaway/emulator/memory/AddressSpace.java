@@ -215,7 +215,7 @@ public final class AddressSpace implements AutoCloseable {
   public void reset() {
     unmapListeners.clear();
     reused = true;
-    regions.deferUpdates();
+    regions.deferUpdates(memory);
     for (Mapping each : List.copyOf(mappings.values())) {
       if (!permanent.contains(each)) {
         unmap(each.start(), each.end());

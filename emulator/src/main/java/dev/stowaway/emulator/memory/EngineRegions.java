@@ -4,8 +4,11 @@ import dev.stowaway.abi.AddressRange;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.unicorn.Engine;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
@@ -20,8 +23,14 @@ final class EngineRegions {
   private static final int MERGE_INTERVAL = 48;
 
   private static final int MAX_DISABLED = 64;
+  private static final int MAX_COMPARED = 1 << 20;
+  private static final int WRITABLE_CODE = Pages.DATA | Pages.EXECUTE;
 
   private record Region(long start, long end, int protection) {
+    byte[] contents(GuestMemory memory) {
+      return memory.readBytes(start, (int) (end - start));
+    }
+
     boolean continues(Region before) {
       return before.end == start && before.protection == protection && Bank.offset(start) != 0;
     }
@@ -36,6 +45,9 @@ final class EngineRegions {
    * millisecond, and the next run will map the same again.
    */
   private final List<Region> disabled = new ArrayList<>();
+
+  /** What the small regions of writable code held at the end of the last run. */
+  private final Map<Region, byte[]> writableCode = new HashMap<>();
 
   private int mergeAt = MERGE_INTERVAL;
   private boolean reused;
@@ -67,7 +79,15 @@ final class EngineRegions {
   }
 
   /** Keeps changes of the mappings from the engine until {@link #syncEngine}. */
-  void deferUpdates() {
+  void deferUpdates(GuestMemory memory) {
+    if (!deferring) {
+      writableCode.clear();
+      for (Region region : regions.values()) {
+        if (region.protection == WRITABLE_CODE && region.end - region.start <= MAX_COMPARED) {
+          writableCode.put(region, region.contents(memory));
+        }
+      }
+    }
     deferring = true;
     reused = true;
   }
@@ -91,12 +111,14 @@ final class EngineRegions {
     changedCode = new HashSet<>();
   }
 
-  /** Writable code is never kept, because the guest may have rewritten it unnoticed. */
-  private static boolean isStillValid(Region region, AddressSpace space) {
-    return region.protection != (Pages.DATA | Pages.EXECUTE)
-        && space.isMapped(region.start, region.end)
+  /** Writable code, as all firmware is, is kept only if it is what was last translated. */
+  private boolean isStillValid(Region region, AddressSpace space) {
+    return space.isMapped(region.start, region.end)
         && space.within(region.start, region.end).stream()
-            .allMatch(part -> part.protection() == region.protection);
+            .allMatch(part -> part.protection() == region.protection)
+        && (region.protection != WRITABLE_CODE
+            || (writableCode.containsKey(region)
+                && Arrays.equals(writableCode.get(region), region.contents(space.memory()))));
   }
 
   private void fillGaps(Mapping mapping) {

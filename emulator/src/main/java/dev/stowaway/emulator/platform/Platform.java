@@ -63,6 +63,11 @@ public interface Platform {
   /** The number of the running thread. */
   int threadId();
 
+  /** The number of the running task of an RTOS, or of the one that a handler has interrupted. */
+  default int taskId() {
+    return 0;
+  }
+
   /** The address of the running thread's block of memory for a Java runtime. */
   long threadStorage();
 
@@ -75,6 +80,11 @@ public interface Platform {
   /** Whether instructions change more than memory and registers, so that none can be skipped. */
   default boolean hasDevices() {
     return false;
+  }
+
+  /** Empty if the platform has no timer that the guest schedules by. */
+  default Optional<TickControl> ticks() {
+    return Optional.empty();
   }
 
   /** Empty if the platform never switches threads. */

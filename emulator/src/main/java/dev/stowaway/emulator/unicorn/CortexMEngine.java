@@ -99,8 +99,9 @@ public final class CortexMEngine extends ArmEngine {
     startedAt = pc;
     super.start(pc, budget);
     begun = fields.getLong(COUNTER);
-    // A watched instruction is counted before its hook stops it, and again when it runs.
-    instructions += Math.min(exit() == Exit.WATCHED ? begun - 1 : begun, fields.getLong(BUDGET));
+    // An instruction is counted before a hook stops the CPU at it, and again when it runs.
+    boolean byHook = exit() == Exit.WATCHED || exit() == Exit.REQUESTED;
+    instructions += Math.min(byHook ? begun - 1 : begun, fields.getLong(BUDGET));
     fields.putLong(COUNTER, 0);
   }
 

@@ -200,6 +200,6 @@ final class Trial implements Instrument {
       event = "signal";
     }
     return new Violation(
-        Oracle.OUTPUT, difference, event, ended.guest().threadId(), Site.of(ended, pc));
+        Oracle.OUTPUT, difference, event, ended.guest().context(), Site.of(ended, pc));
   }
 }

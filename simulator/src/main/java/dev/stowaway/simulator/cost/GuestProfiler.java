@@ -3,6 +3,7 @@ package dev.stowaway.simulator.cost;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
@@ -110,7 +111,7 @@ public final class GuestProfiler implements Instrument {
     private final Set<Long> notRuntime = new HashSet<>();
 
     /** For each thread that has any, oldest first. */
-    private final Map<Integer, List<Span>> spans = new HashMap<>();
+    private final Map<ExecutionContext, List<Span>> spans = new HashMap<>();
 
     private long threadPointerFunction = -1;
 
@@ -158,7 +159,7 @@ public final class GuestProfiler implements Instrument {
         span = new Inside(call, Operation.of(function), call.cfa());
         counts.merge(span.operation, ONE_CALL, GuestCounts::plus);
       }
-      spans.computeIfAbsent(guest.threadId(), unused -> new ArrayList<>()).add(span);
+      spans.computeIfAbsent(guest.context(), unused -> new ArrayList<>()).add(span);
       charge();
     }
 
@@ -242,7 +243,7 @@ public final class GuestProfiler implements Instrument {
     }
 
     private List<Span> ofThread() {
-      return spans.getOrDefault(guest.threadId(), new ArrayList<>());
+      return spans.getOrDefault(guest.context(), new ArrayList<>());
     }
 
     private long stackPointer() {

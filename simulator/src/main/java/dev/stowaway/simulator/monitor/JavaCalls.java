@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.monitor;
 
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.unwinder.record.Operation;
 import java.util.ArrayDeque;
@@ -7,10 +8,12 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The calls in progress. A thread has several when a signal handler has interrupted one. */
+/**
+ * The calls in progress. A thread or task has several when a signal handler has interrupted one.
+ */
 final class JavaCalls {
   private final Guest guest;
-  private final Map<Integer, Deque<JavaCall>> byThread = new HashMap<>();
+  private final Map<ExecutionContext, Deque<JavaCall>> byContext = new HashMap<>();
 
   JavaCalls(Guest guest) {
     this.guest = guest;
@@ -34,10 +37,10 @@ final class JavaCalls {
   }
 
   int inAllThreads() {
-    return byThread.values().stream().mapToInt(Deque::size).sum();
+    return byContext.values().stream().mapToInt(Deque::size).sum();
   }
 
   private Deque<JavaCall> ofThread() {
-    return byThread.computeIfAbsent(guest.threadId(), thread -> new ArrayDeque<>());
+    return byContext.computeIfAbsent(guest.context(), unused -> new ArrayDeque<>());
   }
 }

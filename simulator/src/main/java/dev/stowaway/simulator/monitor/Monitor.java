@@ -200,7 +200,7 @@ public final class Monitor implements Instrument {
           call.map(each -> run.guest().isa().withinCall(each.returnAddress()))
               .orElse(run.guest().registers().pc());
       Violation violation =
-          new Violation(invariant, detail, moment(call), run.guest().threadId(), Site.of(run, pc));
+          new Violation(invariant, detail, moment(call), run.guest().context(), Site.of(run, pc));
       violations.add(violation);
       if (windsDown) {
         run.machine().limitInstructions(BUDGET_AFTER_VIOLATION);

@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.observe;
 
 import dev.stowaway.abi.cxx.AbiFunction;
+import dev.stowaway.abi.guest.ExecutionContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class AbiCall {
   final AbiFunction function;
   final long entry;
-  final int thread;
+  final ExecutionContext context;
 
   /** The stack pointer with which it returns. */
   final long cfa;
@@ -40,10 +41,15 @@ public final class AbiCall {
   final List<Runnable> listening = new ArrayList<>();
 
   AbiCall(
-      AbiFunction function, long entry, int thread, long cfa, long returnAddress, long sequence) {
+      AbiFunction function,
+      long entry,
+      ExecutionContext context,
+      long cfa,
+      long returnAddress,
+      long sequence) {
     this.function = function;
     this.entry = entry;
-    this.thread = thread;
+    this.context = context;
     this.cfa = cfa;
     this.returnAddress = returnAddress;
     this.sequence = sequence;

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.observe;
 
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.abi.guest.Guest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +15,7 @@ final class AbiCalls {
 
   private final Guest guest;
   private final AbiListener listener;
-  private final Map<Integer, List<AbiCall>> byThread = new HashMap<>();
+  private final Map<ExecutionContext, List<AbiCall>> byContext = new HashMap<>();
 
   /** Several have the same CFA if one has tail-called the next. */
   private final Map<Long, List<AbiCall>> byFrame = new HashMap<>();
@@ -26,13 +27,13 @@ final class AbiCalls {
 
   void begin(AbiCall call) {
 
-    byThread.computeIfAbsent(call.thread, unused -> new ArrayList<>()).add(call);
+    byContext.computeIfAbsent(call.context, unused -> new ArrayList<>()).add(call);
     byFrame.computeIfAbsent(call.cfa, unused -> new ArrayList<>()).add(call);
     listener.entered(call);
   }
 
   void end(AbiCall call) {
-    List<AbiCall> ofThread = byThread.getOrDefault(call.thread, List.of());
+    List<AbiCall> ofThread = byContext.getOrDefault(call.context, List.of());
     int index = ofThread.lastIndexOf(call);
     if (index >= 0) {
       ofThread.remove(index);
@@ -73,9 +74,11 @@ final class AbiCalls {
     return calls == null ? List.of() : List.copyOf(calls);
   }
 
-  /** The running thread's, oldest first. With fibers or tasks, they may be on several stacks. */
+  /**
+   * Those of the running thread or task, oldest first. With fibers, they may be on several stacks.
+   */
   List<AbiCall> ofThread() {
-    return byThread.getOrDefault(guest.threadId(), List.of());
+    return byContext.getOrDefault(guest.context(), List.of());
   }
 
   /** The innermost call of the running thread whose frames may hold a stack pointer. */

@@ -193,7 +193,7 @@ public final class AbiObserver {
         new AbiCall(
             function,
             guest.registers().pc(),
-            guest.threadId(),
+            guest.context(),
             cfa,
             entry.returnAddress(),
             frames.nextSequence());

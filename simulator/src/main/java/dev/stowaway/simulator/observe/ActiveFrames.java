@@ -82,7 +82,12 @@ final class ActiveFrames {
     activation.exception.uses--;
     long key = activation.key;
     if (byFrame.remove(key, activation)) {
-      activation.outer.active().findFirst().filter(older -> older.key == key).ifPresent(older -> byFrame.put(key, older));
+      activation
+          .outer
+          .active()
+          .findFirst()
+          .filter(older -> older.key == key)
+          .ifPresent(older -> byFrame.put(key, older));
     }
   }
 
@@ -265,9 +270,14 @@ final class ActiveFrames {
     Activation fiber = byFrame.get(cfa - 1);
     Activation owner = byFrame.get(cfa);
     boolean known =
-        fiber != null && (slot == 0 ? fiber.slotValue == unsavedReturnAddress : fiber.frame.slot() == slot);
+        fiber != null
+            && (slot == 0 ? fiber.slotValue == unsavedReturnAddress : fiber.frame.slot() == slot);
     long ownersSlot = owner == null ? 0 : owner.frame.slot();
-    boolean inOwner = owner != null && ownersSlot != 0 && slot > ownersSlot && strip(word(ownersSlot)) == owner.slotValue;
+    boolean inOwner =
+        owner != null
+            && ownersSlot != 0
+            && slot > ownersSlot
+            && strip(word(ownersSlot)) == owner.slotValue;
     return known || inOwner ? cfa - 1 : cfa;
   }
 

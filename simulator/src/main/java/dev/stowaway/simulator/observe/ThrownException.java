@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.observe;
 
 import dev.stowaway.abi.cxx.CxxLibrary;
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.traces.names.Names;
 import dev.stowaway.unwinder.personality.Personality;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public final class ThrownException {
 
   final String typeName;
   final @Nullable CxxLibrary library;
-  final int thread;
+  final ExecutionContext thrower;
   long destructor;
 
   /** How many cleanups and handlers are running for it, or are about to. */
@@ -39,14 +40,14 @@ public final class ThrownException {
       long type,
       String typeName,
       @Nullable CxxLibrary library,
-      int thread) {
+      ExecutionContext thrower) {
     this.number = number;
     this.address = address;
     this.object = object;
     this.type = type;
     this.typeName = typeName;
     this.library = library;
-    this.thread = thread;
+    this.thrower = thrower;
   }
 
   public long address() {
@@ -63,7 +64,7 @@ public final class ThrownException {
 
   /** As in "exception 2 (int, thrown on thread 1)". */
   public String describe() {
-    return "exception %d (%s, thrown on thread %d)"
-        .formatted(number, isCxx() ? Names.type(typeName) : "foreign", thread);
+    return "exception %d (%s, thrown on %s)"
+        .formatted(number, isCxx() ? Names.type(typeName) : "foreign", thrower.describe());
   }
 }

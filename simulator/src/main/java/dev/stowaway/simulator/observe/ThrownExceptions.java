@@ -98,7 +98,7 @@ public final class ThrownExceptions {
     String name = new TypeInfoReader(guest.memory(), guest.isa()).name(type);
     ThrownException exception =
         new ThrownException(
-            ++count, addressOf(object), object, type, name, library, guest.threadId());
+            ++count, addressOf(object), object, type, name, library, guest.context());
     byAddress.put(exception.address, exception);
     exception.destructor = guest.isa().instructionAddress(destructor);
     if (destructor != 0 && destructors.add(exception.destructor)) {
@@ -119,7 +119,7 @@ public final class ThrownExceptions {
 
   ThrownException foreign(long address, long kind) {
     ThrownException exception =
-        new ThrownException(++count, address, 0, kind, "", null, guest.threadId());
+        new ThrownException(++count, address, 0, kind, "", null, guest.context());
     byAddress.put(address, exception);
     return exception;
   }

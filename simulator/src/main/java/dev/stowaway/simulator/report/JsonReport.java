@@ -67,6 +67,7 @@ public final class JsonReport {
     node.put("detail", violation.detail());
     node.put("event", violation.event());
     node.put("thread", violation.thread());
+    node.put("task", violation.context().task());
     node.put("function", violation.site().function());
     node.put("pc", hex(violation.site().pc()));
     node.put("instruction", violation.site().instruction());

@@ -2,9 +2,11 @@ package dev.stowaway.simulator.schedule;
 
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.simulator.observe.AbiCall;
 import dev.stowaway.simulator.observe.AbiListener;
 import dev.stowaway.simulator.observe.AbiObserver;
@@ -37,8 +39,8 @@ final class GuestRuntimeSteps implements AbiListener {
   /** They are watched from the next call on, so that the start of a run can be played back. */
   private final List<LoadedObject> notYetWatched = new ArrayList<>();
 
-  /** The threads that are in one of {@link #LOCKED}. */
-  private final Set<Integer> inLibrary = new HashSet<>();
+  /** The threads and tasks that are in one of {@link #LOCKED}. */
+  private final Set<ExecutionContext> inLibrary = new HashSet<>();
 
   private final Set<Long> returns = new HashSet<>();
 
@@ -68,11 +70,10 @@ final class GuestRuntimeSteps implements AbiListener {
   }
 
   private void enterLibrary() {
-    int thread = guest.threadId();
-    if (observer.latestCall().isPresent() && inLibrary.add(thread)) {
+    if (observer.latestCall().isPresent() && inLibrary.add(guest.context())) {
       long back = guest.isa().instructionAddress(new FunctionEntry(guest).returnAddress());
       if (returns.add(back)) {
-        guest.listenAt(back, () -> inLibrary.remove(guest.threadId()));
+        guest.listenAt(back, () -> inLibrary.remove(guest.context()));
       }
     }
   }
@@ -121,7 +122,7 @@ final class GuestRuntimeSteps implements AbiListener {
 
   private void accessed(long address, boolean isStore) {
     Optional<AbiCall> call = observer.latestCall().flatMap(any -> observer.enclosingCall());
-    if (call.isEmpty() || inLibrary.contains(guest.threadId())) {
+    if (call.isEmpty() || inLibrary.contains(guest.context())) {
       return;
     }
     long stackPointer = guest.registers().get(guest.isa().registers().stackPointer());
@@ -131,12 +132,19 @@ final class GuestRuntimeSteps implements AbiListener {
     }
     ThreadStep.Kind kind = ThreadStep.Kind.LOAD;
     if (isStore) {
-      // An exception_ptr's copies change the reference count too, so such a store is never skipped.
       kind =
-          observer.exceptions().isInSharedHeader(address)
-              ? ThreadStep.Kind.COMPARE_AND_SWAP
-              : ThreadStep.Kind.STORE;
+          isSeenOutsideRuntime(address) ? ThreadStep.Kind.COMPARE_AND_SWAP : ThreadStep.Kind.STORE;
     }
     driver.reachInGuest(new ThreadStep(kind, address, "", true));
+  }
+
+  /**
+   * Such a store is never skipped. The program's own code shares the reference count of an
+   * exception_ptr, and an RTOS's kernel shares variables, such as the lock that malloc takes.
+   */
+  private boolean isSeenOutsideRuntime(long address) {
+    return observer.exceptions().isInHeader(address)
+        ? observer.exceptions().isInSharedHeader(address)
+        : guest.isa() == Isa.CORTEX_M;
   }
 }

@@ -23,6 +23,7 @@ public record Schedule(Set<Injection> injections, List<Deviation> deviations)
     implements FixedSchedule {
   private static final String VERSION = "v1";
   private static final char SWITCH = 't';
+  private static final char TICK = 'k';
   private static final Pattern HEAD = Pattern.compile(VERSION + "([a-z]{0,8})");
   private static final Pattern DEVIATION =
       Pattern.compile("(\\d{1,9})\\.(\\d{1,9})([a-z])(\\d{1,9})");
@@ -53,6 +54,8 @@ public record Schedule(Set<Injection> injections, List<Deviation> deviations)
       token.append('-').append(each.thread()).append('.').append(each.step());
       if (each.choice() instanceof Choice.Switch to) {
         token.append(SWITCH).append(to.thread());
+      } else if (each.choice() instanceof Choice.Tick tick) {
+        token.append(TICK).append(tick.task());
       } else if (each.choice() instanceof Choice.Inject inject) {
         token.append(inject.injection().letter).append(inject.variant());
       }
@@ -83,10 +86,13 @@ public record Schedule(Set<Injection> injections, List<Deviation> deviations)
     char letter = fields.group(3).charAt(0);
     int argument = Integer.parseInt(fields.group(4));
     Choice choice =
-        letter == SWITCH
-            ? new Choice.Switch(argument)
-            : new Choice.Inject(
-                Injection.marked(letter).orElseThrow(Schedule::notAToken), argument);
+        switch (letter) {
+          case SWITCH -> new Choice.Switch(argument);
+          case TICK -> new Choice.Tick(argument);
+          default ->
+              new Choice.Inject(
+                  Injection.marked(letter).orElseThrow(Schedule::notAToken), argument);
+        };
     return new Deviation(
         Integer.parseInt(fields.group(1)), Integer.parseInt(fields.group(2)), choice);
   }

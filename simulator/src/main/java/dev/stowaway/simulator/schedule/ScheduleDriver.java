@@ -1,7 +1,11 @@
 package dev.stowaway.simulator.schedule;
 
+import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.MachineEvent.SwitchReason;
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.isa.CortexMException;
 import dev.stowaway.emulator.machine.Control;
 import dev.stowaway.emulator.platform.Controller;
 import dev.stowaway.simulator.run.Instrument;
@@ -29,9 +33,9 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
   /** Receives the accesses and turns of a run. */
   public interface Listener {
     /** The running thread makes an access, after any preemption or injection at that step. */
-    default void accessed(int thread, ThreadStep access) {}
+    default void accessed(ExecutionContext context, ThreadStep access) {}
 
-    /** A thread begins another turn. This may end the run. */
+    /** A thread begins another turn, or a board takes a tick. This may end the run. */
     default void turnBegins() {}
   }
 
@@ -81,7 +85,9 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
     return preemptions;
   }
 
-  /** Whether the current event is caused by an injection, and not by the program. */
+  /**
+   * Whether the current event is caused by an injection or a chosen tick, and not by the program.
+   */
   public boolean isInjecting() {
     return injecting;
   }
@@ -104,7 +110,7 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
   void reachInGuest(ThreadStep step) {
     if (!control().isStopping()) {
       if (step.isAccess()) {
-        listener.accessed(runningThread(), step);
+        listener.accessed(context(), step);
       }
       chooseAt(step).ifPresent(choice -> control().afterInstruction(() -> carryOut(choice)));
     }
@@ -117,6 +123,9 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
     }
     List<Choice> choices =
         step.allowsSwitch() ? switches(control().runnable(), thread, thread) : new ArrayList<>();
+    if (step.allowsSwitch() && control().canTick()) {
+      choices.add(new Choice.Tick(context().task()));
+    }
     injectors.values().forEach(injector -> choices.addAll(injector.offers(step)));
     return decide(thread, step, thread, choices);
   }
@@ -141,6 +150,16 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
   }
 
   @Override
+  public EventSink events() {
+    return event -> {
+      if (event instanceof MachineEvent.HandlerEntry entry
+          && entry.number() == CortexMException.SYS_TICK) {
+        listener.turnBegins();
+      }
+    };
+  }
+
+  @Override
   public AccessListener accesses() {
     return this;
   }
@@ -159,7 +178,7 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
     } else {
       reach(step);
     }
-    listener.accessed(runningThread(), step);
+    listener.accessed(context(), step);
   }
 
   @Override
@@ -231,6 +250,11 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
       chosen = to.thread();
       preemptions++;
       control().preempt();
+    } else if (choice instanceof Choice.Tick) {
+      preemptions++;
+      injecting = true;
+      control().tick();
+      injecting = false;
     } else if (choice instanceof Choice.Inject inject) {
       injecting = true;
       Objects.requireNonNull(injectors.get(inject.injection())).inject(inject.variant());
@@ -249,7 +273,11 @@ public final class ScheduleDriver implements Instrument, Controller, AccessListe
   }
 
   private int runningThread() {
-    return Objects.requireNonNull(guest, "the run has not started").threadId();
+    return context().thread();
+  }
+
+  private ExecutionContext context() {
+    return Objects.requireNonNull(guest, "the run has not started").context();
   }
 
   private Progress progress(int thread) {

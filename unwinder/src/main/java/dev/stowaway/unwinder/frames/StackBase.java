@@ -4,7 +4,7 @@ import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.Symbol;
-import dev.stowaway.abi.isa.Arm;
+import dev.stowaway.abi.isa.CortexMException;
 import dev.stowaway.abi.isa.Isa;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -34,7 +34,7 @@ public record StackBase(UnwindTables tables) {
 
   /** Whether a frame is known for a base by its place alone. */
   boolean isAt(long pc, long resume) {
-    return (tables.isa == Isa.CORTEX_M && resume == Arm.EXC_RETURN)
+    return (tables.isa == Isa.CORTEX_M && CortexMException.isReturn(resume))
         || isNamed(pc)
         || (tables.isExecutable(resume) && isNoReturnAddress(pc, resume));
   }

@@ -4,6 +4,7 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.unwinder.frames.StackFrame.SavedRegister;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,10 @@ public final class StackInspector {
     UnwindTables current = tables.get();
     try {
       FrameCursor cursor = FrameCursor.at(current, registers, new Cost());
+      if (current.isa == Isa.CORTEX_M) {
+        // An interrupt comes in a prologue too, and a task's base is a return address with no call.
+        cursor.readingCode(value -> false);
+      }
       while (cursor.isDescribed() || cursor.isBlocked()) {
         long returnAddress = cursor.isDescribed() ? returnAddresses.applyAsLong(cursor) : 0;
         if (!visitor.test(frameAt(current, cursor, returnAddress)) || returnAddress == 0) {

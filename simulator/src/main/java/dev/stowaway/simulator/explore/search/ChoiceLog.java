@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.explore.search;
 
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.simulator.schedule.Choice;
 import dev.stowaway.simulator.schedule.ChoicePoint;
 import dev.stowaway.simulator.schedule.Strategy;
@@ -13,7 +14,7 @@ final class ChoiceLog implements Strategy {
   /** A run with more steps than this cannot be searched exhaustively in any case. */
   private static final int MAX_LENGTH = 100_000;
 
-  record Access(int thread, ThreadStep step) {}
+  record Access(ExecutionContext context, ThreadStep step) {}
 
   private final Strategy strategy;
   private final List<ChoicePoint> open = new ArrayList<>();
@@ -41,9 +42,9 @@ final class ChoiceLog implements Strategy {
     return choice;
   }
 
-  void accessed(int thread, ThreadStep step) {
+  void accessed(ExecutionContext context, ThreadStep step) {
     if (isKept()) {
-      accesses.add(new Access(thread, step));
+      accesses.add(new Access(context, step));
     }
   }
 
@@ -81,7 +82,7 @@ final class ChoiceLog implements Strategy {
   private void count(ChoicePoint point) {
     int switches = 0;
     for (Choice choice : point.choices()) {
-      switches += choice instanceof Choice.Switch ? 1 : 0;
+      switches += choice instanceof Choice.Inject ? 0 : 1;
     }
     threads = Math.max(threads, switches + 1);
     switchPoints += switches > 0 ? 1 : 0;

@@ -1,27 +1,31 @@
 package dev.stowaway.simulator.explore.search;
 
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.simulator.schedule.ThreadStep;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The words that other threads touched while one was preempted, in all schedules from there. */
+/**
+ * The words that other threads or tasks touched while one was preempted, in all schedules from
+ * there.
+ */
 final class Footprint {
   /** Accesses differ in size, but none crosses a multiple of this many bytes. */
   private static final long WORD_SIZE = Long.BYTES;
 
-  private final int preempted;
+  private final ExecutionContext preempted;
   private final Set<Long> touched = new HashSet<>();
   private final Set<Long> written = new HashSet<>();
 
-  Footprint(int preempted) {
+  Footprint(ExecutionContext preempted) {
     this.preempted = preempted;
   }
 
   /** Adds one schedule, given its accesses from the preemption on. */
   void add(List<ChoiceLog.Access> accesses) {
     for (ChoiceLog.Access access : accesses) {
-      if (access.thread() == preempted) {
+      if (access.context().equals(preempted)) {
         return;
       }
       touched.add(word(access.step()));

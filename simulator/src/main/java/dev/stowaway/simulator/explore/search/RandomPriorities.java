@@ -14,8 +14,8 @@ import java.util.SplittableRandom;
 
 /**
  * Runs the thread with the highest random priority, and at a few random steps makes that the lowest
- * (PCT, by Burckhardt and others). A thread that yields or spins drops too. Every other run has one
- * injection.
+ * (PCT, by Burckhardt and others). A thread that yields or spins drops too. On a board, a drop is a
+ * tick. Every other run has one injection.
  */
 final class RandomPriorities implements Strategy {
   private final SplittableRandom random;
@@ -43,6 +43,11 @@ final class RandomPriorities implements Strategy {
       return Optional.of(injections.get(random.nextInt(injections.size())));
     }
     boolean drop = injections.size() < point.choices().size() && drops.contains(switchPoints++);
+    Optional<Choice> tick =
+        point.choices().stream().filter(Choice.Tick.class::isInstance).findFirst();
+    if (tick.isPresent()) {
+      return drop ? tick : Optional.empty();
+    }
     if (drop || point.step().kind() == ThreadStep.Kind.YIELD) {
       priorities.put(point.thread(), --lowest);
     }

@@ -4,6 +4,7 @@ import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.machine.Machine;
 import dev.stowaway.emulator.machine.WarmStart;
@@ -187,8 +188,8 @@ public final class ScheduleRunner implements AutoCloseable {
     }
 
     @Override
-    public void accessed(int thread, ThreadStep access) {
-      log.accessed(thread, access);
+    public void accessed(ExecutionContext context, ThreadStep access) {
+      log.accessed(context, access);
     }
 
     @Override

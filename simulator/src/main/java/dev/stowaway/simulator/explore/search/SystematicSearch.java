@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.explore.search;
 
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.simulator.schedule.Choice;
 import dev.stowaway.simulator.schedule.ChoicePoint;
 import dev.stowaway.simulator.schedule.Deviation;
@@ -81,7 +82,7 @@ final class SystematicSearch {
         Optional<Spent> after = spend(spent, point, choice, level);
         if (after.isPresent() && !covered.containsKey(choice)) {
           Footprint footprint = descend(point.with(choice), after.get(), level);
-          if (choice instanceof Choice.Switch && bounds.method() == Bounds.Method.REDUCED) {
+          if (!(choice instanceof Choice.Inject) && bounds.method() == Bounds.Method.REDUCED) {
             covered.put(choice, footprint);
           }
         }
@@ -92,7 +93,8 @@ final class SystematicSearch {
 
   private Footprint descend(Deviation deviation, Spent spent, int level) throws TooLarge {
     path.add(deviation);
-    footprints.add(new Footprint(deviation.thread()));
+    int task = deviation.choice() instanceof Choice.Tick tick ? tick.task() : 0;
+    footprints.add(new Footprint(new ExecutionContext(deviation.thread(), task)));
     explore(spent, level);
     path.remove(path.size() - 1);
     return footprints.remove(footprints.size() - 1);

@@ -8,6 +8,7 @@ import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.frame.RowText;
+import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.simulator.monitor.Violation;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.JavaRuntime;
@@ -46,7 +47,7 @@ public final class TimelineRecorder implements Instrument {
   }
 
   public void addViolation(Violation violation) {
-    addRow(violation.thread(), "!! breaks " + violation.invariant().name());
+    addRow(violation.context(), "!! breaks " + violation.invariant().name());
     over = true;
   }
 
@@ -66,33 +67,38 @@ public final class TimelineRecorder implements Instrument {
       addPendingRow();
       Optional<String> word = schemeWord(address);
       if (word.isPresent()) {
-        int thread = thread();
+        ExecutionContext context = context();
         long before = read(address);
-        pending = () -> addRow(thread, Phrases.access(access, word.get(), before, read(address)));
+        pending = () -> addRow(context, Phrases.access(access, word.get(), before, read(address)));
       }
     };
   }
 
   @Override
   public void ended(Run ended, Outcome outcome) {
-    addRow(thread(), Phrases.ending(outcome));
+    addRow(context(), Phrases.ending(outcome));
   }
 
   private void event(Event event) {
     if (event instanceof MachineEvent.ThreadSwitch change) {
-      addRow(change.from(), departure(change));
+      addRow(new ExecutionContext(change.from(), 0), departure(change));
+    } else if (event instanceof MachineEvent.TaskSwitch change) {
+      var to = new ExecutionContext(thread(), change.to());
+      addRow(new ExecutionContext(thread(), change.from()), "gives way to " + to.describe());
+    } else if (event instanceof MachineEvent.HandlerEntry entry && driver().isInjecting()) {
+      addRow(context(), "** tick " + place(thread(), entry.pc()));
     } else if (event instanceof MachineEvent.Signal signal && signal.handler() != 0) {
       boolean injected = driver().isInjecting();
       String place = injected ? place(thread(), signal.pc()) : "in " + function(signal.pc());
-      addRow(thread(), "** signal %d %s".formatted(signal.number(), place));
+      addRow(context(), "** signal %d %s".formatted(signal.number(), place));
     } else if (event instanceof BreakerEvent.WorkPosted posted && driver().isInjecting()) {
       ThreadStep poll = driver().lastStep(thread());
       addRow(
-          thread(),
+          context(),
           "** interrupt (work %d) at %s in %s"
               .formatted(posted.work(), poll.name(), function(poll.address())));
     } else {
-      phrases.of(event).ifPresent(text -> addRow(thread(), text));
+      phrases.of(event).ifPresent(text -> addRow(context(), text));
     }
   }
 
@@ -147,10 +153,10 @@ public final class TimelineRecorder implements Instrument {
         : Optional.empty();
   }
 
-  private void addRow(int thread, String text) {
+  private void addRow(ExecutionContext context, String text) {
     addPendingRow();
     if (!over) {
-      timeline.add(thread, text);
+      timeline.add(context, text);
     }
   }
 
@@ -168,6 +174,10 @@ public final class TimelineRecorder implements Instrument {
 
   private String function(long pc) {
     return Names.function(run().runtime().inspector().code().nameAt(pc));
+  }
+
+  private ExecutionContext context() {
+    return run().guest().context();
   }
 
   private int thread() {

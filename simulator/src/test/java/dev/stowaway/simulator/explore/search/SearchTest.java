@@ -243,7 +243,7 @@ class SearchTest {
                     attempt.log().accesses().stream()
                         .collect(
                             Collectors.groupingBy(
-                                ChoiceLog.Access::thread,
+                                access -> access.context().thread(),
                                 Collectors.mapping(ChoiceLog.Access::step, Collectors.toList()))));
                 return attempt;
               },
