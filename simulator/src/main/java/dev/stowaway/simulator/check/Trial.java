@@ -76,7 +76,11 @@ final class Trial implements Instrument {
     trial.untested =
         result
             .untested()
-            .map(reason -> result.missedRuntime() ? reason : reason + trial.firstWords());
+            .map(
+                reason ->
+                    result.missedRuntime() || result.statistics().throwCount() > 0
+                        ? reason
+                        : reason + trial.firstWords());
     result.untested().ifPresent(trial.warnings::remove);
     return trial;
   }
@@ -174,11 +178,12 @@ final class Trial implements Instrument {
   }
 
   /**
-   * Only a scheme that borrows the return address needs this aid, so a verdict must own up to it.
+   * Only a scheme that borrows the return address needs this aid, so a pass must say that it had
+   * it.
    */
   private Optional<String> aid() {
     long returns = costs.getOrDefault(Operation.OTHER, Counts.NONE).traps();
-    return returns == 0
+    return returns == 0 || !violations.isEmpty()
         ? Optional.empty()
         : Optional.of(
             "the simulator caught %s into a record, which a native runtime must provide for"
