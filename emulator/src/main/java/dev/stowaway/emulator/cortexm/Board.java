@@ -49,7 +49,7 @@ public final class Board implements Platform {
   private final CortexMCpu cpu;
   private final MemoryMap memory;
   private final long threadStorage;
-  private final Console console;
+  private final BoardConsole console;
   private final Peripherals devices;
   private final Tasks tasks;
   private final Exceptions exceptions;
@@ -65,7 +65,7 @@ public final class Board implements Platform {
     cpu = (CortexMCpu) machine.cpu();
     memory = new MemoryMap(machine.space());
     threadStorage = machine.space().mapForRuntime(Guest.THREAD_STORAGE_SIZE, Pages.DATA);
-    console = new Console(machine);
+    console = new BoardConsole(machine);
     devices = new Peripherals(cpu, console);
     tasks = new Tasks(cpu, machine.events());
     exceptions = new Exceptions(machine, devices, tasks);

@@ -19,7 +19,7 @@ final class Peripherals implements CortexMEngine.Bus {
   private final CortexMCpu cpu;
   private final List<Device> devices;
 
-  Peripherals(CortexMCpu cpu, Console console) {
+  Peripherals(CortexMCpu cpu, BoardConsole console) {
     this.cpu = cpu;
     clock = new Clock(cpu);
     system = new SystemControl(cpu, nvic);

@@ -54,11 +54,11 @@ final class Semihosting {
 
   private final Platform.Parts machine;
   private final GuestMemory memory;
-  private final Console console;
+  private final BoardConsole console;
   private final AddressRange heap;
   private int featuresRead;
 
-  Semihosting(Platform.Parts machine, Console console, AddressRange heap) {
+  Semihosting(Platform.Parts machine, BoardConsole console, AddressRange heap) {
     this.machine = machine;
     this.memory = machine.space().memory();
     this.console = console;

@@ -36,7 +36,7 @@ final class Uart implements Device {
 
   private final Clock clock;
   private final Nvic nvic;
-  private final Console console;
+  private final BoardConsole console;
   private final ByteArrayOutputStream unsent = new ByteArrayOutputStream();
   private long sendAt = Clock.NEVER;
   private int control;
@@ -47,7 +47,7 @@ final class Uart implements Device {
   private boolean inputEnded;
   private int polls;
 
-  Uart(Clock clock, Nvic nvic, Console console) {
+  Uart(Clock clock, Nvic nvic, BoardConsole console) {
     this.clock = clock;
     this.nvic = nvic;
     this.console = console;

@@ -8,9 +8,9 @@ import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.breaker.Work;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.SignalInfo;
 import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.signal.Signals;
@@ -98,7 +98,7 @@ public final class BreakerWaits {
     boolean lock =
         name.startsWith("futex")
             && (arguments.getInt(1) & FUTEX_OPERATION) == 0
-            && wait.deadline() == Clock.NEVER;
+            && wait.deadline() == ProcessClock.NEVER;
     state.isPollPoint = false;
     if (lock || wait.ending(process.clock.now()) != Wait.Ending.SIGNAL) {
       return;

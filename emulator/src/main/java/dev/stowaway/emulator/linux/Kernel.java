@@ -18,9 +18,9 @@ import dev.stowaway.emulator.linux.file.FileCalls;
 import dev.stowaway.emulator.linux.file.PollCalls;
 import dev.stowaway.emulator.linux.file.StandardStreams;
 import dev.stowaway.emulator.linux.file.TransferCalls;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.Scheduler;
 import dev.stowaway.emulator.linux.process.SignalInfo;
 import dev.stowaway.emulator.linux.process.Wait;
@@ -228,7 +228,7 @@ public final class Kernel implements Platform {
 
   private void enter() {
     scheduler.chargeTrap();
-    process.clock.work(Clock.KERNEL_ENTRY_NANOS);
+    process.clock.work(ProcessClock.KERNEL_ENTRY_NANOS);
   }
 
   private void systemCall() {

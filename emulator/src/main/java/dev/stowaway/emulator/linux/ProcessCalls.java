@@ -6,8 +6,8 @@ import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
 import dev.stowaway.emulator.linux.file.Descriptors;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.memory.AddressLayout;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.Pages;
@@ -87,7 +87,7 @@ final class ProcessCalls implements SystemCall.Group {
   private long systemInfo(Arguments a) {
     long total = process.config.limits().get(Limit.MEMORY);
     process.memory.writeBytes(a.get(0), new byte[SYSINFO_WORDS * process.wordSize]);
-    process.setWord(a.get(0), 0, process.clock.now() / Clock.SECOND);
+    process.setWord(a.get(0), 0, process.clock.now() / ProcessClock.SECOND);
     process.setWord(a.get(0), TOTAL_RAM, total / Pages.SIZE);
     process.setWord(a.get(0), FREE_RAM, (total - process.space.chargedBytes()) / Pages.SIZE);
     process.setWord(a.get(0), MEMORY_UNIT, Pages.SIZE);

@@ -166,8 +166,16 @@ final class Trial implements Instrument {
 
   private String aboutFailure() {
     return isJudgedByOutput()
-        ? untested.orElse("")
+        ? untested.orElseGet(this::aboutJava)
         : "after that the run was cut short: " + ending();
+  }
+
+  /** A program that measures its runtime differs from stock under any scheme in Java. */
+  private String aboutJava() {
+    boolean onlyOutput = monitor.violations().isEmpty() && outcome instanceof Outcome.Exited;
+    return onlyOutput && !scheme.runsInGuest() && subject.expectation().isEmpty()
+        ? "a Java scheme uses none of the guest's stack or instructions, so a program that measures those cannot agree with stock"
+        : "";
   }
 
   /** What a program that never threw said first, which is often why it stopped. */

@@ -15,8 +15,8 @@ import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceReader;
 import dev.stowaway.traces.names.Names;
 import dev.stowaway.traces.narrate.Narrator;
-import dev.stowaway.traces.state.Exceptions;
 import dev.stowaway.traces.state.TraceState;
+import dev.stowaway.traces.state.TracedExceptions;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -171,7 +171,11 @@ final class ObservableEvents {
   }
 
   private String type(Event event) {
-    return state.exceptions().of(event).map(Exceptions.Thrown::typeName).orElse("no exception");
+    return state
+        .exceptions()
+        .of(event)
+        .map(TracedExceptions.Thrown::typeName)
+        .orElse("no exception");
   }
 
   private Observable observable(Step step, String meaning) {

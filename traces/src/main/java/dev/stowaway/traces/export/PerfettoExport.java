@@ -12,8 +12,8 @@ import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceJson;
 import dev.stowaway.traces.format.TraceReader;
 import dev.stowaway.traces.narrate.Narrator;
-import dev.stowaway.traces.state.Exceptions;
 import dev.stowaway.traces.state.TraceState;
+import dev.stowaway.traces.state.TracedExceptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
@@ -34,7 +34,7 @@ public final class PerfettoExport {
   private final TraceState state = new TraceState();
   private final Narrator narrator = new Narrator(state);
   private final OpenSlices open = new OpenSlices();
-  private final Map<Long, Exceptions.Thrown> alive = new LinkedHashMap<>();
+  private final Map<Long, TracedExceptions.Thrown> alive = new LinkedHashMap<>();
   private long now;
 
   private PerfettoExport(JsonGenerator json) {
@@ -100,7 +100,7 @@ public final class PerfettoExport {
 
   private void beginFlight(Step step, long exception) throws IOException {
     int thread = state.trackOf(step);
-    Exceptions.Thrown thrown = state.exceptions().at(exception).orElseThrow();
+    TracedExceptions.Thrown thrown = state.exceptions().at(exception).orElseThrow();
     if (!thrown.equals(alive.get(exception))) {
       endLifetime(thread, exception);
       alive.put(exception, thrown);
@@ -143,7 +143,7 @@ public final class PerfettoExport {
   }
 
   private void endLifetime(int thread, long exception) throws IOException {
-    Exceptions.Thrown thrown = alive.remove(exception);
+    TracedExceptions.Thrown thrown = alive.remove(exception);
     if (thrown != null) {
       emit("e", thread, "exception " + thrown.label(), Map.of("id", thrown.number()));
     }

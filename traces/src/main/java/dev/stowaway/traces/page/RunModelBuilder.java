@@ -15,8 +15,8 @@ import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceReader;
 import dev.stowaway.traces.names.Names;
 import dev.stowaway.traces.narrate.Narrator;
-import dev.stowaway.traces.state.Exceptions;
 import dev.stowaway.traces.state.TraceState;
+import dev.stowaway.traces.state.TracedExceptions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ final class RunModelBuilder {
   private final Phases phases = new Phases();
   private final Places places;
   private final StackVersions stacks;
-  private final Pool<Exceptions.Thrown> exceptions = new Pool<>();
+  private final Pool<TracedExceptions.Thrown> exceptions = new Pool<>();
   private final ListVersions<RunModel.LiveRecord> records = new ListVersions<>();
   private final ListVersions<RunModel.LiveRecord>.Follower<TraceState.LiveRecord> liveRecords;
   private final Pool<List<Note.Word>> words = new Pool<>();

@@ -41,7 +41,7 @@ public final class TraceState {
   private final Map<Long, Stack> stacks = new LinkedHashMap<>();
   private final Map<Integer, Long> stackOfThread = new TreeMap<>();
   private final Map<Long, LiveRecord> records = new LinkedHashMap<>();
-  private final Exceptions exceptions = new Exceptions();
+  private final TracedExceptions exceptions = new TracedExceptions();
   private List<Note.Word> borrowed = List.of();
   private int runningThread = 1;
   private final Map<Long, String> owners = new HashMap<>();
@@ -129,7 +129,7 @@ public final class TraceState {
     return Optional.ofNullable(records.get(withoutSignature(value)));
   }
 
-  public Exceptions exceptions() {
+  public TracedExceptions exceptions() {
     return exceptions;
   }
 

@@ -10,8 +10,8 @@ import dev.stowaway.emulator.host.FileView;
 import dev.stowaway.emulator.host.FileViewCache;
 import dev.stowaway.emulator.host.SharedObject;
 import dev.stowaway.emulator.host.Sysroot;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.memory.Pages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -144,7 +144,7 @@ public record Executable(
     }
     stack.auxiliary(AT_PLATFORM, stack.push(process.abi.machine()));
     stack.auxiliary(AT_HWCAP, process.abi.hardwareCapabilities());
-    stack.auxiliary(AT_CLKTCK, Clock.TICKS_PER_SECOND);
+    stack.auxiliary(AT_CLKTCK, ProcessClock.TICKS_PER_SECOND);
     stack.auxiliary(AT_SECURE, 0);
     stack.auxiliary(AT_RANDOM, stack.push(process.randomBytes(RANDOM_BYTES)));
     stack.auxiliary(AT_EXECFN, stack.push(guestPath));

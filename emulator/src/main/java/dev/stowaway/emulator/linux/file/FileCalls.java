@@ -84,9 +84,9 @@ public record FileCalls(GuestProcess process, Descriptors descriptors, Executabl
 
   private OpenFile lookUp(String path) {
     return switch (path) {
-      case "/dev/null" -> new Device(count -> new byte[0]);
-      case "/dev/zero" -> new Device(byte[]::new);
-      case "/dev/random", "/dev/urandom" -> new Device(process::randomBytes);
+      case "/dev/null" -> new DeviceFile(count -> new byte[0]);
+      case "/dev/zero" -> new DeviceFile(byte[]::new);
+      case "/dev/random", "/dev/urandom" -> new DeviceFile(process::randomBytes);
       case "/proc/self/maps" -> new ReadOnlyFile(ByteBuffer.wrap(bytes(describeMappings())), 0);
       default ->
           new LibraryFile(

@@ -3,8 +3,8 @@ package dev.stowaway.emulator.linux.file;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.signal.Signals;
 import dev.stowaway.emulator.linux.time.Timespec;
@@ -45,7 +45,9 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
   }
 
   private long afterMillis(int millis) {
-    return millis < 0 ? Clock.NEVER : process.clock.after(TimeUnit.MILLISECONDS.toNanos(millis));
+    return millis < 0
+        ? ProcessClock.NEVER
+        : process.clock.after(TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
   private long poll(Arguments a, long deadline, long mask) {

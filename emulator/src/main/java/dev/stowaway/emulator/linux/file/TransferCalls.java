@@ -5,8 +5,8 @@ import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
 import dev.stowaway.emulator.linux.file.Descriptors.Description;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.SignalInfo;
 import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.signal.Signals;
@@ -144,7 +144,7 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
     return process.scheduler.block(
         new Wait(
             () -> what,
-            Clock.NEVER,
+            ProcessClock.NEVER,
             () -> description.file.poll() != 0,
             ending -> ending == Wait.Ending.READY ? rest.getAsLong() : ifInterrupted));
   }

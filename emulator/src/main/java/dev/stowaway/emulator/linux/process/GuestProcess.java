@@ -27,7 +27,7 @@ public final class GuestProcess {
   public final LoadedObjects objects;
   public final MachineConfig config;
   public final EventSink events;
-  public final Clock clock = new Clock();
+  public final ProcessClock clock = new ProcessClock();
   public final Scheduler scheduler;
   public final int wordSize;
 

@@ -34,7 +34,7 @@ public final class Scheduler implements ThreadScheduler {
 
   private final TreeMap<Integer, LinuxThread> threads = new TreeMap<>();
   private final List<Runnable> startHandlers = new ArrayList<>();
-  private final Clock clock;
+  private final ProcessClock clock;
   private final InstructionBudget budget;
   private final BiConsumer<LinuxThread, LinuxThread> switchContext;
   private final EventSink events;
@@ -47,7 +47,7 @@ public final class Scheduler implements ThreadScheduler {
   private boolean slicesAlways;
 
   Scheduler(
-      Clock clock,
+      ProcessClock clock,
       InstructionBudget budget,
       BiConsumer<LinuxThread, LinuxThread> switchContext,
       EventSink events) {
@@ -230,10 +230,10 @@ public final class Scheduler implements ThreadScheduler {
     for (LinuxThread thread : threads.values()) {
       next = Math.min(next, Objects.requireNonNull(thread.wait).deadline());
     }
-    if (next != Clock.NEVER) {
+    if (next != ProcessClock.NEVER) {
       clock.advanceTo(next);
     }
-    return next != Clock.NEVER;
+    return next != ProcessClock.NEVER;
   }
 
   public boolean isNonPreemptible() {

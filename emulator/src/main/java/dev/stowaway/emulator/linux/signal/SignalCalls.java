@@ -3,9 +3,9 @@ package dev.stowaway.emulator.linux.signal;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.SignalInfo;
 import dev.stowaway.emulator.linux.process.ThreadSignals;
 import dev.stowaway.emulator.linux.process.Wait;
@@ -125,7 +125,8 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
 
   private long pause() {
     return process.scheduler.block(
-        new Wait(() -> "a signal", Clock.NEVER, () -> false, ending -> Errno.EINTR.result()));
+        new Wait(
+            () -> "a signal", ProcessClock.NEVER, () -> false, ending -> Errno.EINTR.result()));
   }
 
   private long suspend(Arguments a) {

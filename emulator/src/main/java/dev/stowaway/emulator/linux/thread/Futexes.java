@@ -7,9 +7,9 @@ import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.time.Timespec;
 import java.util.LinkedHashSet;
@@ -111,9 +111,9 @@ public final class Futexes implements SystemCall.Group {
 
   private long absoluteDeadline(Arguments a) {
     if (a.get(3) == 0) {
-      return Clock.NEVER;
+      return ProcessClock.NEVER;
     }
-    long now = process.clock.now() + ((a.getInt(1) & CLOCK_REALTIME) != 0 ? Clock.EPOCH : 0);
+    long now = process.clock.now() + ((a.getInt(1) & CLOCK_REALTIME) != 0 ? ProcessClock.EPOCH : 0);
     return process.clock.after(Timespec.read(process, a.get(3), 1) - now);
   }
 
@@ -135,7 +135,8 @@ public final class Futexes implements SystemCall.Group {
               return switch (ending) {
                 case READY -> 0;
                 case TIMEOUT -> Errno.ETIMEDOUT.result();
-                case SIGNAL -> (deadline == Clock.NEVER ? Errno.ERESTARTSYS : Errno.EINTR).result();
+                case SIGNAL ->
+                    (deadline == ProcessClock.NEVER ? Errno.ERESTARTSYS : Errno.EINTR).result();
               };
             }));
   }

@@ -3,8 +3,8 @@ package dev.stowaway.emulator.linux.time;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.SignalInfo;
 import dev.stowaway.emulator.linux.process.Wait;
 import java.util.HashMap;
@@ -28,9 +28,9 @@ public final class TimeCalls implements SystemCall.Group {
   private static final int[] TIMER_SIGNALS = {14, 26, 27};
 
   private final GuestProcess process;
-  private final Clock clock;
+  private final ProcessClock clock;
   private final Consumer<SignalInfo> sendSignal;
-  private final Map<Integer, Clock.Timer> timers = new HashMap<>();
+  private final Map<Integer, ProcessClock.Timer> timers = new HashMap<>();
 
   public TimeCalls(GuestProcess process, Consumer<SignalInfo> sendSignal) {
     this.process = process;
@@ -44,7 +44,7 @@ public final class TimeCalls implements SystemCall.Group {
       case "clock_gettime" -> a -> Timespec.write(process, a.get(1), time(a.getInt(0)), 1);
       case "clock_getres" -> a -> Timespec.write(process, a.get(1), 1, 1);
       case "gettimeofday" ->
-          a -> Timespec.write(process, a.get(0), time(CLOCK_REALTIME), Clock.MICROSECOND);
+          a -> Timespec.write(process, a.get(0), time(CLOCK_REALTIME), ProcessClock.MICROSECOND);
       case "time" -> this::seconds;
       case "times" -> this::times;
       case "getrusage" -> this::usage;
@@ -60,7 +60,7 @@ public final class TimeCalls implements SystemCall.Group {
   private long time(int id) {
     Errno.EINVAL.when(id > CLOCK_TAI);
     return switch (id) {
-      case CLOCK_REALTIME, CLOCK_REALTIME_COARSE, CLOCK_TAI -> Clock.EPOCH + clock.now();
+      case CLOCK_REALTIME, CLOCK_REALTIME_COARSE, CLOCK_TAI -> ProcessClock.EPOCH + clock.now();
       case CLOCK_PROCESS_CPUTIME_ID, CLOCK_THREAD_CPUTIME_ID -> clock.busy();
       // A negative id is the CPU clock of a given process or thread.
       default -> id < 0 ? clock.busy() : clock.now();
@@ -68,7 +68,7 @@ public final class TimeCalls implements SystemCall.Group {
   }
 
   private long seconds(Arguments a) {
-    long seconds = time(CLOCK_REALTIME) / Clock.SECOND;
+    long seconds = time(CLOCK_REALTIME) / ProcessClock.SECOND;
     if (a.get(0) != 0) {
       process.setWord(a.get(0), 0, seconds);
     }
@@ -76,7 +76,7 @@ public final class TimeCalls implements SystemCall.Group {
   }
 
   private long times(Arguments a) {
-    long tick = Clock.SECOND / Clock.TICKS_PER_SECOND;
+    long tick = ProcessClock.SECOND / ProcessClock.TICKS_PER_SECOND;
     if (a.get(0) != 0) {
       process.memory.writeBytes(a.get(0), new byte[TMS_WORDS * process.wordSize]);
       process.setWord(a.get(0), 0, clock.busy() / tick);
@@ -86,7 +86,7 @@ public final class TimeCalls implements SystemCall.Group {
 
   private long usage(Arguments a) {
     process.memory.writeBytes(a.get(1), new byte[RUSAGE_WORDS * process.wordSize]);
-    return Timespec.write(process, a.get(1), clock.busy(), Clock.MICROSECOND);
+    return Timespec.write(process, a.get(1), clock.busy(), ProcessClock.MICROSECOND);
   }
 
   private long sleepOnClock(Arguments a) {
@@ -111,40 +111,41 @@ public final class TimeCalls implements SystemCall.Group {
             }));
   }
 
-  private Clock.Timer timer(int which) {
+  private ProcessClock.Timer timer(int which) {
     Errno.EINVAL.when(which < 0 || which >= TIMER_SIGNALS.length);
     SignalInfo info = SignalInfo.fromKernel(TIMER_SIGNALS[which]);
     return timers.computeIfAbsent(which, unused -> clock.newTimer(() -> sendSignal.accept(info)));
   }
 
-  private long left(Clock.Timer timer) {
-    return timer.deadline == Clock.NEVER ? 0 : timer.deadline - clock.now();
+  private long left(ProcessClock.Timer timer) {
+    return timer.deadline == ProcessClock.NEVER ? 0 : timer.deadline - clock.now();
   }
 
-  private void arm(Clock.Timer timer, long delay, long interval) {
-    timer.deadline = delay == 0 ? Clock.NEVER : clock.after(delay);
+  private void arm(ProcessClock.Timer timer, long delay, long interval) {
+    timer.deadline = delay == 0 ? ProcessClock.NEVER : clock.after(delay);
     timer.interval = interval;
   }
 
   private long alarm(Arguments a) {
-    Clock.Timer timer = timer(ITIMER_REAL);
+    ProcessClock.Timer timer = timer(ITIMER_REAL);
     long left = left(timer);
-    arm(timer, Integer.toUnsignedLong(a.getInt(0)) * Clock.SECOND, 0);
-    return left == 0 ? 0 : Math.max(1, (left + Clock.SECOND / 2) / Clock.SECOND);
+    arm(timer, Integer.toUnsignedLong(a.getInt(0)) * ProcessClock.SECOND, 0);
+    return left == 0 ? 0 : Math.max(1, (left + ProcessClock.SECOND / 2) / ProcessClock.SECOND);
   }
 
-  private long writeTimer(long address, Clock.Timer timer) {
+  private long writeTimer(long address, ProcessClock.Timer timer) {
     if (address != 0) {
-      Timespec.write(process, address, timer.interval, Clock.MICROSECOND);
-      Timespec.write(process, address + 2L * process.wordSize, left(timer), Clock.MICROSECOND);
+      Timespec.write(process, address, timer.interval, ProcessClock.MICROSECOND);
+      Timespec.write(
+          process, address + 2L * process.wordSize, left(timer), ProcessClock.MICROSECOND);
     }
     return 0;
   }
 
   private long setTimer(Arguments a) {
-    Clock.Timer timer = timer(a.getInt(0));
-    long interval = Timespec.read(process, a.get(1), Clock.MICROSECOND);
-    long delay = Timespec.read(process, a.get(1) + 2L * process.wordSize, Clock.MICROSECOND);
+    ProcessClock.Timer timer = timer(a.getInt(0));
+    long interval = Timespec.read(process, a.get(1), ProcessClock.MICROSECOND);
+    long delay = Timespec.read(process, a.get(1) + 2L * process.wordSize, ProcessClock.MICROSECOND);
     writeTimer(a.get(2), timer);
     arm(timer, delay, interval);
     return 0;

@@ -2,8 +2,8 @@ package dev.stowaway.emulator.linux.time;
 
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.emulator.linux.abi.Errno;
-import dev.stowaway.emulator.linux.process.Clock;
 import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 
 /** Reads and writes the guest's {@code timespec} and {@code timeval} structures. */
 public final class Timespec {
@@ -17,21 +17,21 @@ public final class Timespec {
     int size = timeSize(process);
     long seconds = Cursor.signExtend(process.memory.read(address, size), size * Byte.SIZE);
     long fraction = process.word(address + size, 0);
-    Errno.EINVAL.when(seconds < 0 || fraction < 0 || fraction >= Clock.SECOND / unit);
-    boolean tooFar = seconds >= Clock.NEVER / Clock.SECOND;
-    return tooFar ? Clock.NEVER : seconds * Clock.SECOND + fraction * unit;
+    Errno.EINVAL.when(seconds < 0 || fraction < 0 || fraction >= ProcessClock.SECOND / unit);
+    boolean tooFar = seconds >= ProcessClock.NEVER / ProcessClock.SECOND;
+    return tooFar ? ProcessClock.NEVER : seconds * ProcessClock.SECOND + fraction * unit;
   }
 
   /** The end of a timeout given as a {@code timespec}, where a null pointer means none. */
   public static long deadlineAfter(GuestProcess process, long address) {
-    return address == 0 ? Clock.NEVER : process.clock.after(read(process, address, 1));
+    return address == 0 ? ProcessClock.NEVER : process.clock.after(read(process, address, 1));
   }
 
   static long write(GuestProcess process, long address, long nanoseconds, long unit) {
     if (address != 0) {
       int size = timeSize(process);
-      process.memory.write(address, size, nanoseconds / Clock.SECOND);
-      process.memory.write(address + size, size, nanoseconds % Clock.SECOND / unit);
+      process.memory.write(address, size, nanoseconds / ProcessClock.SECOND);
+      process.memory.write(address + size, size, nanoseconds % ProcessClock.SECOND / unit);
     }
     return 0;
   }

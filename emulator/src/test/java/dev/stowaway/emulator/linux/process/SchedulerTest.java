@@ -25,7 +25,7 @@ class SchedulerTest {
     }
   }
 
-  private final Clock clock = new Clock();
+  private final ProcessClock clock = new ProcessClock();
   private final List<Event> events = new ArrayList<>();
   private final Scheduler scheduler =
       new Scheduler(clock, new InstructionBudget(), (from, to) -> {}, events::add);
@@ -47,12 +47,12 @@ class SchedulerTest {
 
   @Test
   void timeLeapsToADeadlineAndWithoutOneIsStuck() {
-    long deadline = clock.after(Clock.SECOND);
+    long deadline = clock.after(ProcessClock.SECOND);
     scheduler.block(new Wait(() -> "", deadline, () -> false, ending -> 0));
     assertThat(scheduler.dispatch()).isFalse();
     assertThat(scheduler.idle()).isTrue();
     assertThat(clock.now()).isEqualTo(deadline);
-    scheduler.block(new Wait(() -> "", Clock.NEVER, () -> false, ending -> 0));
+    scheduler.block(new Wait(() -> "", ProcessClock.NEVER, () -> false, ending -> 0));
     assertThat(scheduler.idle()).isFalse();
   }
 }

@@ -16,7 +16,7 @@ import java.util.Set;
  * Numbers a run's exceptions from 1 in the order of their throws. Events name an exception by its
  * address, which the allocator soon gives to another.
  */
-public final class Exceptions {
+public final class TracedExceptions {
   /**
    * One exception.
    *
@@ -40,7 +40,7 @@ public final class Exceptions {
   private final Set<Long> released = new HashSet<>();
   private long count;
 
-  Exceptions() {}
+  TracedExceptions() {}
 
   void apply(Event event) {
     if (event instanceof UnwindEvent.Throw e) {

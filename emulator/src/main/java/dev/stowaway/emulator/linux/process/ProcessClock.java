@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Virtual time in nanoseconds. It passes as threads run, and jumps when all of them wait. */
-public final class Clock {
+public final class ProcessClock {
   public static final long NEVER = Long.MAX_VALUE;
   public static final long SECOND = 1_000_000_000;
   public static final long MICROSECOND = 1_000;

@@ -3,7 +3,7 @@ package dev.stowaway.emulator.linux.file;
 import java.util.function.IntFunction;
 
 /** A character device that discards writes, and gets the bytes to read from a function. */
-record Device(IntFunction<byte[]> source) implements OpenFile {
+record DeviceFile(IntFunction<byte[]> source) implements OpenFile {
   @Override
   public FileStatus status() {
     return new FileStatus(S_IFCHR, 0, 0);

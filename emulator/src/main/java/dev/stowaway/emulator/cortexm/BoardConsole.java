@@ -8,13 +8,13 @@ import dev.stowaway.emulator.platform.Platform;
 import java.io.IOException;
 
 /** The host's standard streams, which semihosting and the UART share. */
-final class Console {
+final class BoardConsole {
   private static final int SIGPIPE = 13;
 
   private final Platform.Parts machine;
   private final HostStreams streams;
 
-  Console(Platform.Parts machine) {
+  BoardConsole(Platform.Parts machine) {
     this.machine = machine;
     streams = new HostStreams(machine.config(), machine.events(), machine.checkStop());
   }
