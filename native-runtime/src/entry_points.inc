@@ -1,0 +1,27 @@
+// The functions that need their caller's registers. Each ISA's macro saves those, and calls the
+// function on the right with them as its first argument.
+entry_point __cxa_throw, stowaway_throw
+entry_point __cxa_rethrow, stowaway_rethrow
+entry_point _ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE, stowaway_rethrow_exception
+entry_point __cxa_get_exception_ptr, stowaway_get_exception_ptr
+entry_point __cxa_begin_catch, stowaway_begin_catch
+entry_point __cxa_end_catch, stowaway_end_catch
+entry_point __cxa_get_globals, stowaway_get_globals
+entry_point __cxa_get_globals_fast, stowaway_get_globals
+entry_point _ZSt18uncaught_exceptionv, stowaway_uncaught_exception
+entry_point _ZSt19uncaught_exceptionsv, stowaway_uncaught_exceptions
+entry_point _Unwind_RaiseException, stowaway_raise_exception
+entry_point _Unwind_Resume, stowaway_resume
+entry_point _Unwind_Resume_or_Rethrow, stowaway_resume_or_rethrow
+entry_point _Unwind_ForcedUnwind, stowaway_forced_unwind
+entry_point _Unwind_Backtrace, stowaway_backtrace
+
+entry_point stowaway_current_record, stowaway_current
+.hidden stowaway_current_record
+
+#ifdef __ARM_EABI__
+entry_point __cxa_end_cleanup, stowaway_end_cleanup
+#else
+entry_point stowaway_leave_libgcc, stowaway_take_over
+.hidden stowaway_leave_libgcc
+#endif
