@@ -6,7 +6,7 @@ built=${jar%/*}
 # A folder counts as changed when a file in it is deleted.
 stale() {
   [ ! -f "$jar" ] || [ ! -f "$built/stamp" ] ||
-    [ -n "$(find "$here/pom.xml" "$here"/*/pom.xml "$here"/*/src/main -newer "$built/stamp" | head -n 1)" ]
+    [ -n "$(find "$here/pom.xml" "$here"/*/pom.xml "$here"/*/src/main "$here/native-runtime" -newer "$built/stamp" | head -n 1)" ]
 }
 
 build() {

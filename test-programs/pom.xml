@@ -13,6 +13,20 @@
   <description>The C++ corpus, the lessons, the compiler driver and the program generator.</description>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../native-runtime</directory>
+        <targetPath>native-runtime</targetPath>
+        <includes>
+          <include>CMakeLists.txt</include>
+          <include>flags/*</include>
+          <include>src/**</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

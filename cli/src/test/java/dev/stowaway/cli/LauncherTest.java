@@ -51,6 +51,7 @@ class LauncherTest {
       Files.copy(ROOT.resolve(name), checkout.resolve(name), COPY_ATTRIBUTES);
     }
     Files.createDirectories(checkout.resolve("cli/src/main"));
+    Files.createDirectories(checkout.resolve("native-runtime"));
     for (String name : List.of("pom.xml", "cli/pom.xml", "cli/src/main/source")) {
       Files.writeString(checkout.resolve(name), "first");
     }

@@ -3,12 +3,14 @@ package dev.stowaway.simulator;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.stowaway.programs.compile.CompilerDriver;
+import dev.stowaway.programs.compile.NativeRuntime;
 import dev.stowaway.programs.compile.ReferenceRun;
 import dev.stowaway.programs.generator.GeneratedProgram;
 import dev.stowaway.programs.generator.Generator;
 import dev.stowaway.programs.generator.Shrinker;
 import dev.stowaway.programs.host.Execution;
 import dev.stowaway.programs.source.Expectation;
+import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.LinkageKind;
 import dev.stowaway.programs.toolchain.Target;
@@ -30,7 +32,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Compares ra-slot with the same binary on its own runtime, for random programs. {@code
+ * Compares ra-slot with the same binary on its own runtime, for random programs, and also the
+ * program linked with the native runtime and run outside the simulator. {@code
  * -Dstowaway.seeds=FIRST-LAST} chooses them, and {@code -Dstowaway.isas=A,B} the ISAs that take
  * turns.
  */
@@ -40,6 +43,10 @@ class GeneratedProgramsTest {
       Stream.of(System.getProperty("stowaway.isas", "arm64,x86-64,arm").split(","))
           .map(Target::named)
           .toList();
+
+  /** Linking an empty runtime lets both binaries share one compilation of the program. */
+  private static final NativeRuntime NO_RUNTIME =
+      NativeRuntime.ofSource(TestProgram.of("none", ""));
 
   static LongStream seeds() {
     String[] range = System.getProperty("stowaway.seeds", "1-16").split("-");
@@ -85,7 +92,8 @@ class GeneratedProgramsTest {
 
   private static Optional<String> disagreement(
       CompilerDriver driver, GeneratedProgram program, Build build) {
-    Path binary = driver.compile(program.toTestProgram(), build);
+    NO_RUNTIME.prepare(build);
+    Path binary = driver.compile(program.toTestProgram(), build, NO_RUNTIME);
     Execution oracle = ReferenceRun.run(binary, build, "");
     RunSpec spec = RunSpec.of(binary).withSeed(program.seed()).withTimeout(Duration.ofMinutes(1));
     Captured run = Captured.run(spec, "");
@@ -95,8 +103,23 @@ class GeneratedProgramsTest {
             && run.warnings().isEmpty()
             && counts.stashes() == counts.restores()
             && counts.liveRecordsAtExit() == 0;
-    return agrees
-        ? Optional.empty()
-        : Optional.of("its own runtime: " + oracle + "\nra-slot: " + run);
+    if (!agrees) {
+      return Optional.of("its own runtime: " + oracle + "\nra-slot: " + run);
+    }
+    return nativeRun(driver, program, build)
+        .filter(linked -> !linked.equals(oracle))
+        .map(linked -> "its own runtime: " + oracle + "\nnative: " + linked);
+  }
+
+  /** The native runtime needs libstdc++, and the output depends on no library. */
+  private static Optional<Execution> nativeRun(
+      CompilerDriver driver, GeneratedProgram program, Build build) {
+    Build linked =
+        build.toolchain() == Toolchain.CLANG_LIBCXX ? build.withToolchain(Toolchain.CLANG) : build;
+    if (!NativeRuntime.BUILTIN.supports(linked)) {
+      return Optional.empty();
+    }
+    Path binary = driver.compile(program.toTestProgram(), linked, NativeRuntime.BUILTIN);
+    return Optional.of(ReferenceRun.run(binary, linked, ""));
   }
 }

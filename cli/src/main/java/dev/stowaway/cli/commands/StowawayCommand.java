@@ -40,6 +40,7 @@ public final class StowawayCommand implements Callable<Integer> {
           CheckCommand.class,
           ExploreCommand.class,
           SchemesCommand.class,
+          RuntimeCommand.class,
           ReplayCommand.class,
           DiffCommand.class,
           ExportCommand.class,

@@ -72,12 +72,12 @@ public final class Proposals {
   }
 
   /**
-   * Reads several schemes, or with no names all the built-in ones.
+   * Reads several schemes, or with no names the built-in ones that run any binary.
    *
    * @param settings each applies to the schemes that have it, and at least one must
    */
   public static List<SchemeChoice> chooseAll(List<String> given, Map<String, String> settings) {
-    List<String> names = given.isEmpty() ? SchemeChoice.names() : given;
+    List<String> names = given.isEmpty() ? SchemeChoice.namesForAnyBinary() : given;
     List<SchemeChoice> schemes = names.stream().distinct().map(n -> choose(n, Map.of())).toList();
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       Predicate<SchemeChoice> hasIt = scheme -> scheme.keys().contains(setting.getKey());

@@ -12,6 +12,7 @@ public final class SchemeList {
     StringBuilder text = new StringBuilder("Where exception state lives (--scheme NAME):\n");
     BuiltinScheme.all().forEach(scheme -> text.append(row(scheme.name(), scheme.description())));
     text.append(row(SchemeChoice.STOCK, "in the program's own runtime, which runs unchanged"));
+    text.append(row(SchemeChoice.NATIVE, "as in ra-slot, but by C++ that is linked into a source"));
     text.append("\nSettings of ra-slot (--set KEY=on or off); in ra-slot-literal all start off:\n");
     for (Repair repair : Repair.values()) {
       text.append(

@@ -40,16 +40,22 @@ public record SchemeChoice(
     Optional<NativeRuntime> runtime) {
   public static final String DEFAULT = BuiltinScheme.RA_SLOT.name();
   public static final String STOCK = "stock";
+  public static final String NATIVE = "native";
 
   /** The names that {@link #builtin} accepts. */
   public static List<String> names() {
+    return Stream.concat(namesForAnyBinary().stream(), Stream.of(NATIVE)).toList();
+  }
+
+  /** Those that need not be linked into a program. */
+  public static List<String> namesForAnyBinary() {
     return Stream.concat(BuiltinScheme.all().stream().map(BuiltinScheme::name), Stream.of(STOCK))
         .toList();
   }
 
   public static SchemeChoice builtin(String name, Map<String, String> settings) {
     Optional<BuiltinScheme> scheme = BuiltinScheme.named(name);
-    if (scheme.isEmpty() && !name.equals(STOCK)) {
+    if (!names().contains(name)) {
       throw new StowawayException(
           "unknown scheme '%s'; use one of %s".formatted(name, String.join(", ", names())));
     }
@@ -61,7 +67,7 @@ public record SchemeChoice(
             Map.of(),
             repairs,
             scheme.map(BuiltinScheme::factory),
-            Optional.empty())
+            name.equals(NATIVE) ? Optional.of(NativeRuntime.BUILTIN) : Optional.empty())
         .with(settings);
   }
 

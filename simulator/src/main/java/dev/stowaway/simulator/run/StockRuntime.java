@@ -44,8 +44,10 @@ public final class StockRuntime implements GuestRuntime {
         };
     guest.onLoad(
         object -> {
-          guest.observe(object, raisers(guest), thrown);
-          guest.observe(object, AbiFunction.GET_GLOBALS.symbols(), () -> threadLocalAccesses++);
+          guest.observe(object, raisers(object), thrown);
+          if (!hasNativeRuntime(object)) {
+            guest.observe(object, AbiFunction.GET_GLOBALS.symbols(), () -> threadLocalAccesses++);
+          }
         });
   }
 
@@ -54,8 +56,24 @@ public final class StockRuntime implements GuestRuntime {
     return program.symbol("stowaway_freestanding").isPresent();
   }
 
-  /** Under EHABI a rethrow has a way of its own. */
-  private static List<String> raisers(Guest guest) {
+  /** Stowaway's own finds the block of {@code __cxa_get_globals} by the stack, not the thread. */
+  private static boolean hasNativeRuntime(LoadedObject object) {
+    return object.symbol("stowaway_get_globals").isPresent();
+  }
+
+  /** Under EHABI a rethrow has a way of its own. In the native runtime each entry point has. */
+  private List<String> raisers(LoadedObject object) {
+    if (hasNativeRuntime(object)) {
+      return Stream.concat(
+              RAISERS.stream(),
+              Stream.of(
+                      AbiFunction.THROW,
+                      AbiFunction.RETHROW,
+                      AbiFunction.RETHROW_EXCEPTION,
+                      AbiFunction.RESUME_OR_RETHROW)
+                  .flatMap(function -> function.symbols().stream()))
+          .toList();
+    }
     return guest.isa().exceptionAbi() == ExceptionAbi.EHABI
         ? Stream.concat(RAISERS.stream(), AbiFunction.RESUME_OR_RETHROW.symbols().stream()).toList()
         : RAISERS;
@@ -78,7 +96,7 @@ public final class StockRuntime implements GuestRuntime {
     guest.onLoad(
         object -> {
           guest.observe(
-              object, raisers(guest), () -> propagations.merge(guest.threadId(), 1, Integer::sum));
+              object, raisers(object), () -> propagations.merge(guest.threadId(), 1, Integer::sum));
           guest.observe(
               object,
               AbiFunction.BEGIN_CATCH.symbols(),

@@ -24,6 +24,9 @@ public enum OutputKind {
   HTML_REPORT("an HTML report of check", "<!DOCTYPE html>.*<title>Stowaway check</title>"),
   JSON_REPORT("a JSON report of check", "\\{\\s*\"notes\"\\s*:\\s*\\[.*\"results\"\\s*:\\s*\\["),
   MARKDOWN_REPORT("a Markdown report of check", "# Stowaway check\\R"),
+  RUNTIME(
+      "a file of the native runtime",
+      "(!<arch>|\177ELF).*stowaway_records|-Wl,[^\n]*libstowaway\\.a |// Stowaway's native runtime"),
   JUNIT_REPORT("a JUnit report of check", "<\\?xml[^>]*>\\s*<testsuites name=\"stowaway check\"");
 
   /** How many bytes of a file are looked at. A JSON report may have many notes first. */

@@ -52,7 +52,7 @@ public final class CompilerDriver {
   /** The same, with a runtime linked in. The program is compiled once for all runtimes. */
   public Path compile(TestProgram program, Build build, NativeRuntime runtime) {
     List<String> objects = new ArrayList<>(runtime.linkInputs(this, build));
-    objects.addAll(SignalHandlers.linkInputs(this, build));
+    objects.addAll(SignalHandlers.linkInputs(new CompilerDriver(), build));
     objects.add(0, object(program, runtime.forProgram(build)).toString());
     return make(steps(program, runtime.forProgram(build), objects)).resolve(program.name());
   }
@@ -86,6 +86,13 @@ public final class CompilerDriver {
   /** An object file. Its path changes with its content. */
   Path object(TestProgram source, Build build) {
     return make(List.of(CompileStep.object(source, build))).resolve(CompileStep.OBJECT).normalize();
+  }
+
+  /** The static library of a build of Stowaway's own runtime. Its path changes with its content. */
+  Path archive(RuntimeLibrary library) {
+    List<String> inputs = new ArrayList<>(library.inputs());
+    inputs.add(version(library.target().gcc().require().toString()));
+    return cache.entry(inputs, library::buildIn).resolve(RuntimeLibrary.ARCHIVE);
   }
 
   /** A file in the cache with these bytes. Its path changes with its content. */
@@ -137,16 +144,21 @@ public final class CompilerDriver {
   /** Everything that decides the bytes of a step's product. */
   private static List<String> inputs(CompileStep step) {
     List<String> inputs = new ArrayList<>(step.command());
-    inputs.add(
-        VERSIONS.computeIfAbsent(
-            step.compiler(),
-            compiler -> run(step, new ProcessBuilder(compiler, "--version")).stdout()));
+    inputs.add(version(step.compiler()));
     inputs.add(step.program().source());
     if (step.readsUserFile()) {
       // Only the preprocessor knows which headers a user's file takes in.
       inputs.add(run(step, new ProcessBuilder(step.preprocessCommand())).stdout());
     }
     return inputs;
+  }
+
+  private static String version(String compiler) {
+    return VERSIONS.computeIfAbsent(
+        compiler,
+        unused ->
+            Subprocess.run(compiler, new ProcessBuilder(compiler, "--version"), "", TIMEOUT)
+                .stdout());
   }
 
   private static void perform(CompileStep step, Path folder) throws IOException {

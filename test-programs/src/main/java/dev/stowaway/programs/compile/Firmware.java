@@ -6,10 +6,13 @@ import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.Target;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The start-up code, flags and linker script that make a source file into a Cortex-M4 image. */
 final class Firmware {
+  static final List<String> PROCESSOR = List.of("-mcpu=cortex-m4", "-mfloat-abi=hard");
+
   private static final String FOLDER = "cortex-m/";
   private static final String STARTUP_OBJECT = "./cortex-m-startup.o";
 
@@ -19,11 +22,10 @@ final class Firmware {
   private Firmware() {}
 
   static List<String> compileFlags() {
-    return List.of(
-        "-mcpu=cortex-m4",
-        "-mfloat-abi=hard",
-        "-isystem" + Bundle.extract(FOLDER + "tasks.h").getParent(),
-        "-isystem" + Bundle.extract(FOLDER + "rtos.h").getParent());
+    List<String> flags = new ArrayList<>(PROCESSOR);
+    flags.add("-isystem" + Bundle.extract(FOLDER + "tasks.h").getParent());
+    flags.add("-isystem" + Bundle.extract(FOLDER + "rtos.h").getParent());
+    return flags;
   }
 
   static List<String> linkFlags() {

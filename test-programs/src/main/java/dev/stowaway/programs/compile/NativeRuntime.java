@@ -12,19 +12,31 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** An exception runtime in guest code, which is linked into programs that are built from source. */
 public final class NativeRuntime {
+  /** Stowaway's own, the twin of {@code ra-slot}. */
+  public static final NativeRuntime BUILTIN =
+      new NativeRuntime(
+          TestProgram.of("native", RuntimeLibrary.DIRECTIVES),
+          Optional.empty(),
+          Optional.of(RuntimeLibrary::forPrograms));
+
   private final TestProgram declarations;
   private final Optional<Archive> archive;
+  private final Optional<Function<Target, RuntimeLibrary>> library;
 
   /** Finding an object in the cache takes a run of the preprocessor, so it is done once. */
   private final Map<Build, Path> files = new ConcurrentHashMap<>();
 
   private final Map<Target, Set<String>> functions = new ConcurrentHashMap<>();
 
-  private NativeRuntime(TestProgram declarations, Optional<Archive> archive) {
+  private NativeRuntime(
+      TestProgram declarations,
+      Optional<Archive> archive,
+      Optional<Function<Target, RuntimeLibrary>> library) {
     if (declarations.directives().needsSharedLibraries()) {
       throw new ProgramException(
           "%s is a runtime, and cannot have shared libraries; remove its 'link' and 'dlopen' lines"
@@ -32,11 +44,12 @@ public final class NativeRuntime {
     }
     this.declarations = declarations;
     this.archive = archive;
+    this.library = library;
   }
 
   /** One source, whose directives say how it is compiled and linked. */
   public static NativeRuntime ofSource(TestProgram source) {
-    return new NativeRuntime(source, Optional.empty());
+    return new NativeRuntime(source, Optional.empty(), Optional.empty());
   }
 
   /** A static library. Its directives are in the file {@code NAME.link} beside it, if any. */
@@ -54,7 +67,7 @@ public final class NativeRuntime {
                 .formatted(declarations.file().orElseThrow()));
       }
     }
-    return new NativeRuntime(declarations, Optional.of(archive));
+    return new NativeRuntime(declarations, Optional.of(archive), Optional.empty());
   }
 
   /** The file that holds its directives, if that is a user's. */
@@ -97,7 +110,7 @@ public final class NativeRuntime {
     String file = file(driver, build).toString();
     // The C++ library comes later, so a member that only the library refers to would be left out.
     List<String> code =
-        archive.isPresent()
+        archive.isPresent() || library.isPresent()
             ? List.of("-Wl,--whole-archive", file, "-Wl,--no-whole-archive")
             : List.of(file);
     return Stream.concat(code.stream(), directives(build).linkOptions().stream()).toList();
@@ -116,6 +129,7 @@ public final class NativeRuntime {
     Path file =
         archive
             .map(each -> driver.store("runtime.a", each.bytes()))
+            .or(() -> library.map(each -> new CompilerDriver().archive(each.apply(build.target()))))
             .orElseGet(() -> driver.object(declarations, forProgram(build)));
     functions
         .computeIfAbsent(build.target(), unused -> ConcurrentHashMap.newKeySet())
