@@ -30,6 +30,7 @@
 
 #if defined(__x86_64__)
 #include "x86-64/decoder.cpp"
+#include "x86-64/signal_frame.cpp"
 #elif defined(__aarch64__)
 #include "arm64/decoder.cpp"
 #include "arm64/signal_frame.cpp"

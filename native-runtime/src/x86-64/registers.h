@@ -54,8 +54,8 @@ struct Registers {
   }
 };
 
-// glibc's trampoline has an unwind entry.
-inline bool is_signal_trampoline(Word /*pc*/) { return false; }
-inline void leave_signal_trampoline(Registers& /*frame*/) {}
+// glibc's trampoline has an unwind entry, but a program may give the kernel one that has none.
+bool is_signal_trampoline(Word pc);
+void leave_signal_trampoline(Registers& frame);
 
 }  // namespace stowaway
