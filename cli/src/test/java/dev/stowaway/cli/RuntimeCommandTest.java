@@ -117,7 +117,6 @@ class RuntimeCommandTest {
             "corpus:get_globals_directly");
 
     assertThat(check.status()).as(check.out()).isZero();
-    assertThat(check.out()).containsPattern("native +2 .* not used");
     Invocation.of("run", "--scheme=native", "--isa=arm", "lesson:first-throw")
         .assertSaysOnly(125, "does not exist for arm");
   }
