@@ -249,7 +249,7 @@ final class ActiveFrames {
     if (newest == null || (at.slot() == 0 && value == 0)) {
       return null;
     }
-    boolean borrowed = !guest.isExecutable(guest.isa().instructionAddress(value));
+    boolean borrowed = isBorrowed(value);
     boolean same =
         value == newest.slotValue
             || borrowed
@@ -286,7 +286,7 @@ final class ActiveFrames {
     return here.isEmpty()
         ? Optional.empty()
         : here.stream()
-            .filter(call -> call.returnAddress == slotValue || !guest.isExecutable(slotValue))
+            .filter(call -> call.returnAddress == slotValue || isBorrowed(slotValue))
             .reduce((older, newer) -> newer.state != null ? newer : older);
   }
 
@@ -310,6 +310,19 @@ final class ActiveFrames {
   private long slotValue(FrameCursor at) {
     long slot = at.slot();
     return strip(slot == 0 ? at.unsavedReturnAddress() : at.uncovered(slot, word(slot)));
+  }
+
+  /** A runtime may leave in a slot the address of data, or of a stub among the native runtime's. */
+  private boolean isBorrowed(long value) {
+    long address = guest.isa().instructionAddress(value);
+    return !guest.isExecutable(address)
+        || guest
+            .code()
+            .objectAt(address)
+            .flatMap(object -> object.symbol("stowaway_stubs"))
+            .stream()
+            .anyMatch(
+                stubs -> address >= stubs.address() && address < stubs.address() + stubs.size());
   }
 
   private long strip(long value) {
