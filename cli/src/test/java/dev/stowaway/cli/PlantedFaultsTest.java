@@ -3,11 +3,14 @@ package dev.stowaway.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Native runtimes with one fault each, on programs whose output cannot show it. */
+@Execution(ExecutionMode.CONCURRENT)
 class PlantedFaultsTest {
   private static final Path FOLDER = Path.of("src/test/resources/planted");
   private static final Path ONE_THREAD = FOLDER.resolve("one_thread.cpp");

@@ -80,10 +80,18 @@ class CorpusRunTest {
     return Matrix.selected().stream().filter(c -> c.program().directives().limit().isEmpty());
   }
 
-  /** One build of each program for each ISA. */
+  /**
+   * One build of each program for each ISA. To keep the standard run short, a program that the
+   * library gets right takes every other ISA.
+   */
   static Stream<Matrix.Case> defaultBuilds() {
     return Matrix.selected().stream()
-        .filter(c -> c.program().defaultBuild(c.build().target()).equals(Optional.of(c.build())));
+        .filter(c -> c.program().defaultBuild(c.build().target()).equals(Optional.of(c.build())))
+        .filter(
+            c ->
+                "full".equals(System.getProperty("stowaway.matrix"))
+                    || c.program().directives().stockDiffers()
+                    || (c.program().name().hashCode() + c.build().target().ordinal()) % 2 == 0);
   }
 
   @ParameterizedTest

@@ -21,7 +21,6 @@ import java.util.stream.Stream;
  */
 public record StatisticsReport(
     SchemeChoice scheme, RuntimeCounts counts, Optional<GuestProfile> profile) {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   public String text() {
     StringBuilder text = new StringBuilder("statistics for " + scheme.name());
@@ -31,17 +30,19 @@ public record StatisticsReport(
   }
 
   public void writeJson(Path file) {
-    ObjectNode root = JSON.valueToTree(counts);
+    // Made here, since a run that writes no JSON would start a tenth slower.
+    ObjectMapper json = new ObjectMapper();
+    ObjectNode root = json.valueToTree(counts);
     profile.ifPresent(
         guest -> {
           JsonReport.putGuest(root, guest.operations());
           root.put("bytesOfFunctionsRun", guest.bytesOfFunctionsRun());
-          guest.size().ifPresent(size -> root.set("linkedBytes", JSON.valueToTree(size)));
+          guest.size().ifPresent(size -> root.set("linkedBytes", json.valueToTree(size)));
         });
     new OutputFile(file, OutputKind.STATISTICS)
         .write(
             out -> {
-              out.write(JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(root));
+              out.write(json.writerWithDefaultPrettyPrinter().writeValueAsBytes(root));
               out.write('\n');
             });
   }
