@@ -97,6 +97,7 @@ public abstract class Cpu {
     if (budget != NO_BUDGET) {
       enablePreciseFaults();
     }
+    space.applyPostponed();
     hotPages.beforeRun(registers, isa);
     Engine.Exit exit = start(budget);
     if (registersAtFault != null) {
@@ -168,7 +169,9 @@ public abstract class Cpu {
         .listenOn(
             range,
             loads,
-            (address, size, stored) -> whileRunning(() -> listener.before(address, size, stored)));
+            (address, size, stored) ->
+                space.duringAccess(
+                    () -> whileRunning(() -> listener.before(address, size, stored))));
   }
 
   /** Lets a listener end the run of the CPU with {@link Stop#REQUESTED}. */

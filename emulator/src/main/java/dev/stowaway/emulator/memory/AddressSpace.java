@@ -206,6 +206,15 @@ public final class AddressSpace implements AutoCloseable {
     regions.dropTranslations(start, end);
   }
 
+  /** Runs a listener to a memory access. What it maps reaches the engine before the next run. */
+  public void duringAccess(Runnable listener) {
+    regions.duringAccess(listener);
+  }
+
+  public void applyPostponed() {
+    regions.applyPostponed();
+  }
+
   /** Makes what is mapped now the state that {@link #reset} goes back to. */
   public void markPermanent() {
     permanent = List.copyOf(mappings.values());

@@ -52,6 +52,8 @@ final class EngineRegions {
   private int mergeAt = MERGE_INTERVAL;
   private boolean reused;
   private boolean deferring;
+  private boolean inAccess;
+  private final List<Region> postponed = new ArrayList<>();
 
   /** The code that has changed since {@link #syncEngine}, if that has ever been called. */
   private @Nullable Set<AddressRange> changedCode;
@@ -61,7 +63,34 @@ final class EngineRegions {
     this.hostAddress = hostAddress;
   }
 
+  /**
+   * Runs a listener to a memory access. Unicorn reads its TLB entry before such a hook and uses it
+   * after (store_helper, in cputlb.c), so a change of the mappings, which flushes that entry, waits
+   * for {@link #applyPostponed}.
+   */
+  void duringAccess(Runnable listener) {
+    inAccess = true;
+    try {
+      listener.run();
+    } finally {
+      inAccess = false;
+    }
+  }
+
+  void applyPostponed() {
+    if (!postponed.isEmpty()) {
+      List<Region> changes = List.copyOf(postponed);
+      postponed.clear();
+      changes.forEach(change -> protect(change.start, change.end, change.protection));
+    }
+  }
+
   void protect(long start, long end, int protection) {
+    if (inAccess) {
+      postponed.add(new Region(start, end, protection));
+      return;
+    }
+    applyPostponed();
     if (deferring) {
       return;
     }
