@@ -11,6 +11,7 @@ import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.HotPages;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.unicorn.CodeCounter;
 import dev.stowaway.emulator.unicorn.Engine;
 import dev.stowaway.emulator.unicorn.GuestHooks;
 import java.nio.ByteBuffer;
@@ -34,6 +35,7 @@ public abstract class Cpu {
   private @Nullable RegisterCache registersAtFault;
   private long flagsAtFault;
   private @Nullable BlockTracker blocks;
+  private @Nullable CodeCounter codeCounter;
   private boolean counting;
   private long instructions;
 
@@ -222,6 +224,18 @@ public abstract class Cpu {
       counting = true;
       observeBlocks(code -> instructions += instructionsIn(code));
     }
+  }
+
+  /**
+   * Roughly how many instructions have run since the last call: one for every four bytes of code.
+   * Counting starts with the first call, for which the CPU must be stopped.
+   */
+  public final long estimateInstructions() {
+    if (codeCounter == null) {
+      codeCounter = new CodeCounter(engine);
+      dropAllTranslations();
+    }
+    return codeCounter.take() / Integer.BYTES;
   }
 
   public final long instructionCount() {

@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
@@ -14,13 +15,13 @@ import dev.stowaway.emulator.linux.abi.LinuxAbi;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.exec.Executable;
 import dev.stowaway.emulator.linux.file.Descriptors;
+import dev.stowaway.emulator.linux.file.EventCalls;
 import dev.stowaway.emulator.linux.file.FileCalls;
 import dev.stowaway.emulator.linux.file.PollCalls;
 import dev.stowaway.emulator.linux.file.StandardStreams;
 import dev.stowaway.emulator.linux.file.TransferCalls;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
-import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.Scheduler;
 import dev.stowaway.emulator.linux.process.SignalInfo;
 import dev.stowaway.emulator.linux.process.Wait;
@@ -63,6 +64,7 @@ public final class Kernel implements Platform {
   private final Parts machine;
   private final SystemCall.Group archCalls;
   private List<SystemCall.Group> groups = List.of();
+  private AddressRange loader = new AddressRange(0, 0);
   private @Nullable Controller controller;
   private @Nullable BreakerWaits breakerWaits;
 
@@ -81,6 +83,7 @@ public final class Kernel implements Platform {
     Executable program = Executable.load(process, machine.files(), path, image);
     Descriptors descriptors = new Descriptors();
     new StandardStreams(process, program, machine.checkStop()).openIn(descriptors);
+    loader = program.loader();
     Futexes futexes = new Futexes(process);
     groups =
         List.of(
@@ -88,6 +91,7 @@ public final class Kernel implements Platform {
             new FileCalls(process, descriptors, program),
             new TransferCalls(process, descriptors, signals),
             new PollCalls(process, descriptors, signals),
+            new EventCalls(process, descriptors, signals),
             new ThreadCalls(process, futexes, freeStorage),
             futexes,
             new SignalCalls(process, signals),
@@ -142,7 +146,11 @@ public final class Kernel implements Platform {
       case EMULATED -> scheduler.chargeTrap();
       case SYSTEM_CALL -> systemCall();
       case COUNTER_READ -> {
-        enter();
+        process.enterKernel();
+        // The dynamic loader reads the counter in every program, only for its statistics.
+        if (!loader.contains(pc)) {
+          process.noteClockRead();
+        }
         cpu.supplyCounter(process.clock.now());
       }
       case BAD_ACCESS -> badAccess(cpu.faultAddress());
@@ -222,13 +230,8 @@ public final class Kernel implements Platform {
   }
 
   private void fault(SignalInfo info) {
-    enter();
+    process.enterKernel();
     signals.force(info);
-  }
-
-  private void enter() {
-    scheduler.chargeTrap();
-    process.clock.work(ProcessClock.KERNEL_ENTRY_NANOS);
   }
 
   private void systemCall() {
@@ -248,7 +251,7 @@ public final class Kernel implements Platform {
   }
 
   private void serve(long number) {
-    enter();
+    process.enterKernel();
     scheduler.markProgress();
     SystemCall call = calls.computeIfAbsent(number, this::find);
     complete(() -> call == null ? process.unknownCall() : call.run(arguments));

@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 /** Anonymous memory of the host, which Java and the engine both use directly. */
 public final class HostMemory {
   private static final int READ_WRITE = 3;
+  private static final int READ_EXECUTE = 5;
   private static final int MAP_FIXED = 0x10;
 
   /** MAP_PRIVATE, MAP_ANONYMOUS and MAP_NORESERVE. */
@@ -31,11 +32,23 @@ public final class HostMemory {
     return result;
   }
 
+  /** Maps instructions for the host's own processor, and returns their address. */
+  static long mapCode(byte[] code) {
+    long address = map(0, code.length);
+    view(address, code.length).put(code);
+    if (mprotect(address, code.length, READ_EXECUTE) != 0) {
+      throw new StowawayException("the host refuses executable memory; allow it for java");
+    }
+    return address;
+  }
+
   public static ByteBuffer view(long address, long size) {
     return new Pointer(address).getByteBuffer(0, size).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   public static native int munmap(long address, long size);
+
+  private static native int mprotect(long address, long size, int protection);
 
   private static native long mmap(long at, long size, int prot, int flags, int fd, long offset);
 }

@@ -9,8 +9,8 @@ public final class X64Features {
   /** FPU, TSC, CX8, CMOV, CLFLUSH, MMX, FXSR, SSE and SSE2, as CPUID leaf 1 has them in EDX. */
   public static final long BASELINE = 0x0788_8111;
 
-  /** SSSE3, CX16, SSE4.1, SSE4.2, POPCNT and AES, in ECX. RDRAND would make runs differ. */
-  private static final long EXTENSIONS = 0x0298_2200;
+  /** SSE3, SSSE3, CX16, SSE4.1, SSE4.2, POPCNT and AES, in ECX. RDRAND would make runs differ. */
+  private static final long EXTENSIONS = 0x0298_2201;
 
   /** {@code UC_CPU_X86_WESTMERE}, and its family, model and stepping. */
   private static final int MODEL = 16;

@@ -35,6 +35,8 @@ import org.junit.jupiter.params.provider.EnumSource.Mode;
 
 class MachineTest {
   private static final byte[] INPUT = "a line\n".getBytes(UTF_8);
+  private static final Result PASSED = new Result(new Outcome.Exited(0), "");
+
   @TempDir static Path root;
 
   private record Result(Outcome outcome, String output) {}
@@ -46,6 +48,7 @@ class MachineTest {
       compile(isa, "kernel.c", "kernel", "-static");
       compile(isa, "subject.c", "libplugin.so", "-shared", "-fPIC");
       compile(isa, "subject.c", "subject");
+      compile(isa, "calls.c", "calls");
       compile(isa, "subject.c", "libgone.so", "-shared", "-fPIC");
       compile(isa, "subject.c", "needy", "-Wl,--no-as-needed", "-L" + folder(isa), "-lgone");
       Files.move(folder(isa).resolve("libgone.so"), root.resolve(isa + ".so"));
@@ -93,21 +96,35 @@ class MachineTest {
     return run(isa, 0, machine -> {}, argv);
   }
 
-  @ParameterizedTest
-  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
-  void agreesWithLinuxOrQemu(Isa isa) throws Exception {
-    String machine = linux(isa).machine();
-    String program = folder(isa).resolve("kernel").toString();
-    boolean runsHere = machine.equals(System.getProperty("os.arch").replace("amd64", "x86_64"));
-    Process oracle =
-        new ProcessBuilder(runsHere ? "env" : "qemu-" + machine.replace("v7l", ""), program)
-            .start();
+  private static boolean runsHere(Isa isa) {
+    return linux(isa).machine().equals(System.getProperty("os.arch").replace("amd64", "x86_64"));
+  }
+
+  /** Runs a program on the host's Linux, or else under qemu. */
+  private static Result runOutside(Isa isa, String name) throws Exception {
+    String runner = runsHere(isa) ? "env" : "qemu-" + linux(isa).machine().replace("v7l", "");
+    Process oracle = new ProcessBuilder(runner, folder(isa).resolve(name).toString()).start();
     try (var in = oracle.getOutputStream()) {
       in.write(INPUT);
     }
-    String expected = new String(oracle.getInputStream().readAllBytes(), UTF_8);
-    assertThat(run(isa, "kernel"))
-        .isEqualTo(new Result(new Outcome.Exited(oracle.waitFor()), expected));
+    String output = new String(oracle.getInputStream().readAllBytes(), UTF_8);
+    return new Result(new Outcome.Exited(oracle.waitFor()), output);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void agreesWithLinuxOrQemu(Isa isa) throws Exception {
+    assertThat(run(isa, "kernel")).isEqualTo(runOutside(isa, "kernel"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void systemCallsFollowTheirManPages(Isa isa) throws Exception {
+    // qemu-user passes over many flags, so only the host's own kernel confirms the expectations.
+    if (runsHere(isa)) {
+      assertThat(runOutside(isa, "calls")).isEqualTo(PASSED);
+    }
+    assertThat(run(isa, "calls")).isEqualTo(PASSED);
   }
 
   @ParameterizedTest

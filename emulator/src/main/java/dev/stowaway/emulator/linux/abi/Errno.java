@@ -22,6 +22,8 @@ public enum Errno {
   ERANGE(34),
   ENAMETOOLONG(36),
   ENOSYS(38),
+  ELOOP(40),
+  EOPNOTSUPP(95),
   ETIMEDOUT(110),
   /** The guest never sees this: the call restarts under SA_RESTART, or else gives EINTR. */
   ERESTARTSYS(512);

@@ -24,5 +24,11 @@ public interface SystemCall {
     public int getInt(int index) {
       return (int) get(index);
     }
+
+    /** An argument of flags. The call fails with EINVAL if it has any but the known ones. */
+    public int flags(int index, int known) {
+      Errno.EINVAL.when((getInt(index) & ~known) != 0);
+      return getInt(index);
+    }
   }
 }

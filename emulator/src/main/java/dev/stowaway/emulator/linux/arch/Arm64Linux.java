@@ -26,6 +26,8 @@ public final class Arm64Linux {
       munmap=215 mremap=216 clone=220 mmap=222 mprotect=226 msync=227 mlock=228 munlock=229
       madvise=233 rt_tgsigqueueinfo=240 prlimit64=261 getrandom=278 membarrier=283 rseq=293
       clone3=435 faccessat2=439
+      eventfd2=19 epoll_create1=20 epoll_ctl=21 epoll_pwait=22 timerfd_create=85 timerfd_settime=86
+      timerfd_gettime=87 epoll_pwait2=441
       mkdirat=34 unlinkat=35 renameat=38 chdir=49
       """;
 

@@ -39,6 +39,9 @@ public final class ArmLinux {
       exit_group=248 set_tid_address=256 clock_gettime=263 clock_getres=264 clock_nanosleep=265
       tgkill=268 openat=322 newfstatat=327 readlinkat=332 faccessat=334 pselect6=335 ppoll=336
       set_robust_list=338 getcpu=345 dup3=358 pipe2=359 rt_tgsigqueueinfo=363 prlimit64=369
+      epoll_create=250 epoll_ctl=251 epoll_wait=252 epoll_pwait=346 timerfd_create=350 eventfd=351
+      timerfd_settime=353 timerfd_gettime=354 eventfd2=356 epoll_create1=357 timerfd_gettime=410
+      timerfd_settime=411 epoll_pwait2=441
       getrandom=384 membarrier=389 statx=397 rseq=398 clock_gettime=403 clock_getres=406
       clock_nanosleep=407 pselect6=413 ppoll=414 rt_sigtimedwait=421 futex=422 clone3=435
       unlink=10 chdir=12 rename=38 mkdir=39 rmdir=40 mkdirat=323 unlinkat=328 renameat=329

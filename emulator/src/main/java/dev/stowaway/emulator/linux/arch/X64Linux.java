@@ -31,6 +31,8 @@ public final class X64Linux {
       sched_setaffinity=203 sched_getaffinity=204 set_tid_address=218 clock_gettime=228
       clock_getres=229 clock_nanosleep=230 exit_group=231 tgkill=234 openat=257 newfstatat=262
       readlinkat=267 faccessat=269 pselect6=270 ppoll=271 set_robust_list=273 dup3=292 pipe2=293
+      epoll_create=213 epoll_wait=232 epoll_ctl=233 epoll_pwait=281 timerfd_create=283 eventfd=284
+      timerfd_settime=286 timerfd_gettime=287 eventfd2=290 epoll_create1=291 epoll_pwait2=441
       rt_tgsigqueueinfo=297 prlimit64=302 getcpu=309 getrandom=318 membarrier=324 rseq=334
       clone3=435 faccessat2=439
       chdir=80 rename=82 mkdir=83 rmdir=84 unlink=87 mkdirat=258 unlinkat=263 renameat=264

@@ -24,6 +24,10 @@ public final class Descriptors {
       this.flags = flags;
     }
 
+    boolean isClosed() {
+      return references == 0;
+    }
+
     boolean blocks() {
       return (flags & O_NONBLOCK) == 0;
     }

@@ -26,6 +26,21 @@ public interface OpenFile {
     return POLLIN | POLLOUT;
   }
 
+  /** How often the file has signalled any of some conditions. Each time is an edge to epoll. */
+  default long wakeUps(int events) {
+    return 0;
+  }
+
+  /** Whether a read would not block. */
+  default boolean canRead(int most) {
+    return (poll() & (POLLIN | POLLHUP)) != 0;
+  }
+
+  /** Whether a write would not block. */
+  default boolean canWrite(byte[] bytes) {
+    return (poll() & (POLLOUT | POLLERR)) != 0;
+  }
+
   /** Reads at most so many bytes; none at the end. Called only when it would not block. */
   default byte[] read(int most) {
     throw Errno.EBADF.failure();

@@ -13,6 +13,8 @@ final class Pipe {
   private final ByteBuffer buffer = ByteBuffer.allocate(CAPACITY);
   private boolean readerClosed;
   private boolean writerClosed;
+  private long readerWakeUps;
+  private long writerWakeUps;
 
   final class ReadEnd implements OpenFile {
     @Override
@@ -21,7 +23,13 @@ final class Pipe {
     }
 
     @Override
+    public long wakeUps(int events) {
+      return readerWakeUps + (writerClosed ? 1 : 0);
+    }
+
+    @Override
     public byte[] read(int most) {
+      writerWakeUps += buffer.remaining() < PIPE_BUF ? 1 : 0;
       byte[] bytes = new byte[Math.min(most, buffer.position())];
       buffer.flip().get(bytes).compact();
       return bytes;
@@ -40,8 +48,14 @@ final class Pipe {
     }
 
     @Override
+    public long wakeUps(int events) {
+      return writerWakeUps + (readerClosed ? 1 : 0);
+    }
+
+    @Override
     public int write(byte[] bytes, int offset) {
       Errno.EPIPE.when(readerClosed);
+      readerWakeUps++;
       int count = Math.min(bytes.length - offset, buffer.remaining());
       buffer.put(bytes, offset, count);
       return count;

@@ -4,7 +4,6 @@ import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
 import dev.stowaway.emulator.linux.process.GuestProcess;
-import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.signal.Signals;
 import dev.stowaway.emulator.linux.time.Timespec;
@@ -12,7 +11,6 @@ import dev.stowaway.emulator.memory.GuestMemory;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,17 +35,11 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
   @Override
   public @Nullable SystemCall find(String name) {
     return switch (name) {
-      case "poll" -> a -> poll(a, afterMillis(a.getInt(2)), 0);
+      case "poll" -> a -> poll(a, Timespec.deadlineAfterMillis(process, a.getInt(2)), 0);
       case "ppoll" -> a -> poll(a, Timespec.deadlineAfter(process, a.get(2)), a.get(3));
       case "pselect6" -> this::select;
       default -> null;
     };
-  }
-
-  private long afterMillis(int millis) {
-    return millis < 0
-        ? ProcessClock.NEVER
-        : process.clock.after(TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
   private long poll(Arguments a, long deadline, long mask) {
@@ -58,10 +50,12 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
       int events = (int) process.memory.read(at + EVENTS, Short.BYTES) | ALWAYS_REPORTED;
       interests.add(new Interest((int) process.memory.read(at, Integer.BYTES), events));
     }
+    if (mask != 0) {
+      signals.setMaskForCall(mask, a.get(4));
+    }
     return await(
         interests,
         deadline,
-        mask,
         () -> {
           for (int i = 0; i < interests.size(); i++) {
             long field = array + (long) i * POLLFD_SIZE + REVENTS;
@@ -84,10 +78,13 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
         interests.add(new Interest(descriptor, SELECT_EVENTS[i]));
       }
     }
+    long deadline = Timespec.deadlineAfter(process, a.get(4));
+    if (a.get(5) != 0 && process.word(a.get(5), 0) != 0) {
+      signals.setMaskForCall(process.word(a.get(5), 0), process.word(a.get(5), 1));
+    }
     return await(
         interests,
-        Timespec.deadlineAfter(process, a.get(4)),
-        a.get(5) == 0 ? 0 : process.word(a.get(5), 0),
+        deadline,
         () -> {
           IntStream.range(0, sets.length)
               .filter(i -> sets[i] != 0)
@@ -108,10 +105,7 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
     return GuestMemory.structure(size).put(set.toByteArray()).array();
   }
 
-  private long await(List<Interest> interests, long deadline, long mask, LongSupplier report) {
-    if (mask != 0) {
-      signals.setMaskForCall(process.memory.read(mask, Long.BYTES));
-    }
+  private long await(List<Interest> interests, long deadline, LongSupplier report) {
     return process.scheduler.block(
         new Wait(
             () -> interests.isEmpty() ? "a signal" : "a descriptor to be ready",

@@ -14,6 +14,7 @@ import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -92,8 +93,9 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
     if (size(buffers) == 0) {
       return 0;
     }
-    if (source.file.poll() == 0) {
-      return await(source, "input from a pipe", 0, () -> read(source, buffers));
+    BooleanSupplier ready = () -> source.file.canRead(size(buffers));
+    if (!ready.getAsBoolean()) {
+      return await(source, "input from a descriptor", ready, 0, () -> read(source, buffers));
     }
     // Check the buffer first, so that a call with a bad one does not consume input.
     process.memory.require(buffers.get(0).start(), Math.min(1, buffers.get(0).size()), Pages.WRITE);
@@ -119,10 +121,12 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
 
   private long write(Description target, byte[] bytes, int offset) {
     int done = offset;
+    BooleanSupplier ready = () -> target.file.canWrite(bytes);
     while (done < bytes.length) {
-      if (target.file.poll() == 0) {
+      if (!ready.getAsBoolean()) {
         int sofar = done;
-        return await(target, "room in a pipe", done, () -> write(target, bytes, sofar));
+        return await(
+            target, "room in a descriptor", ready, done, () -> write(target, bytes, sofar));
       }
       try {
         done += target.file.write(bytes, done);
@@ -136,7 +140,8 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
   }
 
   /** Continues a call once its file is ready. If interrupted, it returns any partial count. */
-  private long await(Description description, String what, int done, LongSupplier rest) {
+  private long await(
+      Description description, String what, BooleanSupplier ready, int done, LongSupplier rest) {
     if (!description.blocks()) {
       return done > 0 ? done : Errno.EAGAIN.result();
     }
@@ -145,7 +150,7 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
         new Wait(
             () -> what,
             ProcessClock.NEVER,
-            () -> description.file.poll() != 0,
+            ready,
             ending -> ending == Wait.Ending.READY ? rest.getAsLong() : ifInterrupted));
   }
 }

@@ -32,6 +32,7 @@ public final class GuestProcess {
   public final int wordSize;
 
   private final SplittableRandom random;
+  private boolean clockWasRead;
 
   public GuestProcess(LinuxAbi abi, Platform.Parts machine) {
     this.abi = abi;
@@ -44,6 +45,21 @@ public final class GuestProcess {
     wordSize = cpu.isa().wordSize();
     random = new SplittableRandom(config.seed());
     scheduler = new Scheduler(clock, machine.budget(), this::switchThreads, events);
+  }
+
+  /** From now on instructions take time in a lone thread too, since the guest could tell. */
+  public void noteClockRead() {
+    if (!clockWasRead && !scheduler.slicesAlways()) {
+      clockWasRead = true;
+      cpu.estimateInstructions();
+    }
+  }
+
+  /** Charges the time of an entry to the kernel, and of the instructions that no slice counted. */
+  public void enterKernel() {
+    long instructions = clockWasRead ? cpu.estimateInstructions() : 0;
+    scheduler.chargeTrap();
+    clock.work(ProcessClock.KERNEL_ENTRY_NANOS + (scheduler.preemptive() ? 0 : instructions));
   }
 
   public byte[] randomBytes(int count) {

@@ -34,6 +34,10 @@ public final class LinuxThread {
   public @Nullable Wait wait;
 
   boolean hasRun;
+
+  /** The time that it had run for when it last left the CPU. */
+  long cpuTime;
+
   public boolean exited;
 
   /** Set by a system call that gives the thread new registers instead of a result. */

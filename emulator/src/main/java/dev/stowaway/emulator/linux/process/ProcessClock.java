@@ -17,13 +17,29 @@ public final class ProcessClock {
   public static final long EPOCH = 1_704_067_200 * SECOND;
 
   /** Runs an action at a time, and then at intervals if it has one. */
-  public static final class Timer {
+  public final class Timer {
     private final Runnable action;
+    private final boolean onCpuTime;
     public long deadline = NEVER;
     public long interval;
 
-    private Timer(Runnable action) {
+    private Timer(Runnable action, boolean onCpuTime) {
       this.action = action;
+      this.onCpuTime = onCpuTime;
+    }
+
+    /** The time until the deadline, or 0 if there is none. */
+    public long left() {
+      return deadline == NEVER ? 0 : deadline - time();
+    }
+
+    /** A delay of 0 disarms the timer. */
+    public void expireAfter(long delay) {
+      deadline = delay == 0 || after(delay) == NEVER ? NEVER : time() + delay;
+    }
+
+    private long time() {
+      return onCpuTime ? busy : now;
     }
   }
 
@@ -47,9 +63,21 @@ public final class ProcessClock {
   }
 
   public Timer newTimer(Runnable action) {
-    Timer timer = new Timer(action);
+    return add(new Timer(action, false));
+  }
+
+  /** A timer that runs only while a thread does. */
+  public Timer newCpuTimer(Runnable action) {
+    return add(new Timer(action, true));
+  }
+
+  private Timer add(Timer timer) {
     timers.add(timer);
     return timer;
+  }
+
+  public void remove(Timer timer) {
+    timers.remove(timer);
   }
 
   boolean hasTimers() {
@@ -57,7 +85,10 @@ public final class ProcessClock {
   }
 
   long nextTimer() {
-    return timers.stream().mapToLong(timer -> timer.deadline).min().orElse(NEVER);
+    return timers.stream()
+        .mapToLong(timer -> timer.onCpuTime ? NEVER : timer.deadline)
+        .min()
+        .orElse(NEVER);
   }
 
   public void work(long nanoseconds) {
@@ -68,9 +99,9 @@ public final class ProcessClock {
   void advanceTo(long time) {
     now = Math.max(now, time);
     for (Timer timer : timers) {
-      if (timer.deadline <= now) {
-        long late = timer.interval == 0 ? 0 : (now - timer.deadline) % timer.interval;
-        timer.deadline = timer.interval == 0 ? NEVER : after(timer.interval - late);
+      long late = timer.time() - timer.deadline;
+      if (late >= 0) {
+        timer.expireAfter(timer.interval == 0 ? 0 : timer.interval - late % timer.interval);
         timer.action.run();
       }
     }

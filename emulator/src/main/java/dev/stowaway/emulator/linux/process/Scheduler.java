@@ -46,6 +46,9 @@ public final class Scheduler implements ThreadScheduler {
   private boolean yielding;
   private boolean slicesAlways;
 
+  /** The process's CPU time when the current thread got the CPU. */
+  private long runningSince;
+
   Scheduler(
       ProcessClock clock,
       InstructionBudget budget,
@@ -81,6 +84,10 @@ public final class Scheduler implements ThreadScheduler {
     return breakers;
   }
 
+  boolean slicesAlways() {
+    return slicesAlways;
+  }
+
   public void sliceAlways() {
     slicesAlways = true;
   }
@@ -96,6 +103,15 @@ public final class Scheduler implements ThreadScheduler {
 
   public Optional<LinuxThread> thread(int number) {
     return Optional.ofNullable(threads.get(number));
+  }
+
+  /** Finds a thread by the id that the guest knows, where 0 means the running one. */
+  public Optional<LinuxThread> withTid(int tid) {
+    return tid == 0 ? Optional.of(current) : thread(tid - GuestProcess.PID + 1);
+  }
+
+  public long cpuTime(LinuxThread thread) {
+    return thread.cpuTime + (thread == current ? clock.busy() - runningSince : 0);
   }
 
   public LinuxThread newThread() {
@@ -205,6 +221,8 @@ public final class Scheduler implements ThreadScheduler {
     if (next != current) {
       LinuxThread previous = current;
       switchContext.accept(previous, next);
+      previous.cpuTime = cpuTime(previous);
+      runningSince = clock.busy();
       current = next;
       if (events.listening()) {
         events.accept(
@@ -259,7 +277,8 @@ public final class Scheduler implements ThreadScheduler {
         && breakers.alerts(thread.number);
   }
 
-  private boolean preemptive() {
+  /** Whether threads run in slices, which then account for the time that instructions take. */
+  boolean preemptive() {
     return slicesAlways || threads.size() > 1 || clock.hasTimers();
   }
 

@@ -130,7 +130,7 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
   }
 
   private long suspend(Arguments a) {
-    signals.setMaskForCall(readSet(a.get(0)));
+    signals.setMaskForCall(a.get(0), a.get(1));
     return pause();
   }
 

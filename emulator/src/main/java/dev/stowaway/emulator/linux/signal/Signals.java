@@ -8,6 +8,7 @@ import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.cpu.Cpu;
+import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SignalFrame;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
@@ -155,8 +156,10 @@ public final class Signals implements SignalControl {
     thread.pending.discard(ignored & ~thread.blocked);
   }
 
-  /** Sets a mask until the running system call is over. */
-  public void setMaskForCall(long mask) {
+  /** Sets the mask at an address until the running system call is over. */
+  public void setMaskForCall(long address, long size) {
+    Errno.EINVAL.when(size != Long.BYTES);
+    long mask = process.memory.read(address, Long.BYTES);
     current().suspendedMask = OptionalLong.of(current().blocked);
     setMask(mask);
   }
