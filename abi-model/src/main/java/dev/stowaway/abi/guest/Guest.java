@@ -55,8 +55,7 @@ public interface Guest {
   void observe(long address, Runnable handler);
 
   /**
-   * Runs a listener each time that the instruction at an address is about to run, or to be
-   * intercepted. It may only look, and changes neither the guest's time nor its schedule.
+   * Runs a listener each time that a jump, a call or a return comes to an address. It may only look, and changes neither the guest's time nor its schedule.
    *
    * @return what ends the listening
    */

@@ -30,6 +30,7 @@ public abstract class Cpu {
   private final RegisterCache registers;
   private final int threadPointerId;
   private final HotPages hotPages;
+  private final JumpListeners jumpListeners;
   private long nextRoutine;
   private boolean preciseFaults;
   private @Nullable RegisterCache registersAtFault;
@@ -53,6 +54,7 @@ public abstract class Cpu {
     this.memory = space.memory();
     this.registers = new RegisterCache(engine, registerIds, isa);
     this.hotPages = space.hotPages();
+    jumpListeners = new JumpListeners(engine.hooks(), registers, space, isa);
     Origin origin = Origin.anonymous("[cpu]");
     nextRoutine = space.layout().cpuRoutines();
     space.map(nextRoutine, nextRoutine + Pages.SIZE, Pages.CODE, origin);
@@ -101,12 +103,14 @@ public abstract class Cpu {
     }
     space.applyPostponed();
     hotPages.beforeRun(registers, isa);
+    jumpListeners.beforeRun();
     Engine.Exit exit = start(budget);
     if (registersAtFault != null) {
       registers.restore(registersAtFault);
       setFlags(flagsAtFault);
       registersAtFault = null;
     }
+    jumpListeners.afterRun();
     if (blocks != null) {
       blocks.stoppedAt(codePointer());
     }
@@ -146,14 +150,8 @@ public abstract class Cpu {
     engine.hooks().breakAt(address);
   }
 
-  /** Runs a listener each time before the instruction at an address, without stopping. */
-  public final void listenAt(long address, Runnable listener) {
-    enableCodeHooks();
-    engine.hooks().listenAt(address, () -> whileRunning(listener));
-  }
-
-  public final void stopListeningAt(long address) {
-    engine.hooks().stopListeningAt(address);
+  public final JumpListeners jumpListeners() {
+    return jumpListeners;
   }
 
   /**
@@ -181,7 +179,7 @@ public abstract class Cpu {
     engine.hooks().stopAfter(registers.pc());
   }
 
-  /** Must first be called while the CPU is stopped, if a listener is to add hooks. */
+  /** Must first be called while the CPU is stopped, if a listener is to stop it or hook memory. */
   public final void enableCodeHooks() {
     // Once there is any code hook, Unicorn keeps the PC exact only under a hook on all code.
     enablePreciseFaults();
@@ -213,7 +211,9 @@ public abstract class Cpu {
           (address, size) -> {
             tracker.enter(address, size);
             registers.invalidate();
+            engine.hooks().beforeBlock(isa.instructionAddress(address));
           });
+      engine.hooks().yieldToHookOnAllBlocks();
       dropAllTranslations();
     }
     blocks.add(observer);

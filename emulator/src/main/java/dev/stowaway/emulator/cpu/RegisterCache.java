@@ -74,6 +74,12 @@ final class RegisterCache implements Registers {
     set(pcRegister, address);
   }
 
+  /** Corrects the PC for a listener: a block that is chained to the next does not update it. */
+  void assumePc(long address) {
+    long thumbBit = get(pcRegister) - pc();
+    values[slots[pcRegister]] = address | thumbBit;
+  }
+
   /** A complete copy, which never reads from the engine. */
   RegisterCache snapshot() {
     for (int slot = 0; slot < values.length; slot++) {

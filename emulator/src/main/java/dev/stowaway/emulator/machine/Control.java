@@ -42,6 +42,11 @@ public final class Control implements SignalControl, TickControl {
     platform.scheduler().ifPresent(ThreadScheduler::preempt);
   }
 
+  /** Must come before the run, for a listener to call the next two methods. */
+  public void prepareForListeners() {
+    cpu.enableCodeHooks();
+  }
+
   /** Reports the stores to a range, and its loads if wanted, from now on. */
   public void listenOn(AddressRange range, boolean loads, MemoryListener listener) {
     cpu.listenOn(

@@ -121,11 +121,10 @@ final class MachineGuest implements Guest {
 
   @Override
   public Runnable listenAt(long address, Runnable listener) {
-    cpu.enableCodeHooks();
     List<Runnable> present = listenersAt(address);
-    // An intercepted instruction stops the CPU anyway, and a hook would slow all the others.
+    // An intercepted instruction stops the CPU anyway.
     if (present.isEmpty() && intercepts.get(address) == null) {
-      cpu.listenAt(address, () -> runListeners(address));
+      cpu.jumpListeners().add(address, () -> runListeners(address));
     }
     listeners.put(address, Stream.concat(present.stream(), Stream.of(listener)).toList());
     return () -> {
@@ -133,7 +132,7 @@ final class MachineGuest implements Guest {
           listenersAt(address).stream().filter(each -> !each.equals(listener)).toList();
       listeners.put(address, others);
       if (others.isEmpty()) {
-        cpu.stopListeningAt(address);
+        cpu.jumpListeners().remove(address);
       }
     };
   }

@@ -58,6 +58,7 @@ final class WarmHardware extends Hardware {
     played = 0;
     live = false;
     engine.releaseRunState();
+    cpu.jumpListeners().forgetRun();
     space.reset();
     cpu.loadContext(resetContext);
   }

@@ -6,12 +6,10 @@ import com.sun.jna.Pointer;
 import dev.stowaway.abi.AddressRange;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import unicorn.UnicornConst;
 
@@ -21,8 +19,9 @@ import unicorn.UnicornConst;
  * registers, but must not write them.
  *
  * <p>With two code hooks or more, Unicorn's translated code consults the list of hooks at every
- * instruction (gen_uc_tracecode, in tcg-op.h). So hooks can come and go with no new translation,
- * and each one that is in the list slows every instruction.
+ * instruction (gen_uc_tracecode, in tcg-op.h). So code hooks can come and go with no new
+ * translation, and each one that is in the list slows every instruction. A block hook costs only
+ * the blocks that begin at its address (translator_loop, in translator.c), so listeners use those.
  */
 public final class GuestHooks {
   /** Is told of an access before it happens. */
@@ -37,14 +36,15 @@ public final class GuestHooks {
     void invoke(long uc, int type, long address, int size, long value, long user);
   }
 
-  /** How many hooks with no present use are kept, since the same addresses tend to come again. */
-  private static final int MAX_IDLE = 8;
+  /** How many block hooks with no present use are kept, since their addresses tend to come again. */
+  private static final int MAX_IDLE = 256;
 
   private static final long NOWHERE = -1;
 
   private final Engine engine;
   private final LibUnicorn.CodeCallback codeCallback =
       (uc, at, size, user) -> beforeInstruction(at);
+  private final LibUnicorn.CodeCallback blockCallback = (uc, at, size, user) -> beforeOwnBlock(at);
   private final LibUnicorn.CodeCallback everywhereCallback =
       (uc, at, size, user) -> stopIfAsked(at);
   private final AccessCallback accessCallback =
@@ -54,12 +54,14 @@ public final class GuestHooks {
   /** Unicorn's handles, by address. */
   private final Map<Long, Long> codeHooks = new HashMap<>();
 
+  private final Map<Long, Long> blockHooks = new HashMap<>();
   private final List<Long> accessHooks = new ArrayList<>();
   private final List<AccessListener> accessListeners = new ArrayList<>();
-  private final Set<Long> breakpoints = new HashSet<>();
+  
   private final Map<Long, Runnable> listeners = new HashMap<>();
   private boolean codeEnabled;
   private boolean accessesEnabled;
+  private boolean toldOfAllBlocks;
   private long stepOver = NOWHERE;
   private long stopAfter = NOWHERE;
   private long everywhereHook;
@@ -93,8 +95,8 @@ public final class GuestHooks {
 
   /** Stops the CPU each time before the instruction at an address. */
   public void breakAt(long address) {
-    breakpoints.add(address);
-    hookCode(address);
+    codeHooks.computeIfAbsent(
+        address, at -> add(UnicornConst.UC_HOOK_CODE, codeCallback, 0, at, at));
   }
 
   /** Lets the instruction at which the CPU stopped run, once. */
@@ -107,10 +109,34 @@ public final class GuestHooks {
     stepOver = NOWHERE;
   }
 
-  /** Runs a listener each time that the instruction at an address is about to run. */
-  public void listenAt(long address, Runnable listener) {
+  /**
+   * Runs a listener each time that a block is about to run from an address. Returns true if the
+   * code there must be translated again for that.
+   */
+  public boolean listenAt(long address, Runnable listener) {
     listeners.put(address, listener);
-    hookCode(address);
+    boolean isNew = !blockHooks.containsKey(address);
+    if (isNew) {
+      blockHooks.put(address, add(UnicornConst.UC_HOOK_BLOCK, blockCallback, 0, address, address));
+    }
+    return isNew;
+  }
+
+  /** Leaves it to a hook on all blocks to call {@link #beforeBlock}, so that it comes first. */
+  public void yieldToHookOnAllBlocks() {
+    toldOfAllBlocks = true;
+  }
+
+  /** Tells the listener at an address, unless the CPU is about to stop there and come again. */
+  public void beforeBlock(long address) {
+    Runnable listener = listeners.get(address);
+    if (listener != null && !isAskedToStop(address) && !breaksAt(address)) {
+      tell(listener);
+    }
+  }
+
+  public boolean isListeningAt(long address) {
+    return listeners.containsKey(address);
   }
 
   public void stopListeningAt(long address) {
@@ -141,8 +167,8 @@ public final class GuestHooks {
 
   void beforeRun() {
     heard = false;
-    if (codeHooks.size() > breakpoints.size() + listeners.size() + MAX_IDLE) {
-      dropIdleCodeHooks();
+    if (blockHooks.size() > listeners.size() + MAX_IDLE) {
+      dropIdleBlockHooks();
     }
   }
 
@@ -162,10 +188,10 @@ public final class GuestHooks {
 
   /** Forgets all that a program's run has asked for. */
   void clear() {
-    breakpoints.clear();
+    codeHooks.values().forEach(this::remove);
+    codeHooks.clear();
     listeners.clear();
     stepOver = NOWHERE;
-    dropIdleCodeHooks();
     accessHooks.forEach(this::remove);
     accessHooks.clear();
     accessListeners.clear();
@@ -175,19 +201,29 @@ public final class GuestHooks {
     if (stopIfAsked(address)) {
       return;
     }
-    if (address != stepOver && breakpoints.contains(address)) {
+    if (breaksAt(address)) {
       engine.interrupted(Engine.Exit.WATCHED, 0);
-      return;
-    }
-    stepOver = NOWHERE;
-    Runnable listener = listeners.get(address);
-    if (listener != null) {
-      tell(listener);
+    } else {
+      stepOver = NOWHERE;
     }
   }
 
+  private void beforeOwnBlock(long address) {
+    if (!toldOfAllBlocks) {
+      beforeBlock(address);
+    }
+  }
+
+  private boolean breaksAt(long address) {
+    return address != stepOver && codeHooks.containsKey(address);
+  }
+
+  private boolean isAskedToStop(long address) {
+    return stopAfter != NOWHERE && address != stopAfter;
+  }
+
   private boolean stopIfAsked(long address) {
-    boolean asked = stopAfter != NOWHERE && address != stopAfter;
+    boolean asked = isAskedToStop(address);
     if (asked) {
       engine.interrupted(Engine.Exit.REQUESTED, 0);
     }
@@ -214,16 +250,10 @@ public final class GuestHooks {
     }
   }
 
-  private void hookCode(long address) {
-    if (!codeHooks.containsKey(address)) {
-      codeHooks.put(address, add(UnicornConst.UC_HOOK_CODE, codeCallback, 0, address, address));
-    }
-  }
-
-  private void dropIdleCodeHooks() {
-    for (long address : List.copyOf(codeHooks.keySet())) {
-      if (!breakpoints.contains(address) && !listeners.containsKey(address)) {
-        remove(Objects.requireNonNull(codeHooks.remove(address)));
+  private void dropIdleBlockHooks() {
+    for (long address : List.copyOf(blockHooks.keySet())) {
+      if (!listeners.containsKey(address)) {
+        remove(Objects.requireNonNull(blockHooks.remove(address)));
       }
     }
   }

@@ -41,11 +41,22 @@ public final class Activation {
   /** What the guest wrote to the block of {@code __cxa_get_globals} while this was the newest. */
   @Nullable Written written;
 
+  private @Nullable Activation older;
+
   Activation(ThrownException exception, GuestFrame frame, StackState outer, long sequence) {
+    older = outer.newest();
     this.exception = exception;
     this.frame = frame;
     this.outer = outer;
     this.sequence = sequence;
+  }
+
+  /** The next one on its stack that is not over. Those that are get passed only once. */
+  @Nullable Activation older() {
+    while (older != null && older.over) {
+      older = older.older;
+    }
+    return older;
   }
 
   public ThrownException exception() {

@@ -22,8 +22,11 @@ public record StackState(@Nullable Activation newest, List<AbiCall> interrupted,
 
   /** Newest first. */
   Stream<Activation> active() {
-    return Stream.iterate(newest, Objects::nonNull, each -> each.outer.newest)
-        .filter(each -> !each.over);
+    return Stream.iterate(firstActive(), Objects::nonNull, Activation::older);
+  }
+
+  private @Nullable Activation firstActive() {
+    return newest == null || !newest.over ? newest : newest.older();
   }
 
   /** The handler whose exception is the current one. */
@@ -47,6 +50,6 @@ public record StackState(@Nullable Activation newest, List<AbiCall> interrupted,
 
   /** The same list, no longer holding on to activations that are over at its start. */
   StackState trimmed() {
-    return new StackState(active().findFirst().orElse(null), interrupted, blockedAt);
+    return new StackState(firstActive(), interrupted, blockedAt);
   }
 }

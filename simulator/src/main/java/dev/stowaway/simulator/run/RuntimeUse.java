@@ -123,7 +123,7 @@ final class RuntimeUse {
     }
   }
 
-  /** Each listener slows every instruction, and one call is enough. */
+  /** One call is enough. */
   private void entered() {
     enteredProposal = true;
     untilEntered.forEach(Runnable::run);

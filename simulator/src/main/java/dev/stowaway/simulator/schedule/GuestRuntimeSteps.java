@@ -54,6 +54,7 @@ final class GuestRuntimeSteps implements AbiListener {
   static void install(ScheduleDriver driver, Run run, boolean withSlots) {
     GuestRuntimeSteps steps = new GuestRuntimeSteps(driver, run);
     steps.observer.listen(steps);
+    driver.control().prepareForListeners();
     run.guest().onLoad(steps.notYetWatched::add);
     FrameRegistry.sortBeforeMain(run.guest());
     if (withSlots) {
