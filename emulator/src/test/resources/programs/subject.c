@@ -13,7 +13,7 @@
 FUNCTION int answer(int x) { return x + 1; }
 FUNCTION int crash(volatile int *p) { while (*p++ != 9) {} return 0; }
 FUNCTION void scribble(int *p) { *p = 1; }
-static void *letters(void *c) { for (int i = 0; i < 8; i++) write(1, c, 1); return 0; }
+FUNCTION void *letters(void *c) { for (int i = 0; i < 8; i++) write(1, c, 1); return 0; }
 static void *join(void *thread) { pthread_join(*(pthread_t *)thread, 0); return 0; }
 static void *die_holding(void *mutex) { pthread_mutex_lock(mutex); usleep(2000); return 0; }
 

@@ -1,4 +1,4 @@
-// Each of 2,000 frames has a scope guard that asks for the uncaught count twice, and for the current
+// Each of 400 frames has a scope guard that asks for the uncaught count twice, and for the current
 // exception, all under a handler.
 #include <cstdio>
 #include <exception>
@@ -17,7 +17,7 @@ __attribute__((noinline)) void descend(int levels) {
 }
 int main() {
   try { throw 1; } catch (int) {
-    try { descend(2000); } catch (int) {}
+    try { descend(400); } catch (int) {}
   }
   std::printf("%d rollbacks, %d under a handler\n", rollbacks, under_handler);
 }

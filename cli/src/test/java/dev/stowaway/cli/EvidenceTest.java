@@ -108,6 +108,8 @@ class EvidenceTest {
             "stock breaks right-exception",
             "has replaced the program's own __cxa_get_globals");
     assertThat(Invocation.of("run", "--isa=x86-64", program).err()).contains("has replaced");
+    Path withoutLines = write("bare.cpp", "// flags: -g0\n" + ONE_BLOCK);
+    assertThat(Invocation.of("run", "--isa=x86-64", withoutLines).err()).contains("has replaced");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.stowaway.abi.bytes;
 
+import java.util.Arrays;
+
 import static dev.stowaway.abi.Spelling.hex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,6 +21,32 @@ public final class Cursor {
 
   private static final int MAX_STRING_BYTES = 1 << 20;
 
+  /** An array in which the byte of an address is at that address plus {@code shift}. */
+  private static final class Array implements MemoryReader {
+    private final byte[] bytes;
+    private final long shift;
+
+    Array(byte[] bytes, long shift) {
+      this.bytes = bytes;
+      this.shift = shift;
+    }
+
+    @Override
+    public long read(long address, int size) {
+      long value = 0;
+      for (int i = size - 1; i >= 0; i--) {
+        value = value << Byte.SIZE | (bytes[(int) (address + shift) + i] & 0xff);
+      }
+      return value;
+    }
+
+    @Override
+    public byte[] readBytes(long address, int length) {
+      int first = (int) (address + shift);
+      return Arrays.copyOfRange(bytes, first, first + length);
+    }
+  }
+
   private final String table;
   private final MemoryReader memory;
   private final int wordSize;
@@ -37,15 +65,7 @@ public final class Cursor {
 
   /** Reads an array. Positions are its indexes. */
   public static Cursor of(String table, byte[] bytes, int wordSize) {
-    MemoryReader array =
-        (address, size) -> {
-          long value = 0;
-          for (int i = size - 1; i >= 0; i--) {
-            value = value << Byte.SIZE | (bytes[(int) address + i] & 0xff);
-          }
-          return value;
-        };
-    return new Cursor(table, array, wordSize, 0, bytes.length);
+    return new Cursor(table, new Array(bytes, 0), wordSize, 0, bytes.length);
   }
 
   /** Reads a table of unknown size in memory. Positions are addresses. */
@@ -61,7 +81,10 @@ public final class Cursor {
   /** The bytes that are left, as if the first were at an address. */
   public Cursor movedTo(long address) {
     long shift = position - address;
-    MemoryReader moved = (at, size) -> memory.read(at + shift, size);
+    MemoryReader moved =
+        memory instanceof Array array
+            ? new Array(array.bytes, array.shift + shift)
+            : (at, size) -> memory.read(at + shift, size);
     return new Cursor(table, moved, wordSize, address, address + remaining());
   }
 

@@ -22,6 +22,7 @@ public record ElfSymbol(
   public static final int STT_NOTYPE = 0;
   public static final int STT_OBJECT = 1;
   public static final int STT_FUNC = 2;
+  public static final int STT_FILE = 4;
   public static final int STT_GNU_IFUNC = 10;
 
   public static final int STB_LOCAL = 0;

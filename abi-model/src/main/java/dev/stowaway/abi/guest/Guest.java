@@ -61,13 +61,9 @@ public interface Guest {
    */
   Runnable listenAt(long address, Runnable listener);
 
-  /** Observes those of some functions that an object defines; aliases of one only once. */
+  /** Observes those of some functions that an object defines. */
   default void observe(LoadedObject object, List<String> functions, Runnable handler) {
-    functions.stream()
-        .flatMap(name -> object.symbol(name).stream())
-        .mapToLong(Symbol::address)
-        .distinct()
-        .forEach(address -> observe(address, handler));
+    object.addressesOf(functions).forEach(address -> observe(address, handler));
   }
 
   /**

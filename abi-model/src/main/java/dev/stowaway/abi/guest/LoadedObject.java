@@ -1,5 +1,7 @@
 package dev.stowaway.abi.guest;
 
+import java.util.stream.LongStream;
+
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.FrameDescription;
 import java.util.List;
@@ -21,6 +23,11 @@ public interface LoadedObject {
 
   /** A symbol that this object defines, local or global. */
   Optional<Symbol> symbol(String name);
+
+  /** Where it defines some of these names. Aliases give one address. */
+  default LongStream addressesOf(List<String> names) {
+    return names.stream().flatMap(name -> symbol(name).stream()).mapToLong(Symbol::address).distinct();
+  }
 
   /** Whether this object expects another to define a symbol. */
   boolean imports(String name);

@@ -54,7 +54,7 @@ public abstract class Cpu {
     this.memory = space.memory();
     this.registers = new RegisterCache(engine, registerIds, isa);
     this.hotPages = space.hotPages();
-    jumpListeners = new JumpListeners(engine.hooks(), registers, space, isa);
+    jumpListeners = new JumpListeners(engine.hooks(), registers, space, hotPages, isa);
     Origin origin = Origin.anonymous("[cpu]");
     nextRoutine = space.layout().cpuRoutines();
     space.map(nextRoutine, nextRoutine + Pages.SIZE, Pages.CODE, origin);
@@ -102,7 +102,7 @@ public abstract class Cpu {
       enablePreciseFaults();
     }
     space.applyPostponed();
-    hotPages.beforeRun(registers, isa);
+    hotPages.betweenBlocks(registers, isa);
     jumpListeners.beforeRun();
     Engine.Exit exit = start(budget);
     if (registersAtFault != null) {

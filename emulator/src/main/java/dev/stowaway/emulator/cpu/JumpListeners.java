@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.cpu;
 
+import dev.stowaway.emulator.memory.HotPages;
+
 import dev.stowaway.emulator.memory.AddressSpace;
 import java.util.ArrayList;
 import dev.stowaway.emulator.unicorn.GuestHooks;
@@ -20,7 +22,8 @@ public final class JumpListeners {
   private final GuestHooks hooks;
   private final RegisterCache registers;
   private final AddressSpace space;
-  private final int stackPointer;
+  private final HotPages hotPages;
+  private final Isa isa;
 
   /** The addresses whose code may have been translated without its hook. */
   private final List<Long> stale = new ArrayList<>();
@@ -30,11 +33,12 @@ public final class JumpListeners {
 
   private long lastArrival = NOWHERE;
 
-  JumpListeners(GuestHooks hooks, RegisterCache registers, AddressSpace space, Isa isa) {
+  JumpListeners(GuestHooks hooks, RegisterCache registers, AddressSpace space, HotPages hotPages, Isa isa) {
+    this.hotPages = hotPages;
     this.hooks = hooks;
     this.registers = registers;
     this.space = space;
-    stackPointer = isa.registers().stackPointer();
+    this.isa = isa;
   }
 
   /** Sets the one listener of an address. Another listener may call this. */
@@ -70,6 +74,7 @@ public final class JumpListeners {
       if (alreadyTold.isEmpty() || !alreadyTold.remove(here())) {
         listener.run();
         dropStaleCode();
+        hotPages.betweenBlocks(registers, isa);
       }
       // A listener that has removed itself will not be called again to clear the mark.
       lastArrival = hooks.isListeningAt(address) ? address : NOWHERE;
@@ -79,7 +84,7 @@ public final class JumpListeners {
   }
 
   private Arrival here() {
-    return new Arrival(registers.pc(), registers.get(stackPointer));
+    return new Arrival(registers.pc(), registers.get(isa.registers().stackPointer()));
   }
 
   private void dropStaleCode() {

@@ -27,8 +27,8 @@ public final class HotPages {
     this.regions = regions;
   }
 
-  /** Counts a stop of the CPU, and removes checks when it is time to. */
-  public void beforeRun(Registers registers, Isa isa) {
+  /** Counts a stop of the CPU or a listener's call, and removes checks when it is time to. */
+  public void betweenBlocks(Registers registers, Isa isa) {
     int stackPointer = isa.registers().stackPointer();
     untilData--;
     if (--untilStack <= 0) {

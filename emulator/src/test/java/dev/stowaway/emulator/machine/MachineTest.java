@@ -1,5 +1,9 @@
 package dev.stowaway.emulator.machine;
 
+import dev.stowaway.abi.event.MachineEvent;
+
+import dev.stowaway.emulator.platform.SchedulingPolicy;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -193,6 +197,35 @@ class MachineTest {
     assertThat(counts).hasSize(2);
     // An add, a return and the next call; x86-64 also moves the result to the argument's register.
     assertThat(counts.get(1) - counts.get(0)).isEqualTo(isa == Isa.X86_64 ? 4 : 3);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void aListenerHearsEachCallOnceThoughSlicesEndAtIt(Isa isa) {
+    List<Long> offsets = new ArrayList<>();
+    Consumer<Machine> prepare =
+        machine -> {
+          Guest guest = machine.guest();
+          long letters = address(guest, "letters");
+          guest.listenAt(letters, () -> offsets.add(guest.registers().pc() - letters));
+          machine.scheduleWith(
+              new SchedulingPolicy() {
+                private int slices;
+                @Override
+                public int choose(List<Integer> runnable, int previous, MachineEvent.SwitchReason reason) {
+                  return runnable.get((runnable.indexOf(previous) + 1) % runnable.size());
+                }
+
+                @Override
+                public long slice(int thread) {
+                  // A store-exclusive needs a longer one now and then.
+                  return ++slices % 101 == 0 ? 9 : 1;
+                }
+              });
+        };
+
+    assertThat(run(isa, 0, prepare, "subject", "race").output).hasSize(16);
+    assertThat(offsets).containsExactly(0L, 0L);
   }
 
   @ParameterizedTest

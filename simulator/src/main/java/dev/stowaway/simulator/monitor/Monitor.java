@@ -134,6 +134,7 @@ public final class Monitor implements Instrument {
     private @Nullable Event event;
     private @Nullable String undecided;
     private boolean ended;
+    private long framesWalked;
 
     Watch(Run run) {
       this.run = run;
@@ -180,6 +181,11 @@ public final class Monitor implements Instrument {
     }
 
     void left() {
+      long walked = run.runtime().observer().framesWalked();
+      if (windsDown && !violations.isEmpty()) {
+        run.machine().spendInstructions((walked - framesWalked) * ACCESS_COST);
+      }
+      framesWalked = walked;
       rules.forEach(Rule::left);
       calls.leave();
     }

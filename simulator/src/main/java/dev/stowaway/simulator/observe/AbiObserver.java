@@ -114,6 +114,11 @@ public final class AbiObserver {
     return exceptions;
   }
 
+  /** How many frames the observer has passed, to foresee landings. */
+  public long framesWalked() {
+    return frames.framesWalked();
+  }
+
   /** Whether any stack has a handler running or an exception in flight. */
   public boolean isAnythingActive() {
     return !frames.isEmpty();

@@ -31,6 +31,7 @@ final class ActiveFrames {
   /** The stack pointer with which each thread started. */
   private final Map<Integer, Long> bases = new HashMap<>();
 
+  private final Cost cost = new Cost();
   private long sequence;
 
   ActiveFrames(Guest guest, Supplier<UnwindTables> tables, AbiCalls calls) {
@@ -48,6 +49,10 @@ final class ActiveFrames {
 
   long nextSequence() {
     return ++sequence;
+  }
+
+  long framesWalked() {
+    return cost.framesWalked;
   }
 
   boolean isEmpty() {
@@ -101,8 +106,8 @@ final class ActiveFrames {
   FrameCursor walk(boolean atEntry) {
     FrameCursor start =
         atEntry
-            ? FrameCursor.atEntry(tables.get(), guest.registers(), new Cost())
-            : FrameCursor.at(tables.get(), guest.registers(), new Cost());
+            ? FrameCursor.atEntry(tables.get(), guest.registers(), cost)
+            : FrameCursor.at(tables.get(), guest.registers(), cost);
     return start.readingCode(
         value -> {
           Map.Entry<Long, Activation> next = byFrame.ceilingEntry(start.stackPointer());
@@ -155,6 +160,7 @@ final class ActiveFrames {
   }
 
   void toCaller(FrameCursor at) {
+    
     Activation known = activationAt(at);
     if (known != null) {
       known.frame.words().forEach(at::uncover);

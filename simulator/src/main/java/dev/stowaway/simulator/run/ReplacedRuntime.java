@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.run;
 
+import dev.stowaway.abi.elf.ElfSymbol;
+
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.elf.ElfImage;
@@ -26,6 +28,14 @@ final class ReplacedRuntime {
   private static final Pattern TOOLCHAIN =
       Pattern.compile(
           "libsupc\\+\\+|libstdc\\+\\+|libgcc|libcxx|libunwind|include/c\\+\\+|gcc/include/|lib/(gcc|clang)/");
+
+  /** The files in which libstdc++ and libc++abi define a function, and one that they always link. */
+  private static final Map<AbiFunction, Pattern> LIBRARY_FILES =
+      Map.of(
+          AbiFunction.GET_GLOBALS, Pattern.compile("(eh_globals|cxa_exception_storage)\\..*"),
+          AbiFunction.THROW, Pattern.compile("(eh_throw|cxa_exception)\\..*"));
+
+  private static final Pattern PERSONALITY_FILE = Pattern.compile("(eh|cxa)_personality\\..*");
 
   private static final int NAMED = 3;
 
@@ -67,12 +77,23 @@ final class ReplacedRuntime {
         if (isBlock && program.symbol(RuntimeUse.WRAP + name).isPresent()) {
           own.add(RuntimeUse.WRAP + name);
         } else if (symbol.isPresent()
-            && (intercepted ? isUsers(lines, symbol.get().address() - program.bias()) : isBlock)) {
+            && (intercepted ? isUsers(lines, symbol.get().address() - program.bias()) || lacksLibraryFile(program.image(), function) : isBlock)) {
           own.add(name);
         }
       }
     }
     return List.copyOf(own);
+  }
+
+  /** With no line table, the symbols still name the files that a static link has taken. */
+  private static boolean lacksLibraryFile(ElfImage image, AbiFunction function) {
+    Pattern file = LIBRARY_FILES.get(function);
+    return file != null && namesFile(image, PERSONALITY_FILE) && !namesFile(image, file);
+  }
+
+  private static boolean namesFile(ElfImage image, Pattern file) {
+    return image.symbols().stream()
+        .anyMatch(each -> each.type() == ElfSymbol.STT_FILE && file.matcher(each.name()).matches());
   }
 
   private static boolean isUsers(LineTable lines, long address) {

@@ -8,9 +8,7 @@ import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.unwinder.frames.StackInspector;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -44,11 +42,15 @@ public final class StockRuntime implements GuestRuntime {
         };
     guest.onLoad(
         object -> {
-          guest.observe(object, raisers(object), thrown);
+          listen(object, raisers(object), thrown);
           if (!hasNativeRuntime(object)) {
-            guest.observe(object, AbiFunction.GET_GLOBALS.symbols(), () -> threadLocalAccesses++);
+            listen(object, AbiFunction.GET_GLOBALS.symbols(), () -> threadLocalAccesses++);
           }
         });
+  }
+
+  private void listen(LoadedObject object, List<String> functions, Runnable listener) {
+    object.addressesOf(functions).forEach(address -> guest.listenAt(address, listener));
   }
 
   /** Whether a program is a lesson's binary, whose runtime is only stubs. */
@@ -89,21 +91,10 @@ public final class StockRuntime implements GuestRuntime {
     return inspector;
   }
 
-  /** This runtime leaves nothing on the stack, so each thread's propagations are counted. */
   @Override
   public BooleanSupplier watchCleanups() {
-    Map<Integer, Integer> propagations = new HashMap<>();
-    guest.onLoad(
-        object -> {
-          guest.observe(
-              object, raisers(object), () -> propagations.merge(guest.threadId(), 1, Integer::sum));
-          guest.observe(
-              object,
-              AbiFunction.BEGIN_CATCH.symbols(),
-              () ->
-                  propagations.computeIfPresent(guest.threadId(), (id, n) -> n > 1 ? n - 1 : null));
-        });
-    return () -> propagations.containsKey(guest.threadId());
+    AbiObserver watching = observer();
+    return () -> watching.stateHere().unwinding().findAny().isPresent();
   }
 
   @Override
