@@ -1,11 +1,10 @@
 package dev.stowaway.abi.bytes;
 
-import java.util.Arrays;
-
 import static dev.stowaway.abi.Spelling.hex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.memory.MemoryReader;
+import java.util.Arrays;
 
 /**
  * Reads the fields of a little-endian table one after another, from a file or from guest memory,

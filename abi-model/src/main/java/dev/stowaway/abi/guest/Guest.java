@@ -55,7 +55,8 @@ public interface Guest {
   void observe(long address, Runnable handler);
 
   /**
-   * Runs a listener each time that a jump, a call or a return comes to an address. It may only look, and changes neither the guest's time nor its schedule.
+   * Runs a listener each time that a jump, a call or a return comes to an address. It may only
+   * look, and changes neither the guest's time nor its schedule.
    *
    * @return what ends the listening
    */

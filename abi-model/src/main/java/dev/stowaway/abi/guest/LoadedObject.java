@@ -1,11 +1,10 @@
 package dev.stowaway.abi.guest;
 
-import java.util.stream.LongStream;
-
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.FrameDescription;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.LongStream;
 
 /** A program or shared library in guest memory. All addresses are those of the running guest. */
 public interface LoadedObject {
@@ -26,7 +25,10 @@ public interface LoadedObject {
 
   /** Where it defines some of these names. Aliases give one address. */
   default LongStream addressesOf(List<String> names) {
-    return names.stream().flatMap(name -> symbol(name).stream()).mapToLong(Symbol::address).distinct();
+    return names.stream()
+        .flatMap(name -> symbol(name).stream())
+        .mapToLong(Symbol::address)
+        .distinct();
   }
 
   /** Whether this object expects another to define a symbol. */

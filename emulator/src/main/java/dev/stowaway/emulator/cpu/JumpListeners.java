@@ -1,18 +1,17 @@
 package dev.stowaway.emulator.cpu;
 
-import dev.stowaway.emulator.memory.HotPages;
-
-import dev.stowaway.emulator.memory.AddressSpace;
-import java.util.ArrayList;
-import dev.stowaway.emulator.unicorn.GuestHooks;
-import java.util.HashSet;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.HotPages;
+import dev.stowaway.emulator.unicorn.GuestHooks;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Listens at the targets of jumps, calls and returns, without stopping the CPU. Each target begins a
- * basic block, so other code runs at full speed.
+ * Listens at the targets of jumps, calls and returns, without stopping the CPU. Each target begins
+ * a basic block, so other code runs at full speed.
  */
 public final class JumpListeners {
   private record Arrival(long pc, long stackPointer) {}
@@ -28,12 +27,15 @@ public final class JumpListeners {
   /** The addresses whose code may have been translated without its hook. */
   private final List<Long> stale = new ArrayList<>();
 
-  /** A budget can end between a block's hook and its first instruction. The hook then runs again. */
+  /**
+   * A budget can end between a block's hook and its first instruction. The hook then runs again.
+   */
   private final Set<Arrival> alreadyTold = new HashSet<>();
 
   private long lastArrival = NOWHERE;
 
-  JumpListeners(GuestHooks hooks, RegisterCache registers, AddressSpace space, HotPages hotPages, Isa isa) {
+  JumpListeners(
+      GuestHooks hooks, RegisterCache registers, AddressSpace space, HotPages hotPages, Isa isa) {
     this.hotPages = hotPages;
     this.hooks = hooks;
     this.registers = registers;

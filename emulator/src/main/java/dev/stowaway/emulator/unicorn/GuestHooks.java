@@ -36,7 +36,9 @@ public final class GuestHooks {
     void invoke(long uc, int type, long address, int size, long value, long user);
   }
 
-  /** How many block hooks with no present use are kept, since their addresses tend to come again. */
+  /**
+   * How many block hooks with no present use are kept, since their addresses tend to come again.
+   */
   private static final int MAX_IDLE = 256;
 
   private static final long NOWHERE = -1;
@@ -57,7 +59,7 @@ public final class GuestHooks {
   private final Map<Long, Long> blockHooks = new HashMap<>();
   private final List<Long> accessHooks = new ArrayList<>();
   private final List<AccessListener> accessListeners = new ArrayList<>();
-  
+
   private final Map<Long, Runnable> listeners = new HashMap<>();
   private boolean codeEnabled;
   private boolean accessesEnabled;

@@ -1,9 +1,5 @@
 package dev.stowaway.emulator.machine;
 
-import dev.stowaway.abi.event.MachineEvent;
-
-import dev.stowaway.emulator.platform.SchedulingPolicy;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,12 +7,14 @@ import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.EventSink;
+import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.linux.abi.LinuxAbi;
+import dev.stowaway.emulator.platform.SchedulingPolicy;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -211,8 +209,10 @@ class MachineTest {
           machine.scheduleWith(
               new SchedulingPolicy() {
                 private int slices;
+
                 @Override
-                public int choose(List<Integer> runnable, int previous, MachineEvent.SwitchReason reason) {
+                public int choose(
+                    List<Integer> runnable, int previous, MachineEvent.SwitchReason reason) {
                   return runnable.get((runnable.indexOf(previous) + 1) % runnable.size());
                 }
 

@@ -160,7 +160,7 @@ final class ActiveFrames {
   }
 
   void toCaller(FrameCursor at) {
-    
+
     Activation known = activationAt(at);
     if (known != null) {
       known.frame.words().forEach(at::uncover);

@@ -1,10 +1,9 @@
 package dev.stowaway.simulator.run;
 
-import dev.stowaway.abi.elf.ElfSymbol;
-
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.abi.elf.ElfSymbol;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Symbol;
@@ -29,7 +28,9 @@ final class ReplacedRuntime {
       Pattern.compile(
           "libsupc\\+\\+|libstdc\\+\\+|libgcc|libcxx|libunwind|include/c\\+\\+|gcc/include/|lib/(gcc|clang)/");
 
-  /** The files in which libstdc++ and libc++abi define a function, and one that they always link. */
+  /**
+   * The files in which libstdc++ and libc++abi define a function, and one that they always link.
+   */
   private static final Map<AbiFunction, Pattern> LIBRARY_FILES =
       Map.of(
           AbiFunction.GET_GLOBALS, Pattern.compile("(eh_globals|cxa_exception_storage)\\..*"),
@@ -77,7 +78,10 @@ final class ReplacedRuntime {
         if (isBlock && program.symbol(RuntimeUse.WRAP + name).isPresent()) {
           own.add(RuntimeUse.WRAP + name);
         } else if (symbol.isPresent()
-            && (intercepted ? isUsers(lines, symbol.get().address() - program.bias()) || lacksLibraryFile(program.image(), function) : isBlock)) {
+            && (intercepted
+                ? isUsers(lines, symbol.get().address() - program.bias())
+                    || lacksLibraryFile(program.image(), function)
+                : isBlock)) {
           own.add(name);
         }
       }

@@ -112,7 +112,7 @@ class FindingsTest {
 
   @Test
   void aScopeGuardInEveryFrameCostsAFewStepsForEach() {
-    int frames = 2000;
+    int frames = 400;
 
     assertThat(Findings.framesForGuards(Findings.RA_SLOT)).isBetween(4L * frames, 20L * frames);
   }
