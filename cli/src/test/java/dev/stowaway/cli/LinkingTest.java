@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,15 +82,53 @@ class LinkingTest {
   }
 
   @Test
-  void aLibraryIsFoundByRpathUnderTheProgramAndElseOnTheLibraryPath() throws Exception {
-    Path libraries = Files.createDirectory(folder.resolve("lib"));
-    Files.createDirectory(folder.resolve("bin"));
+  void librariesAreSearchedAsOnLinuxAndOnlyThenBesideTheProgram() throws Exception {
+    for (String name : List.of("lib", "bin", "other")) {
+      Files.createDirectory(folder.resolve(name));
+    }
+    Files.writeString(folder.resolve("old.cpp"), "int guard(void (*)()) { return 3; }");
     link("lib/libguard.so", "guard.cpp -shared -fPIC");
-    Path above = link("main", "main.cpp -Llib -lguard -Wl,-rpath,$ORIGIN/lib");
+    Path old = link("other/libguard.so", "old.cpp -shared -fPIC");
     Path aside = link("bin/main", "main.cpp -Llib -lguard -Wl,-rpath,$ORIGIN/../lib");
+    Path absolute = link("bin/absolute", "main.cpp -Llib -lguard -Wl,-rpath," + folder + "/lib");
+    Path plain = link("bin/plain", "main.cpp -Llib -lguard");
+    Path trace = folder.resolve("t.jsonl");
 
-    assertThat(Invocation.of("run", above)).isEqualTo(CAUGHT);
-    Invocation.of("run", aside).assertSaysOnly(125, "libguard.so", "--library-path");
-    assertThat(Invocation.of("run", "--library-path", libraries, aside)).isEqualTo(CAUGHT);
+    Invocation.of("run", plain).assertSaysOnly(125, "libguard.so", "--library-path");
+    Files.copy(old, folder.resolve("bin/libguard.so"));
+
+    assertThat(Invocation.of("run", plain).status()).isEqualTo(3);
+    assertThat(Invocation.of("run", "--trace", trace, "--embed", aside)).isEqualTo(CAUGHT);
+    assertThat(Invocation.of("run", absolute)).isEqualTo(CAUGHT);
+    assertThat(Invocation.of("run", "--dir", folder, aside)).isEqualTo(CAUGHT);
+    assertThat(Invocation.of("run", "--library-path", old.getParent(), aside).status())
+        .isEqualTo(3);
+    assertThat(Invocation.of("run", "--sysroot", sysrootNaming("/vendor"), plain))
+        .isEqualTo(CAUGHT);
+    Files.delete(folder.resolve("lib/libguard.so"));
+    assertThat(Invocation.of("replay", "--verify", trace).status()).isZero();
+  }
+
+  /** A system whose ld.so.conf names a folder with the right library, through an included file. */
+  private Path sysrootNaming(String vendor) throws IOException {
+    Path root = folder.resolve("root");
+    Path parts = Files.createDirectories(root.resolve("etc/ld.so.conf.d"));
+    Files.writeString(root.resolve("etc/ld.so.conf"), "include /etc/ld.so.conf.d/*.conf\n");
+    Files.writeString(parts.resolve("vendor.conf"), "# Ours\r\n" + vendor + "\r\n");
+    Path libraries = Files.createDirectory(Path.of(root + vendor));
+    Files.copy(folder.resolve("lib/libguard.so"), libraries.resolve("libguard.so"));
+    Path system =
+        Stream.of("/usr/x86_64-linux-gnu/lib", "/usr/lib/x86_64-linux-gnu")
+            .map(Path::of)
+            .filter(each -> Files.exists(each.resolve("libc.so.6")))
+            .findFirst()
+            .orElseThrow();
+    Files.createDirectory(root.resolve("lib"));
+    for (String name :
+        List.of(
+            "ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libstdc++.so.6", "libgcc_s.so.1")) {
+      Files.copy(system.resolve(name), root.resolve("lib").resolve(name));
+    }
+    return root;
   }
 }

@@ -39,6 +39,7 @@ import org.junit.jupiter.api.Test;
  */
 class PublicApiTest {
   private static final Path RELEASED = Path.of("src/test/resources/released/api.txt");
+  private static final Path ADDED = Path.of("src/test/resources/api-additions.txt");
   private static final Pattern TYPE_NAME =
       Pattern.compile("\\b(?:[a-z]\\w*\\.)+[A-Z]\\w*(?:\\.[A-Z]\\w*)*");
 
@@ -84,16 +85,19 @@ class PublicApiTest {
   }
 
   @Test
-  void theSurfaceIsTheReleasedOne() throws IOException {
-    String surface =
-        ELEMENTS.stream().map(each -> signature(each) + "\n").collect(Collectors.joining());
+  void theSurfaceIsTheReleasedOneWithTheApprovedAdditions() throws IOException {
+    List<String> released = Files.readAllLines(RELEASED);
+    List<String> surface = ELEMENTS.stream().map(PublicApiTest::signature).toList();
+    List<String> added = new ArrayList<>(surface);
+    released.forEach(added::remove);
     if (Boolean.getBoolean("approve")) {
-      Files.writeString(RELEASED, surface);
+      Files.write(ADDED, added);
     }
 
-    assertThat(RELEASED)
-        .as("a released line must stay; -Dapprove writes an addition that is meant to be public")
-        .hasContent(surface);
+    assertThat(surface).as("a released line must stay").containsSubsequence(released);
+    assertThat(added)
+        .as("-Dapprove writes an addition that is meant to be public")
+        .isEqualTo(Files.readAllLines(ADDED));
   }
 
   @Test

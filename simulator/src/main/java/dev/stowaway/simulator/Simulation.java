@@ -15,12 +15,14 @@ import dev.stowaway.simulator.run.RuntimeCounts;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.simulator.trace.Recording;
+import dev.stowaway.support.access.HostAccess;
 import dev.stowaway.unwinder.scheme.Scheme;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +46,10 @@ import java.util.stream.Stream;
 public final class Simulation {
   private final String program;
   private final List<UnaryOperator<RunSpec>> settings = new ArrayList<>();
+  private final List<HostAccess.Grant> grants = new ArrayList<>();
+  private final Map<String, String> environment = new HashMap<>();
+  private Optional<Path> sysroot = Optional.empty();
+  private List<Path> libraryPath = List.of();
   private Limits limits = Limits.DEFAULT;
   private Optional<Isa> isa = Optional.empty();
   private Optional<Path> trace = Optional.empty();
@@ -107,13 +113,32 @@ public final class Simulation {
 
   /** Where a dynamic program's loader and libraries are, if not where Debian installs them. */
   public Simulation sysroot(Path sysroot) {
-    return with(spec -> spec.withSysroot(sysroot));
+    this.sysroot = Optional.of(sysroot);
+    return this;
   }
 
   /** Further folders from which the guest may load shared libraries. */
   public Simulation libraryPath(Path... folders) {
-    List<Path> copy = List.of(folders);
-    return with(spec -> spec.withLibraryPath(copy));
+    libraryPath = List.of(folders);
+    return this;
+  }
+
+  /** Lets the guest read one more folder, under the path that it has here. */
+  public Simulation dir(Path folder) {
+    grants.add(new HostAccess.Grant(folder, false));
+    return this;
+  }
+
+  /** Lets the guest read and change one more folder. The changes are real, and stay. */
+  public Simulation writableDir(Path folder) {
+    grants.add(new HostAccess.Grant(folder, true));
+    return this;
+  }
+
+  /** Sets a variable in the guest's environment, which otherwise has none of the host's. */
+  public Simulation env(String name, String value) {
+    environment.put(name, value);
+    return this;
   }
 
   /** Stops the guest after this much of the host's time. */
@@ -156,7 +181,10 @@ public final class Simulation {
     return this;
   }
 
-  /** Receives a line whenever the scheme may have given the guest a wrong answer. */
+  /**
+   * Receives a line whenever the scheme may have given the guest a wrong answer, and one if the
+   * guest fails after it was refused a file, a process or a system call.
+   */
   public Simulation warnings(Consumer<String> warnings) {
     this.warnings = warnings;
     return this;
@@ -183,8 +211,9 @@ public final class Simulation {
    * @throws StowawayException if it cannot be found, compiled or started
    */
   public RunResult run() {
+    HostAccess access = HostAccess.of(sysroot, libraryPath, grants, environment).changingHost();
     Program found = locate();
-    RunSpec spec = RunSpec.of(found.binary()).withLimits(limits);
+    RunSpec spec = RunSpec.of(found.binary()).withLimits(limits).withAccess(access);
     for (UnaryOperator<RunSpec> setting : settings) {
       spec = setting.apply(spec);
     }

@@ -34,6 +34,8 @@ import java.util.stream.Stream;
 public final class ElfImage {
   private static final int DT_NEEDED = 1;
   private static final int DT_STRTAB = 5;
+  private static final int DT_RPATH = 15;
+  private static final int DT_RUNPATH = 29;
 
   private final String name;
   private final byte[] bytes;
@@ -139,7 +141,18 @@ public final class ElfImage {
 
   /** The names of the libraries that the file depends on. */
   public List<String> needed() {
-    List<Long> offsets = dynamic(DT_NEEDED);
+    return dynamicStrings(DT_NEEDED);
+  }
+
+  /** The folders in which it asks the loader to look for libraries, by RPATH or RUNPATH. */
+  public List<String> runPath() {
+    return Stream.concat(dynamicStrings(DT_RPATH).stream(), dynamicStrings(DT_RUNPATH).stream())
+        .flatMap(folders -> Stream.of(folders.split(":", -1)))
+        .toList();
+  }
+
+  private List<String> dynamicStrings(int tag) {
+    List<Long> offsets = dynamic(tag);
     List<Long> strings = dynamic(DT_STRTAB);
     if (offsets.isEmpty() || strings.isEmpty()) {
       return List.of();

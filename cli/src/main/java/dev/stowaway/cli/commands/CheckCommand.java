@@ -1,8 +1,8 @@
 package dev.stowaway.cli.commands;
 
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.cli.options.AccessOptions;
 import dev.stowaway.cli.options.Converters;
-import dev.stowaway.cli.options.LibraryOptions;
 import dev.stowaway.cli.options.LimitOptions;
 import dev.stowaway.cli.options.MachineOptions;
 import dev.stowaway.cli.options.ReportOptions;
@@ -123,7 +123,7 @@ final class CheckCommand implements Callable<Integer> {
   @Option(names = "--seed", paramLabel = "N", description = MachineOptions.SEED)
   long seed;
 
-  @Mixin LibraryOptions libraries = new LibraryOptions();
+  @Mixin AccessOptions access = new AccessOptions();
 
   @Mixin LimitOptions.OfRun limits = new LimitOptions.OfRun();
 
@@ -138,8 +138,7 @@ final class CheckCommand implements Callable<Integer> {
     Console console = parent.console;
     Shard part = shard.map(Shard::parse).orElse(Shard.WHOLE);
     Conditions conditions =
-        new Conditions(
-            budget, timeout, seed, libraries.sysroot, libraries.path, limits.get(), arguments);
+        new Conditions(budget, timeout, seed, access.get(), limits.get(), arguments);
     Check check =
         new Check(
             Proposals.chooseAll(schemes, settings),

@@ -2,7 +2,7 @@ package dev.stowaway.cli.commands;
 
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.cli.options.LibraryOptions;
+import dev.stowaway.cli.options.AccessOptions;
 import dev.stowaway.cli.options.LimitOptions;
 import dev.stowaway.cli.options.SchemeOptions;
 import dev.stowaway.cli.output.Console;
@@ -96,7 +96,7 @@ final class ReplayCommand implements Callable<Integer> {
       description = "The recorded program, if it has moved.")
   Optional<String> program = Optional.empty();
 
-  @Mixin LibraryOptions libraries = new LibraryOptions();
+  @Mixin AccessOptions access = new AccessOptions();
 
   @Option(
       names = "--timeout",
@@ -118,12 +118,7 @@ final class ReplayCommand implements Callable<Integer> {
     Console console = parent.console;
     Limits limits = traceLimits.addTo(runLimits.get());
     Replay replay =
-        new Replay(
-            file,
-            program,
-            libraries.sysroot,
-            libraries.path,
-            timeout.map(limits::withTimeout).orElse(limits));
+        new Replay(file, program, access.get(), timeout.map(limits::withTimeout).orElse(limits));
     Optional<SchemeChoice> choice = scheme.map(name -> Proposals.choose(name, settings));
     if (verify) {
       return console.report(replay.verify(choice));

@@ -93,6 +93,7 @@ final class RunCommand implements Callable<Integer> {
     Program program = machine.locate(given, choice);
     outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
+    spec = spec.withAccess(spec.access().changingHost());
     spec = schedule.map(spec::withSchedule).orElse(spec);
 
     List<Instrument> instruments = new ArrayList<>();

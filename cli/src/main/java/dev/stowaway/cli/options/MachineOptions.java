@@ -36,7 +36,7 @@ public final class MachineOptions {
       description = "Stop the program after this long.")
   Optional<Duration> timeout = Optional.empty();
 
-  @Mixin LibraryOptions libraries = new LibraryOptions();
+  @Mixin AccessOptions access = new AccessOptions();
 
   @Option(
       names = "--breaker",
@@ -64,9 +64,9 @@ public final class MachineOptions {
         RunSpec.of(program.binary())
             .withLimits(limits.get())
             .withSeed(seed)
-            .withLibraryPath(libraries.path);
+            .withAccess(access.get());
     spec = spec.withInterrupts(new InterruptSettings(breaker, raiseInCleanup));
-    spec = libraries.sysroot.map(spec::withSysroot).orElse(spec);
+
     return timeout.map(spec::withTimeout).orElse(spec);
   }
 }

@@ -1,11 +1,16 @@
 package dev.stowaway.emulator.host;
 
+import dev.stowaway.abi.StowawayException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -39,18 +44,54 @@ public record Sysroot(Path root, String triplet) {
         "/usr/local/lib");
   }
 
+  /** The folders that {@code ldconfig} would put in the loader's cache, and then the usual ones. */
   List<Path> folders() {
-    return guestFolders(triplet).stream().map(this::inside).toList();
+    List<String> all = new ArrayList<>();
+    configure(inside("/etc/ld.so.conf"), all, new HashSet<>());
+    all.addAll(guestFolders(triplet));
+    return all.stream().map(this::inside).toList();
   }
 
-  /** Where a library of this name could be. */
-  List<Path> candidates(String name) {
-    return folders().stream().map(folder -> follow(folder.resolve(name))).toList();
+  /** Reads a file in the format of ldconfig(8): folders, comments, and includes of a pattern. */
+  private void configure(Path file, List<String> folders, Set<Path> seen) {
+    try {
+      if (!Files.isRegularFile(follow(file)) || !seen.add(follow(file).toRealPath())) {
+        return;
+      }
+      for (String line :
+          new String(Files.readAllBytes(follow(file)), StandardCharsets.UTF_8).lines().toList()) {
+        String text = line.replaceFirst("#.*", "").strip();
+        if (text.matches("include\\s.*")) {
+          for (String pattern : text.replaceFirst("include\\s+", "").split("\\s+", -1)) {
+            matches(pattern.startsWith("/") ? inside(pattern) : file.resolveSibling(pattern))
+                .forEach(each -> configure(each, folders, seen));
+          }
+        } else if (text.startsWith("/")) {
+          folders.add(text);
+        }
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      throw new StowawayException(
+          "cannot read %s (%s); mend it, or give another --sysroot".formatted(file, e.getMessage()),
+          e);
+    }
+  }
+
+  private static List<Path> matches(Path pattern) throws IOException {
+    List<Path> files = new ArrayList<>();
+    if (Files.isDirectory(pattern.resolveSibling(""))) {
+      try (var entries =
+          Files.newDirectoryStream(
+              pattern.resolveSibling(""), String.valueOf(pattern.getFileName()))) {
+        entries.forEach(files::add);
+      }
+    }
+    return files.stream().sorted().toList();
   }
 
   /** The host's path for an absolute path of the system. */
   Path inside(String absolute) {
-    return root.resolve(absolute.substring(1));
+    return Path.of(root.toString(), absolute);
   }
 
   /** Follows links as if the sysroot were the root, as a copied system's absolute links need. */
@@ -69,6 +110,8 @@ public record Sysroot(Path root, String triplet) {
   }
 
   private boolean has(String name) {
-    return FileView.isPath(name) && candidates(name).stream().anyMatch(Files::isRegularFile);
+    return Libraries.isPath(name)
+        && guestFolders(triplet).stream()
+            .anyMatch(folder -> Files.isRegularFile(follow(inside(folder).resolve(name))));
   }
 }

@@ -10,13 +10,14 @@ import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.host.InputListener;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.LinuxAbi;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.exec.Executable;
 import dev.stowaway.emulator.linux.file.Descriptors;
 import dev.stowaway.emulator.linux.file.EventCalls;
-import dev.stowaway.emulator.linux.file.FileCalls;
+import dev.stowaway.emulator.linux.file.FileSystem;
 import dev.stowaway.emulator.linux.file.PollCalls;
 import dev.stowaway.emulator.linux.file.StandardStreams;
 import dev.stowaway.emulator.linux.file.TransferCalls;
@@ -37,6 +38,7 @@ import dev.stowaway.emulator.platform.SignalControl;
 import dev.stowaway.emulator.platform.ThreadScheduler;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +65,8 @@ public final class Kernel implements Platform {
   private final Deque<Long> freeStorage = new ArrayDeque<>();
   private final Parts machine;
   private final SystemCall.Group archCalls;
-  private List<SystemCall.Group> groups = List.of();
+  private final List<SystemCall.Group> groups = new ArrayList<>();
+  private Optional<FileSystem> files = Optional.empty();
   private AddressRange loader = new AddressRange(0, 0);
   private @Nullable Controller controller;
   private @Nullable BreakerWaits breakerWaits;
@@ -80,15 +83,17 @@ public final class Kernel implements Platform {
 
   @Override
   public void load(Path path, ElfImage image) {
-    Executable program = Executable.load(process, machine.files(), path, image);
+    Executable program = Executable.load(process, machine.libraries(), path, image);
     Descriptors descriptors = new Descriptors();
     new StandardStreams(process, program, machine.checkStop()).openIn(descriptors);
     loader = program.loader();
+    FileSystem fileSystem = new FileSystem(process, descriptors, program);
+    files = Optional.of(fileSystem);
     Futexes futexes = new Futexes(process);
-    groups =
+    groups.addAll(fileSystem.calls());
+    groups.addAll(
         List.of(
-            new MemoryCalls(process, descriptors, program.end()),
-            new FileCalls(process, descriptors, program),
+            new MemoryCalls(process, fileSystem.mappings(), program.end()),
             new TransferCalls(process, descriptors, signals),
             new PollCalls(process, descriptors, signals),
             new EventCalls(process, descriptors, signals),
@@ -97,7 +102,22 @@ public final class Kernel implements Platform {
             new SignalCalls(process, signals),
             new TimeCalls(process, signals::sendToProcess),
             new ProcessCalls(process),
-            archCalls);
+            archCalls));
+  }
+
+  @Override
+  public void listenToInputs(InputListener listener) {
+    files.orElseThrow().listen(listener);
+  }
+
+  @Override
+  public void finish() {
+    files.orElseThrow().close();
+  }
+
+  @Override
+  public Optional<String> refusals() {
+    return process.refusals.describe();
   }
 
   @Override

@@ -3,17 +3,19 @@ package dev.stowaway.emulator.linux;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
-import dev.stowaway.emulator.linux.file.Descriptors;
-import dev.stowaway.emulator.linux.file.LibraryFile;
+import dev.stowaway.emulator.linux.file.FileMappings;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.Mapping;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
+import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The system calls for the heap and memory mappings. */
 final class MemoryCalls implements SystemCall.Group {
+  private static final int MAP_PRIVATE = 2;
   private static final int MAP_TYPE = 0xf;
   private static final int MAP_FIXED = 0x10;
   private static final int MAP_ANONYMOUS = 0x20;
@@ -25,15 +27,15 @@ final class MemoryCalls implements SystemCall.Group {
 
   private final GuestProcess process;
   private final AddressSpace space;
-  private final Descriptors descriptors;
+  private final FileMappings files;
   private final Origin heap = Origin.anonymous("[heap]");
   private final long heapStart;
   private long heapEnd;
 
-  MemoryCalls(GuestProcess process, Descriptors descriptors, long heapStart) {
+  MemoryCalls(GuestProcess process, FileMappings files, long heapStart) {
     this.process = process;
     this.space = process.space;
-    this.descriptors = descriptors;
+    this.files = files;
     this.heapStart = heapStart;
     this.heapEnd = heapStart;
   }
@@ -48,8 +50,13 @@ final class MemoryCalls implements SystemCall.Group {
       case "mprotect" -> this::protect;
       case "mremap" -> this::remap;
       case "madvise" -> this::advise;
-      // Nothing is ever paged out or written back.
-      case "msync", "mlock", "munlock" -> a -> requireMapped(Pages.floor(a.get(0)), a.get(1));
+      case "msync" ->
+          a -> {
+            files.store(a.get(0), a.get(0) + Pages.ceil(a.get(1)));
+            return requireMapped(a.get(0), a.get(1));
+          };
+      // Nothing is ever paged out.
+      case "mlock", "munlock" -> a -> requireMapped(Pages.floor(a.get(0)), a.get(1));
       default -> null;
     };
   }
@@ -74,18 +81,16 @@ final class MemoryCalls implements SystemCall.Group {
     Errno.EINVAL.when(a.get(1) == 0 || (flags & MAP_TYPE) == 0 || Pages.floor(offset) != offset);
     long size = size(a.get(1));
     int protection = a.getInt(2) & PROTECTIONS;
-    LibraryFile library = null;
-    if ((flags & MAP_ANONYMOUS) == 0) {
-      if (!(descriptors.file(a.getInt(4)) instanceof LibraryFile file)) {
-        return Errno.ENODEV.result();
-      }
-      library = file;
-    }
+    boolean shared = (flags & MAP_TYPE) != MAP_PRIVATE;
+    Optional<FileMappings.Request> file =
+        (flags & MAP_ANONYMOUS) == 0
+            ? files.request(a.getInt(4), offset, size, protection, shared)
+            : Optional.empty();
     long start = place(a.get(0), size, flags);
-    Origin origin = library == null ? Origin.anonymous("") : Origin.file(library.guestPath());
-    Errno.ENOMEM.when(!space.tryMap(start, start + size, protection, origin));
-    if (library != null) {
-      library.mapped(start, size, offset, protection);
+    if (file.isPresent()) {
+      file.get().mapAt(start);
+    } else {
+      Errno.ENOMEM.when(!space.tryMap(start, start + size, protection, Origin.anonymous("")));
     }
     return start;
   }
@@ -115,6 +120,7 @@ final class MemoryCalls implements SystemCall.Group {
     if ((a.getInt(2) & PROT_GROWSDOWN) != 0) {
       start = space.mappingAt(start).orElseThrow(Errno.ENOMEM::failure).start();
     }
+    files.beforeProtect(start, end, a.getInt(2));
     Errno.ENOMEM.when(!space.protect(start, end, a.getInt(2) & PROTECTIONS));
     return 0;
   }
@@ -132,6 +138,7 @@ final class MemoryCalls implements SystemCall.Group {
     Mapping old = space.mappingAt(start).orElseThrow();
     if (space.layout().isUser(start, size) && space.isFree(end, start + size)) {
       Errno.ENOMEM.when(!space.tryMap(end, start + size, old.protection(), old.origin()));
+      files.beforeRemap(start, end, size).accept(start);
       return start;
     }
     Errno.ENOMEM.when((a.getInt(3) & MREMAP_MAYMOVE) == 0);
@@ -140,13 +147,16 @@ final class MemoryCalls implements SystemCall.Group {
     if (old.protection() != Pages.NONE) {
       process.memory.copyToZeroed(start, target, end - start);
     }
+    LongConsumer moveFile = files.beforeRemap(start, end, size);
     space.unmap(start, end);
+    moveFile.accept(target);
     return target;
   }
 
   private long advise(Arguments a) {
     requireMapped(a.get(0), a.get(1));
     if (a.getInt(2) == MADV_DONTNEED) {
+      files.discard(a.get(0), a.get(0) + Pages.ceil(a.get(1)));
       for (Mapping part : space.within(a.get(0), a.get(0) + Pages.ceil(a.get(1)))) {
         if (part.charged() && !part.origin().isFile()) {
           process.memory.zero(part.start(), part.end());

@@ -5,7 +5,7 @@ import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.host.FileViewCache;
+import dev.stowaway.emulator.host.LibraryCache;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.unicorn.Engine;
 
@@ -15,7 +15,7 @@ class Hardware {
   final Engine engine;
   final AddressSpace space;
   final Cpu cpu;
-  final FileViewCache files = new FileViewCache();
+  final LibraryCache libraries = new LibraryCache();
 
   Hardware(Isa isa, Limits limits) {
     type = MachineType.of(isa);

@@ -16,6 +16,7 @@ import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.BlockObserver;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.host.InputListener;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.emulator.linux.Kernel;
 import dev.stowaway.emulator.memory.AddressSpace;
@@ -27,6 +28,7 @@ import dev.stowaway.emulator.platform.SchedulingPolicy;
 import dev.stowaway.emulator.platform.ThreadScheduler;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -65,7 +67,7 @@ public final class Machine implements AutoCloseable {
     watchdog = new Watchdog(hardware.engine, config.limits().timeout());
     var parts =
         new Platform.Parts(
-            cpu, space, objects, hardware.files, budget, config, events, watchdog::check);
+            cpu, space, objects, hardware.libraries, budget, config, events, watchdog::check);
     platform = hardware.type.platform().apply(parts);
     scheduleWith(new SeededPolicy(new SplittableRandom(config.seed()).split()));
     backtraceWith(registers -> List.of(objects.code().nameAt(registers.pc())));
@@ -107,8 +109,12 @@ public final class Machine implements AutoCloseable {
     started = true;
     watchdog.start();
     try {
-      objects.startReporting();
-      throw suspendedCalls.run();
+      try {
+        objects.startReporting();
+        throw suspendedCalls.run();
+      } finally {
+        platform.finish();
+      }
     } catch (RunEnded end) {
       return end.outcome();
     } catch (LimitException e) {
@@ -230,6 +236,16 @@ public final class Machine implements AutoCloseable {
   /** A copy of the registers of the running thread, or of another that has not exited. */
   public Registers registersOf(int thread) {
     return platform.registersOf(thread);
+  }
+
+  /** Reports what the guest learns of the host's files. */
+  public void listenToInputs(InputListener listener) {
+    platform.listenToInputs(listener);
+  }
+
+  /** One line on the files, processes and calls that the guest was denied, if there were any. */
+  public Optional<String> refusals() {
+    return platform.refusals();
   }
 
   /** The path by which the guest knows a mapped object. */

@@ -37,6 +37,7 @@ public final class AddressSpace implements AutoCloseable {
   /** The part of {@code charged} that a Java runtime has mapped, which the limit leaves out. */
   private long runtimeBytes;
 
+  private Consumer<AddressRange> beforeUnmap = range -> {};
   private boolean exhausted;
   private boolean reused;
   private List<Mapping> permanent = List.of();
@@ -72,6 +73,11 @@ public final class AddressSpace implements AutoCloseable {
   /** Reports each range that is unmapped or replaced by a new mapping. */
   public void onUnmap(Consumer<AddressRange> listener) {
     unmapListeners.add(listener);
+  }
+
+  /** Reports each such range while its pages can still be read. There is one such listener. */
+  public void beforeUnmap(Consumer<AddressRange> listener) {
+    beforeUnmap = listener;
   }
 
   /** Whether a request was refused only because earlier ones had used the memory up. */
@@ -123,6 +129,7 @@ public final class AddressSpace implements AutoCloseable {
   }
 
   public void unmap(long start, long end) {
+    beforeUnmap.accept(new AddressRange(start, end));
     List<Mapping> removed = cut(start, end);
     if (removed.isEmpty()) {
       return;
@@ -223,6 +230,7 @@ public final class AddressSpace implements AutoCloseable {
   /** Unmaps all that a run has mapped. The engine is not told until {@link #syncEngine}. */
   public void reset() {
     unmapListeners.clear();
+    beforeUnmap = range -> {};
     reused = true;
     regions.deferUpdates(memory);
     for (Mapping each : List.copyOf(mappings.values())) {

@@ -77,6 +77,11 @@ public final class GuestMemory implements Memory {
   @Override
   public byte[] readBytes(long address, int length) {
     require(address, length, Pages.READ);
+    return dump(address, length);
+  }
+
+  /** Reads mapped memory whatever its protection. */
+  public byte[] dump(long address, int length) {
     byte[] bytes = new byte[length];
     for (long at = address, end = address + length; at < end; at = Bank.endWithin(at, end)) {
       int count = (int) (Bank.endWithin(at, end) - at);

@@ -6,7 +6,8 @@ import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.host.FileViewCache;
+import dev.stowaway.emulator.host.InputListener;
+import dev.stowaway.emulator.host.LibraryCache;
 import dev.stowaway.emulator.memory.AddressSpace;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +25,7 @@ public interface Platform {
       Cpu cpu,
       AddressSpace space,
       LoadedObjects objects,
-      FileViewCache files,
+      LibraryCache libraries,
       InstructionBudget budget,
       MachineConfig config,
       EventSink events,
@@ -32,6 +33,17 @@ public interface Platform {
 
   /** Loads a program and leaves the CPU at its first instruction. */
   void load(Path path, ElfImage image);
+
+  /** Reports what the guest learns of the host's files. */
+  default void listenToInputs(InputListener listener) {}
+
+  /** Called once when the run has ended, however it did. */
+  default void finish() {}
+
+  /** One line on what the guest was denied, if it was denied anything. */
+  default Optional<String> refusals() {
+    return Optional.empty();
+  }
 
   /** Where the code for an address is stored at first. Firmware may copy it to where it runs. */
   default long loadAddress(long address) {

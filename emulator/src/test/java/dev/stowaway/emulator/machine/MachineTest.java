@@ -15,6 +15,7 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.linux.abi.LinuxAbi;
 import dev.stowaway.emulator.platform.SchedulingPolicy;
+import dev.stowaway.support.access.HostAccess;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,7 +26,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeAll;
@@ -85,8 +85,7 @@ class MachineTest {
             out,
             out,
             seed,
-            Optional.empty(),
-            List.of(),
+            HostAccess.NONE,
             limits);
     try (Machine machine = Machine.load(program, ElfImage.read(program), config, EventSink.NONE)) {
       prepare.accept(machine);

@@ -3,10 +3,10 @@ package dev.stowaway.simulator.check;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.support.access.HostAccess;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * The settings that all runs of a check share.
@@ -19,20 +19,17 @@ public record Conditions(
     long budget,
     Duration timeout,
     long seed,
-    Optional<Path> sysroot,
-    List<Path> libraryPath,
+    HostAccess access,
     Limits limits,
     List<String> arguments) {
-  public static final Conditions DEFAULT =
-      new Conditions(500_000_000, Duration.ofMinutes(2), 0, Optional.empty(), List.of());
+  public static final Conditions DEFAULT = new Conditions(500_000_000, Duration.ofMinutes(2), 0);
 
   /** A run's output is kept in memory. */
   public static final long MAX_OUTPUT = 64 << 20;
 
-  /** With the default limits, and no arguments. */
-  public Conditions(
-      long budget, Duration timeout, long seed, Optional<Path> sysroot, List<Path> libraryPath) {
-    this(budget, timeout, seed, sysroot, libraryPath, Limits.DEFAULT, List.of());
+  /** With the default limits, no access to the host and no arguments. */
+  public Conditions(long budget, Duration timeout, long seed) {
+    this(budget, timeout, seed, HostAccess.NONE, Limits.DEFAULT, List.of());
   }
 
   RunSpec spec(Path binary) {
@@ -42,12 +39,10 @@ public record Conditions(
 
   /** The run as the user specified it, without the timeout and output limit that a check adds. */
   RunSpec asGiven(Path binary) {
-    RunSpec spec =
-        RunSpec.of(binary)
-            .withSeed(seed)
-            .withLibraryPath(libraryPath)
-            .withLimits(limits)
-            .withArguments(arguments);
-    return sysroot.map(spec::withSysroot).orElse(spec);
+    return RunSpec.of(binary)
+        .withSeed(seed)
+        .withAccess(access)
+        .withLimits(limits)
+        .withArguments(arguments);
   }
 }

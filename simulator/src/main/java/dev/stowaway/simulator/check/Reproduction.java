@@ -40,8 +40,7 @@ public final class Reproduction {
     if (spec.seed() != 0) {
       words.add("--seed=" + spec.seed());
     }
-    spec.sysroot().ifPresent(folder -> words.add("--sysroot=" + folder));
-    spec.libraryPath().forEach(folder -> words.add("--library-path=" + folder));
+    words.addAll(spec.access().arguments());
     words.addAll(spec.limits().arguments());
     spec.interrupts().options().forEach((name, value) -> words.add("--" + name + "=" + value));
     return words;

@@ -5,6 +5,8 @@ import static dev.stowaway.abi.Spelling.hex;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent.BlockedWalk;
 import dev.stowaway.abi.guest.CodeMap;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.support.access.HostAccess;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.names.Names;
 import dev.stowaway.unwinder.scheme.Repair;
@@ -62,6 +64,13 @@ public final class Messages {
         .map(
             unused ->
                 "__cxa_throw has no unwind entry, as with --specs=nano.specs, so on the program's own runtime every throw terminates; link the full libstdc++, or compare with --scheme stock");
+  }
+
+  static Optional<String> unusedAccess(Isa isa, HostAccess access) {
+    return isa == Isa.CORTEX_M && !(access.grants().isEmpty() && access.environment().isEmpty())
+        ? Optional.of(
+            "firmware has no files or environment, so --dir, --writable-dir and --env do nothing for it")
+        : Optional.empty();
   }
 
   private static String crash(Outcome.Killed killed) {

@@ -53,6 +53,7 @@ public record Run(
               .formatted(spec.scheme().name(), image.isa()));
     }
 
+    Messages.unusedAccess(image.isa(), spec.access()).ifPresent(streams.warnings());
     EventSink events = eventsFor(instruments);
     try (Machine machine = loader.load(spec.program(), image, config(spec, streams), events)) {
       Observers observers =
@@ -103,6 +104,9 @@ public record Run(
       instruments.forEach(each -> each.ended(run, outcome));
       RunSummary summary = use.summary(outcome, runtime.statistics());
       summary.untested().filter(unused -> summary.missedRuntime()).ifPresent(streams.warnings());
+      if (outcome.status() != 0 && !(outcome instanceof Outcome.Unsupported)) {
+        machine.refusals().ifPresent(streams.warnings());
+      }
       return summary;
     }
   }
@@ -118,8 +122,7 @@ public record Run(
         streams.stdout(),
         streams.stderr(),
         spec.seed(),
-        spec.sysroot(),
-        spec.libraryPath(),
+        spec.access(),
         spec.limits());
   }
 

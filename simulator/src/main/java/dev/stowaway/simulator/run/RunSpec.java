@@ -2,6 +2,7 @@ package dev.stowaway.simulator.run;
 
 import dev.stowaway.abi.Limits;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
+import dev.stowaway.support.access.HostAccess;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -20,8 +21,7 @@ public record RunSpec(
     List<String> argv,
     SchemeChoice scheme,
     long seed,
-    Optional<Path> sysroot,
-    List<Path> libraryPath,
+    HostAccess access,
     Limits limits,
     InterruptSettings interrupts,
     Optional<FixedSchedule> schedule) {
@@ -33,8 +33,7 @@ public record RunSpec(
         List.of(String.valueOf(program.getFileName())),
         SchemeChoice.builtin(SchemeChoice.DEFAULT, Map.of()),
         0,
-        Optional.empty(),
-        List.of(),
+        HostAccess.NONE,
         Limits.DEFAULT,
         InterruptSettings.DEFAULT,
         Optional.empty());
@@ -42,48 +41,36 @@ public record RunSpec(
 
   public RunSpec withArguments(List<String> arguments) {
     List<String> all = Stream.concat(Stream.of(argv.get(0)), arguments.stream()).toList();
-    return new RunSpec(
-        program, all, scheme, seed, sysroot, libraryPath, limits, interrupts, schedule);
+    return new RunSpec(program, all, scheme, seed, access, limits, interrupts, schedule);
   }
 
   /** The same run of another build of the program. */
   public RunSpec withProgram(Path other) {
-    return new RunSpec(
-        other, argv, scheme, seed, sysroot, libraryPath, limits, interrupts, schedule);
+    return new RunSpec(other, argv, scheme, seed, access, limits, interrupts, schedule);
   }
 
   public RunSpec withScheme(SchemeChoice other) {
-    return new RunSpec(
-        program, argv, other, seed, sysroot, libraryPath, limits, interrupts, schedule);
+    return new RunSpec(program, argv, other, seed, access, limits, interrupts, schedule);
   }
 
   public RunSpec withSeed(long other) {
-    return new RunSpec(
-        program, argv, scheme, other, sysroot, libraryPath, limits, interrupts, schedule);
+    return new RunSpec(program, argv, scheme, other, access, limits, interrupts, schedule);
   }
 
-  public RunSpec withSysroot(Path other) {
-    return new RunSpec(
-        program, argv, scheme, seed, Optional.of(other), libraryPath, limits, interrupts, schedule);
-  }
-
-  public RunSpec withLibraryPath(List<Path> other) {
-    return new RunSpec(
-        program, argv, scheme, seed, sysroot, List.copyOf(other), limits, interrupts, schedule);
+  public RunSpec withAccess(HostAccess other) {
+    return new RunSpec(program, argv, scheme, seed, other, limits, interrupts, schedule);
   }
 
   public RunSpec withLimits(Limits other) {
-    return new RunSpec(
-        program, argv, scheme, seed, sysroot, libraryPath, other, interrupts, schedule);
+    return new RunSpec(program, argv, scheme, seed, access, other, interrupts, schedule);
   }
 
   public RunSpec withInterrupts(InterruptSettings other) {
-    return new RunSpec(program, argv, scheme, seed, sysroot, libraryPath, limits, other, schedule);
+    return new RunSpec(program, argv, scheme, seed, access, limits, other, schedule);
   }
 
   public RunSpec withSchedule(FixedSchedule other) {
-    return new RunSpec(
-        program, argv, scheme, seed, sysroot, libraryPath, limits, interrupts, Optional.of(other));
+    return new RunSpec(program, argv, scheme, seed, access, limits, interrupts, Optional.of(other));
   }
 
   public RunSpec withTimeout(Duration timeout) {

@@ -3,26 +3,41 @@ package dev.stowaway.simulator.trace;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.format.Note;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.Base64;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.Set;
+import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 
-/** Identifies the files that a run maps, and embeds them in its trace. */
+/** Identifies the files that a run maps or reads. */
 final class Binaries {
-  private static final int PIECE_SIZE = 48 << 10;
+  /** A buffer holds under 2 GiB. */
+  private static final int MAPPED_PART = 1 << 30;
 
   private Binaries() {}
 
+  /** A whole file, in order. */
+  static List<ByteBuffer> parts(FileChannel file) throws IOException {
+    List<ByteBuffer> parts = new ArrayList<>();
+    for (long at = 0; at < file.size(); at += MAPPED_PART) {
+      parts.add(
+          file.map(FileChannel.MapMode.READ_ONLY, at, Math.min(MAPPED_PART, file.size() - at)));
+    }
+    return parts;
+  }
+
   static String sha256(ByteBuffer bytes) {
+    return sha256(List.of(bytes));
+  }
+
+  static String sha256(List<ByteBuffer> parts) {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(bytes.duplicate());
+      parts.forEach(part -> digest.update(part.duplicate()));
       return HexFormat.of().formatHex(digest.digest());
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JDK has SHA-256", e);
@@ -40,29 +55,5 @@ final class Binaries {
                     new Note.Library(run.machine().guestPath(elf), sha256(bytes)), bytes);
               }
             });
-  }
-
-  static void note(Run run, boolean embed, Consumer<Note> out) {
-    if (embed) {
-      embed(sha256(run.image().bytes()), run.image().bytes(), out);
-    }
-    Set<String> embedded = new HashSet<>();
-    onLibrary(
-        run,
-        (library, bytes) -> {
-          out.accept(library);
-          if (embed && embedded.add(library.sha256())) {
-            embed(library.sha256(), bytes, out);
-          }
-        });
-  }
-
-  private static void embed(String sha256, ByteBuffer file, Consumer<Note> out) {
-    ByteBuffer rest = file.duplicate();
-    while (rest.hasRemaining()) {
-      byte[] piece = new byte[Math.min(PIECE_SIZE, rest.remaining())];
-      rest.get(piece);
-      out.accept(new Note.Embedded(sha256, Base64.getEncoder().encodeToString(piece)));
-    }
   }
 }

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +32,11 @@ public final class Recording implements Instrument, AutoCloseable {
   static final String PROPOSAL = "proposal";
   static final String RUNTIME = "runtime";
   static final String SCHEDULE = "schedule";
-  static final String SYSROOT = "sysroot";
-  static final String LIBRARY_PATH = "library-path";
 
   /**
    * What goes into a trace besides the events.
    *
-   * @param embed whether the program and its shared libraries do
+   * @param embed whether the program, its shared libraries and its input files do
    * @param sourceRoots the folders whose source files may be quoted
    * @param build how the program was compiled, if the user chose that
    */
@@ -79,8 +76,10 @@ public final class Recording implements Instrument, AutoCloseable {
   public void started(Run run) {
 
     output = StreamedFile.open(file);
-    writer = TraceWriter.create(file.path().toString(), output.stream(), header(run.spec()));
-    Binaries.note(run, extras.embed(), this::write);
+    String guestPath = run.machine().guestPath(run.guest().code().objects().get(0));
+    writer =
+        TraceWriter.create(file.path().toString(), output.stream(), header(run.spec(), guestPath));
+    new FileNotes(extras.embed(), this::write).listenTo(run);
     annotator.started(run);
   }
 
@@ -119,7 +118,7 @@ public final class Recording implements Instrument, AutoCloseable {
     return Objects.requireNonNull(writer, "the run has not started");
   }
 
-  private Header header(RunSpec spec) {
+  private Header header(RunSpec spec, String guestPath) {
     Map<String, String> options = new TreeMap<>(spec.interrupts().options());
     options.putAll(RecordedLimits.options(spec.limits()));
     extras.build().ifPresent(build -> options.put(BUILD, build.label()));
@@ -128,12 +127,7 @@ public final class Recording implements Instrument, AutoCloseable {
         .ifPresent(path -> options.put(PROPOSAL, String.valueOf(path.getFileName())));
     program.runtime().ifPresent(unused -> options.put(RUNTIME, "linked"));
     spec.schedule().ifPresent(schedule -> options.put(SCHEDULE, schedule.token()));
-    spec.sysroot().ifPresent(sysroot -> options.put(SYSROOT, sysroot.toString()));
-    if (!spec.libraryPath().isEmpty()) {
-      options.put(
-          LIBRARY_PATH,
-          spec.libraryPath().stream().map(Path::toString).collect(Collectors.joining(":")));
-    }
+    options.putAll(RecordedAccess.options(spec.access(), guestPath));
     String given = program.given();
     SchemeChoice scheme = spec.scheme().meaning();
     return new Header(

@@ -5,6 +5,7 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.SchemeChoice;
+import dev.stowaway.support.access.HostAccess;
 import dev.stowaway.traces.diff.ComparisonResult;
 import dev.stowaway.traces.diff.Diff;
 import dev.stowaway.traces.diff.Verifier;
@@ -20,16 +21,12 @@ import java.util.function.Consumer;
  * chooses among the built-in schemes only, opens no folder to the guest and raises no limit.
  *
  * @param program where the program is, if not where it was
+ * @param access what the user allows, which must cover what the recorded run had
  */
-public record Replay(
-    Path trace,
-    Optional<String> program,
-    Optional<Path> sysroot,
-    List<Path> libraryPath,
-    Limits limits) {
+public record Replay(Path trace, Optional<String> program, HostAccess access, Limits limits) {
 
   public static Replay of(Path trace) {
-    return new Replay(trace, Optional.empty(), Optional.empty(), List.of(), Limits.DEFAULT);
+    return new Replay(trace, Optional.empty(), HostAccess.NONE, Limits.DEFAULT);
   }
 
   /** Compares event by event, and stops at the first difference. */
@@ -54,7 +51,7 @@ public record Replay(
                 }
               });
       Outcome outcome = rerun.run(scheme, comparing, onStart(started::add));
-      return verifier.finish(outcome);
+      return rerun.withChangedInput(verifier.finish(outcome));
     }
   }
 
@@ -62,13 +59,14 @@ public record Replay(
   public ComparisonResult under(SchemeChoice scheme) {
     try (Workspace workspace = new Workspace(limits)) {
       Path other = workspace.scratch("replay.jsonl.gz");
-      List<String> remarks = record(new Rerun(this, workspace, Optional.of(scheme)), scheme, other);
+      Rerun rerun = new Rerun(this, workspace, Optional.of(scheme));
+      List<String> remarks = record(rerun, scheme, other);
       try (TraceReader a = TraceReader.open(trace, limits);
           TraceReader b = TraceReader.open(other, limits)) {
         ComparisonResult result = Diff.of(a, b).result();
         List<String> lines = new ArrayList<>(result.lines());
         lines.addAll(remarks);
-        return new ComparisonResult(result.verdict(), lines);
+        return rerun.withChangedInput(new ComparisonResult(result.verdict(), lines));
       }
     }
   }

@@ -4,7 +4,6 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
-import dev.stowaway.emulator.host.FileView;
 import dev.stowaway.programs.compile.NativeRuntime;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.interrupt.InterruptSettings;
@@ -16,7 +15,9 @@ import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.simulator.schedule.Schedule;
+import dev.stowaway.support.access.HostAccess;
 import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.diff.ComparisonResult;
 import dev.stowaway.traces.format.Header;
 import dev.stowaway.traces.format.Note;
 import dev.stowaway.traces.format.TraceReader;
@@ -26,7 +27,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +60,7 @@ final class Rerun {
     embedded =
         request.program().isPresent()
             ? Optional.empty()
-            : workspace.place(header.sha256(), FileView.PROGRAM_FOLDER + "/" + name);
+            : workspace.place(header.sha256(), RecordedAccess.programPath(header));
     Optional<NativeRuntime> runtime = linkedRuntime(chosen);
     Program found =
         embedded
@@ -124,6 +124,7 @@ final class Rerun {
     List<Instrument> all = new ArrayList<>(List.of(instruments));
     all.add(
         Replay.onStart(run -> Binaries.onLibrary(run, (library, bytes) -> check(run, library))));
+    all.add(Replay.onStart(run -> run.machine().listenToInputs(workspace.inputs().comparing())));
     Outcome outcome;
     try (TraceReader input = TraceReader.open(request.trace(), request.limits())) {
       Streams streams = Streams.none().withInput(new RecordedInput(input));
@@ -138,6 +139,16 @@ final class Rerun {
               .formatted(changedLibrary));
     }
     return outcome;
+  }
+
+  /** Adds to a report of a difference the input file that may be its cause. */
+  ComparisonResult withChangedInput(ComparisonResult result) {
+    if (result.verdict() != ComparisonResult.Verdict.DIFFERENT || embedded.isPresent()) {
+      return result;
+    }
+    List<String> lines = new ArrayList<>(result.lines());
+    workspace.inputs().difference(request.access()).ifPresent(lines::add);
+    return new ComparisonResult(result.verdict(), lines);
   }
 
   private void check(Run run, Note.Library library) {
@@ -174,26 +185,20 @@ final class Rerun {
   }
 
   private RunSpec spec(SchemeChoice scheme) {
-    Optional<Path> sysroot = request.sysroot();
-    List<Path> libraryPath = request.libraryPath();
-    if (embedded.isPresent()) {
-      sysroot = Optional.of(workspace.folder("/"));
-      int folders = option(Recording.LIBRARY_PATH).map(all -> all.split(":", -1).length).orElse(0);
-      libraryPath =
-          IntStream.rangeClosed(1, folders)
-              .mapToObj(number -> workspace.folder(FileView.LIBRARY_FOLDER + number))
-              .toList();
-    } else if (program.image().interpreter().isPresent()) {
-      requireAgain(Recording.SYSROOT, sysroot.isPresent());
-      requireAgain(Recording.LIBRARY_PATH, !libraryPath.isEmpty());
+    RecordedAccess recorded = new RecordedAccess(header, request.access());
+    HostAccess access =
+        embedded.isPresent()
+            ? recorded.embeddedIn(workspace)
+            : recorded.onHost(program.image().interpreter().isPresent());
+    if (embedded.isEmpty()) {
+      workspace.inputs().requireSameContents(access);
     }
     return new RunSpec(
         program.binary(),
         header.arguments(),
         scheme,
         header.seed(),
-        sysroot,
-        libraryPath,
+        access,
         RecordedLimits.forReplay(header.options(), request.limits()),
         InterruptSettings.from(header.options()),
         schedule().filter(unused -> isRecorded(scheme)));
@@ -234,16 +239,6 @@ final class Rerun {
                 new StowawayException(
                     "%s was recorded under %s, which is code that a trace cannot load; if you trust that file, name it with --scheme"
                         .formatted(request.trace(), proposal())));
-  }
-
-  /** Only the command line opens a folder to the guest. */
-  private void requireAgain(String option, boolean given) {
-    Optional<String> recorded = option(option);
-    if (recorded.isPresent() && !given) {
-      throw new StowawayException(
-          "the run was recorded with --%s %s, and a trace cannot grant a folder; give --%s again"
-              .formatted(option, recorded.get(), option));
-    }
   }
 
   private Optional<String> option(String key) {

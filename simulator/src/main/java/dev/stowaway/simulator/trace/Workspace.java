@@ -16,8 +16,10 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A temporary folder for one replay. The files that a trace embeds are laid out in it as the guest
@@ -31,6 +33,8 @@ final class Workspace implements AutoCloseable {
   private final Limits limits;
   private final Map<String, String> libraryHashes = new HashMap<>();
   private final Map<String, Path> embedded = new HashMap<>();
+  private final Set<String> libraryFolders = new HashSet<>();
+  private final RecordedFiles inputs = new RecordedFiles(this::embeddedFile);
   private long written;
 
   Workspace(Limits limits) {
@@ -50,14 +54,30 @@ final class Workspace implements AutoCloseable {
           libraryHashes.put(library.path(), library.sha256());
         } else if (entry instanceof Note.Embedded piece) {
           append(piece);
+        } else if (entry instanceof Note.LibraryFolder folder) {
+          libraryFolders.add(folder.path());
+        } else if (entry instanceof Note note) {
+          inputs.add(note);
         }
       }
       libraryHashes.forEach((path, hash) -> place(hash, path));
+      for (String path : embedded.isEmpty() ? Set.<String>of() : libraryFolders) {
+        count(0);
+        folder(path);
+      }
       return trace.header();
     } catch (IllegalArgumentException e) {
       throw new StowawayException(
           file + " embeds a file with a bad name or bad Base64; copy or record the trace again", e);
     }
+  }
+
+  RecordedFiles inputs() {
+    return inputs;
+  }
+
+  private Optional<Path> embeddedFile(String sha256) {
+    return Optional.ofNullable(embedded.get(sha256));
   }
 
   /** The hash of the library that the recorded run had at a path. */

@@ -23,15 +23,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CheckTest {
-  private static final Conditions TIGHT =
-      new Conditions(20_000_000, Duration.ofMinutes(5), 0, Optional.empty(), List.of());
+  private static final Conditions TIGHT = new Conditions(20_000_000, Duration.ofMinutes(5), 0);
 
   @TempDir Path folder;
 
@@ -165,8 +163,7 @@ class CheckTest {
               void stall() { new java.util.concurrent.CompletableFuture<>().join(); }
             }
             """);
-    Conditions brief =
-        new Conditions(TIGHT.budget(), Duration.ofSeconds(3), 0, Optional.empty(), List.of());
+    Conditions brief = new Conditions(TIGHT.budget(), Duration.ofSeconds(3), 0);
     Check check = new Check(List.of(Proposals.choose(file.toString(), Map.of())), brief, 1);
     Selection stash = Selection.of(List.of("lesson:stash"), List.of(Isa.ARM64), List.of());
 

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,8 +22,7 @@ import java.util.stream.Stream;
 final class Evidence {
   /** Only the budget of instructions can end a run, so a slow host finds the same. */
   private static final Conditions CONDITIONS =
-      new Conditions(
-          Conditions.DEFAULT.budget(), Duration.ofDays(1), 0, Optional.empty(), List.of());
+      new Conditions(Conditions.DEFAULT.budget(), Duration.ofDays(1), 0);
 
   private static final Map<String, List<Result>> RESULTS = new ConcurrentHashMap<>();
 

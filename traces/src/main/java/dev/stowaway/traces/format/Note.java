@@ -49,6 +49,21 @@ public sealed interface Note extends Entry {
   /** A shared library that the run read, by the path that the guest asked for. */
   record Library(String path, String sha256) implements Note {}
 
+  /** A folder in which the run looked for shared libraries, by the path that the guest gave. */
+  record LibraryFolder(String path) implements Note {}
+
+  /**
+   * A file of the host that the guest came upon, as it was before the run.
+   *
+   * @param mode its type and permissions, as in {@code st_mode}
+   * @param size of a regular file
+   * @param target of a symbolic link
+   */
+  record File(String path, int mode, long size, String target) implements Note {}
+
+  /** The hash of such a file, if the guest used what it held before the run. */
+  record Contents(String path, String sha256) implements Note {}
+
   /** The next piece, in Base64, of the embedded file that has this hash. */
   record Embedded(String sha256, String data) implements Note {}
 

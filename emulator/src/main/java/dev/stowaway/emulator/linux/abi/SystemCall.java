@@ -25,6 +25,11 @@ public interface SystemCall {
       return (int) get(index);
     }
 
+    /** A 64-bit value that a 32-bit ISA passes in two arguments, the low half first. */
+    public long getPair(int index) {
+      return get(index + 1) << Integer.SIZE | get(index);
+    }
+
     /** An argument of flags. The call fails with EINVAL if it has any but the known ones. */
     public int flags(int index, int known) {
       Errno.EINVAL.when((getInt(index) & ~known) != 0);

@@ -45,6 +45,12 @@ public final class ArmLinux {
       getrandom=384 membarrier=389 statx=397 rseq=398 clock_gettime=403 clock_getres=406
       clock_nanosleep=407 pselect6=413 ppoll=414 rt_sigtimedwait=421 futex=422 clone3=435
       unlink=10 chdir=12 rename=38 mkdir=39 rmdir=40 mkdirat=323 unlinkat=328 renameat=329
+      fork=2 creat=8 link=9 execve=11 chmod=15 lseek=19 umask=60 symlink=83 truncate=92 ftruncate=93
+      fchmod=94 fchdir=133 flock=143 pwrite64_pair=181 sendfile=187 vfork=190 truncate_pair=193
+      ftruncate_pair=194 lchown=198 fchown=207 chown=212 getdents64=217 sendfile64=239 statfs=266
+      fstatfs=267 arm_fadvise64_64=270 socket=281 socketpair=288 fchownat=325 linkat=330
+      symlinkat=331 fchmodat=333 utimensat=348 fallocate_pair=352 preadv=361 pwritev=362
+      renameat2=382 copy_file_range=391 utimensat_time64=412
       faccessat2=439 cacheflush=983042 set_tls=983045 get_tls=983046
       """;
 

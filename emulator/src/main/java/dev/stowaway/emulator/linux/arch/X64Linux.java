@@ -36,6 +36,11 @@ public final class X64Linux {
       rt_tgsigqueueinfo=297 prlimit64=302 getcpu=309 getrandom=318 membarrier=324 rseq=334
       clone3=435 faccessat2=439
       chdir=80 rename=82 mkdir=83 rmdir=84 unlink=87 mkdirat=258 unlinkat=263 renameat=264
+      pwrite64=18 sendfile=40 socket=41 socketpair=53 fork=57 vfork=58 execve=59 flock=73 truncate=76
+      ftruncate=77 fchdir=81 creat=85 link=86 symlink=88 chmod=90 fchmod=91 chown=92 fchown=93
+      lchown=94 umask=95 statfs=137 fstatfs=138 getdents64=217 fadvise64=221 fchownat=260 linkat=265
+      symlinkat=266 fchmodat=268 utimensat=280 fallocate=285 preadv=295 pwritev=296 renameat2=316
+      copy_file_range=326 statx=332
       """;
 
   public static final LinuxAbi ABI =

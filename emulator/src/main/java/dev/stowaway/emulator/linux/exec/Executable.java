@@ -5,29 +5,30 @@ import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.elf.Segment;
-import dev.stowaway.emulator.MachineConfig;
-import dev.stowaway.emulator.host.FileView;
-import dev.stowaway.emulator.host.FileViewCache;
+import dev.stowaway.emulator.host.Libraries;
+import dev.stowaway.emulator.host.LibraryCache;
 import dev.stowaway.emulator.host.SharedObject;
 import dev.stowaway.emulator.host.Sysroot;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.support.access.HostAccess;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * The loaded program of a process. {@link #load} does the work of {@code execve}.
  *
  * @param end where the heap begins
- * @param files what it may read, which for a static program is nothing
+ * @param libraries empty for a static program
  * @param loader where its dynamic loader lies; an empty range if it has none
  */
 public record Executable(
-    String guestPath, long end, Optional<FileView> files, AddressRange loader) {
+    String guestPath, long end, Optional<Libraries> libraries, AddressRange loader) {
   private static final int AT_PHDR = 3;
   private static final int AT_PHENT = 4;
   private static final int AT_PHNUM = 5;
@@ -45,53 +46,58 @@ public record Executable(
   private static final int RANDOM_BYTES = 16;
 
   public static Executable load(
-      GuestProcess process, FileViewCache cache, Path path, ElfImage image) {
+      GuestProcess process, LibraryCache cache, Path path, ElfImage image) {
     if (image.entry() == 0) {
       throw new StowawayException(
           image.name() + " is a library, with no entry point; run a program that links to it");
     }
-    String guestPath = FileView.PROGRAM_FOLDER + "/" + image.name();
+    HostAccess access = process.config.access();
+    Path real = realPath(path);
+    String guestPath =
+        access
+            .programPath()
+            .orElse(
+                access.covers(real)
+                    ? real.toString()
+                    : Libraries.PROGRAM_FOLDER + "/" + image.name());
     long bias = image.positionIndependent() ? process.space.layout().program() : 0;
     ElfLoader.map(process.space, image, bias, guestPath);
     process.objects.add(new MappedElf(image, bias), guestPath);
     process.cpu.registers().jump(bias + image.entry());
 
-    Optional<FileView> files =
-        image.interpreter().map(unused -> cache.forNewRun(() -> fileView(process, path, image)));
+    Optional<Libraries> libraries =
+        image
+            .interpreter()
+            .map(unused -> cache.forNewRun(() -> libraries(process, real, guestPath, image)));
     AddressRange loader =
-        files.map(view -> mapLoader(process, image, view)).orElse(new AddressRange(0, 0));
-    var program = new Executable(guestPath, Pages.ceil(bias + image.extent().end()), files, loader);
+        libraries.map(all -> mapLoader(process, image, all)).orElse(new AddressRange(0, 0));
+    var program =
+        new Executable(guestPath, Pages.ceil(bias + image.extent().end()), libraries, loader);
     process.cpu.setStackPointer(program.buildStack(process, image, bias));
     return program;
   }
 
-  private static FileView fileView(GuestProcess process, Path path, ElfImage image) {
-    MachineConfig config = process.config;
-    config.sysroot().ifPresent(folder -> requireFolder(folder, "--sysroot"));
-    config.libraryPath().forEach(folder -> requireFolder(folder, "--library-path"));
+  private static Libraries libraries(
+      GuestProcess process, Path path, String guestPath, ElfImage image) {
+    HostAccess access = process.config.access();
     String triplet = process.abi.triplet();
     Sysroot sysroot =
-        config
+        access
             .sysroot()
             .map(root -> new Sysroot(root.toAbsolutePath(), triplet))
             .or(() -> Sysroot.find(triplet, loaderName(image), image.needed()))
             .orElseThrow(() -> noLoader(process, image));
-    return new FileView(
-        image.isa(), sysroot, folderOf(path), config.libraryPath(), config.limits());
+    String guestFolder = guestPath.substring(0, guestPath.lastIndexOf('/') + 1);
+    return new Libraries(
+        image, path.resolveSibling(""), guestFolder, sysroot, access, process.config.limits());
   }
 
   /** As with {@code $ORIGIN}, a link to the program is followed to find its folder. */
-  private static Path folderOf(Path program) {
+  private static Path realPath(Path program) {
     try {
-      return program.toRealPath().resolveSibling("");
+      return program.toRealPath();
     } catch (IOException e) {
-      return program.toAbsolutePath().resolveSibling("");
-    }
-  }
-
-  private static void requireFolder(Path folder, String option) {
-    if (!Files.isDirectory(folder)) {
-      throw new StowawayException(folder + " is not a folder; check " + option);
+      return program.toAbsolutePath();
     }
   }
 
@@ -104,6 +110,7 @@ public record Executable(
     String remedy =
         process
             .config
+            .access()
             .sysroot()
             .map(root -> "is not under " + root + "; check --sysroot")
             .orElse(
@@ -114,7 +121,7 @@ public record Executable(
         image.name() + " needs the dynamic loader " + loader + ", which " + remedy);
   }
 
-  private static AddressRange mapLoader(GuestProcess process, ElfImage program, FileView files) {
+  private static AddressRange mapLoader(GuestProcess process, ElfImage program, Libraries files) {
     SharedObject loader =
         files
             .open(program.interpreter().orElseThrow())
@@ -148,8 +155,19 @@ public record Executable(
     stack.auxiliary(AT_SECURE, 0);
     stack.auxiliary(AT_RANDOM, stack.push(process.randomBytes(RANDOM_BYTES)));
     stack.auxiliary(AT_EXECFN, stack.push(guestPath));
-    List<String> environment =
-        files.stream().map(view -> "LD_LIBRARY_PATH=" + view.searchPath()).toList();
-    return stack.finish(process.config.arguments(), environment);
+    return stack.finish(process.config.arguments(), environment(process.config.access()));
+  }
+
+  private List<String> environment(HostAccess access) {
+    Map<String, String> variables = new TreeMap<>(access.environment());
+    for (int number = access.libraryPath().size(); number > 0 && libraries.isPresent(); number--) {
+      variables.merge(
+          "LD_LIBRARY_PATH",
+          Libraries.LIBRARY_FOLDER + number,
+          (rest, first) -> first + ":" + rest);
+    }
+    return variables.entrySet().stream()
+        .map(each -> each.getKey() + "=" + each.getValue())
+        .toList();
   }
 }

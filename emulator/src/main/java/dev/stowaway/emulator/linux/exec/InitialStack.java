@@ -66,7 +66,8 @@ final class InitialStack {
   private void reserve(long size) {
     top -= size;
     if (top < lowest) {
-      throw new StowawayException("the arguments take over 2 MiB; pass the data on standard input");
+      throw new StowawayException(
+          "the arguments and the environment take over 2 MiB; pass the data on standard input");
     }
   }
 }

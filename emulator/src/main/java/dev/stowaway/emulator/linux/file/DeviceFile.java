@@ -1,12 +1,21 @@
 package dev.stowaway.emulator.linux.file;
 
+import dev.stowaway.emulator.linux.vfs.Node;
+import java.util.Optional;
 import java.util.function.IntFunction;
 
 /** A character device that discards writes, and gets the bytes to read from a function. */
-record DeviceFile(IntFunction<byte[]> source) implements OpenFile {
+record DeviceFile(Node device, IntFunction<byte[]> source) implements OpenFile {
+  static final String ZERO = "/dev/zero";
+
+  @Override
+  public Optional<Node> node() {
+    return Optional.of(device);
+  }
+
   @Override
   public FileStatus status() {
-    return new FileStatus(S_IFCHR, 0, 0);
+    return FileStatus.of(device);
   }
 
   @Override

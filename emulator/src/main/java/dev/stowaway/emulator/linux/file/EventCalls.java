@@ -9,6 +9,7 @@ import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.signal.Signals;
 import dev.stowaway.emulator.linux.time.Clocks;
 import dev.stowaway.emulator.linux.time.Timespec;
+import dev.stowaway.emulator.linux.vfs.Node;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -17,9 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The system calls of {@code epoll}, {@code eventfd} and {@code timerfd}. */
 public record EventCalls(GuestProcess process, Descriptors descriptors, Signals signals)
     implements SystemCall.Group {
-  private static final int O_RDWR = 2;
-  private static final int CLOEXEC = 0x8_0000;
-  private static final int OPEN_FLAGS = CLOEXEC | Descriptors.O_NONBLOCK;
+  private static final int OPEN_FLAGS = Descriptors.O_CLOEXEC | Descriptors.O_NONBLOCK;
   private static final int EFD_SEMAPHORE = 1;
   private static final int TFD_TIMER_ABSTIME = 1;
 
@@ -39,7 +38,7 @@ public record EventCalls(GuestProcess process, Descriptors descriptors, Signals 
       case "timerfd_settime" -> this::setTimer;
       case "timerfd_gettime" -> this::getTimer;
       case "epoll_create" -> a -> a.getInt(0) > 0 ? openEpoll(0) : Errno.EINVAL.result();
-      case "epoll_create1" -> a -> openEpoll(a.flags(0, CLOEXEC));
+      case "epoll_create1" -> a -> openEpoll(a.flags(0, Descriptors.O_CLOEXEC));
       case "epoll_ctl" -> this::control;
       case "epoll_wait" -> a -> await(a, Timespec.deadlineAfterMillis(process, a.getInt(3)), 0);
       case "epoll_pwait" ->
@@ -52,16 +51,16 @@ public record EventCalls(GuestProcess process, Descriptors descriptors, Signals 
   private long openCounter(int initial, int flags) {
     Errno.EINVAL.when((flags & ~(OPEN_FLAGS | EFD_SEMAPHORE)) != 0);
     var file = new EventFile(Integer.toUnsignedLong(initial), (flags & EFD_SEMAPHORE) != 0);
-    return descriptors.open(file, O_RDWR | (flags & OPEN_FLAGS));
+    return descriptors.open(file, Descriptors.O_RDWR | (flags & OPEN_FLAGS));
   }
 
   private long openTimer(int clock, int flags) {
     return descriptors.open(
-        new TimerFile(process.clock, Clocks.timerOrigin(clock)), O_RDWR | flags);
+        new TimerFile(process.clock, Clocks.timerOrigin(clock)), Descriptors.O_RDWR | flags);
   }
 
   private long openEpoll(int flags) {
-    return descriptors.open(new Epoll(), O_RDWR | flags);
+    return descriptors.open(new Epoll(), Descriptors.O_RDWR | flags);
   }
 
   private <T> T file(Arguments a, Class<T> kind) {
@@ -87,7 +86,7 @@ public record EventCalls(GuestProcess process, Descriptors descriptors, Signals 
     var target = new Epoll.Target(a.getInt(2), descriptors.get(a.getInt(2)));
     Epoll epoll = file(a, Epoll.class);
     // Files, folders and our devices are always ready, and Linux refuses to watch them.
-    Errno.EPERM.when(target.file().status().type() != OpenFile.S_IFIFO);
+    Errno.EPERM.when((target.file().status().mode() & Node.S_IFMT) != OpenFile.S_IFIFO);
     Errno.EINVAL.when(target.file() == epoll);
     switch (a.getInt(1)) {
       case EPOLL_CTL_ADD -> epoll.add(target, readEvent(a.get(3)));

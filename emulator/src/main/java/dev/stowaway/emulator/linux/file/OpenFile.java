@@ -1,21 +1,22 @@
 package dev.stowaway.emulator.linux.file;
 
 import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.vfs.Node;
+import java.util.Optional;
 
 /** Something that a descriptor refers to. The defaults are a pipe's, and refuse all I/O. */
 public interface OpenFile {
   int S_IFIFO = 0x1000;
-  int S_IFCHR = 0x2000;
-  int S_IFDIR = 0x4000;
-  int S_IFREG = 0x8000;
 
   int POLLIN = 0x1;
   int POLLOUT = 0x4;
   int POLLERR = 0x8;
   int POLLHUP = 0x10;
 
-  /** What {@code stat} tells of a file. */
-  record FileStatus(int type, long inode, long size) {}
+  /** Its place in the tree of files, if it has one. */
+  default Optional<Node> node() {
+    return Optional.empty();
+  }
 
   default FileStatus status() {
     return new FileStatus(S_IFIFO, 0, 0);
@@ -53,6 +54,16 @@ public interface OpenFile {
 
   default long seek(long offset, int whence) {
     throw Errno.ESPIPE.failure();
+  }
+
+  /** How many bytes a read could have at once, as FIONREAD asks. */
+  default int available() {
+    throw Errno.ENOTTY.failure();
+  }
+
+  /** Waits until what was written is stored. */
+  default void sync() {
+    throw Errno.EINVAL.failure();
   }
 
   /** Called when the last descriptor for this file is closed. */

@@ -28,6 +28,11 @@ final class Pipe {
     }
 
     @Override
+    public int available() {
+      return buffer.position();
+    }
+
+    @Override
     public byte[] read(int most) {
       writerWakeUps += buffer.remaining() < PIPE_BUF ? 1 : 0;
       byte[] bytes = new byte[Math.min(most, buffer.position())];

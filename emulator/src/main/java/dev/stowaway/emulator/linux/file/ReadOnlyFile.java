@@ -1,56 +1,58 @@
 package dev.stowaway.emulator.linux.file;
 
-import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.emulator.host.SharedObject;
+import dev.stowaway.emulator.linux.vfs.Node;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 
-/** A regular file whose contents are in the host's memory. */
-class ReadOnlyFile implements OpenFile {
-  static final int SEEK_SET = 0;
-  static final int SEEK_CUR = 1;
-
-  private static final int SEEK_END = 2;
-
+/**
+ * An open file whose contents are in the host's memory: a library, or text that the kernel made.
+ */
+final class ReadOnlyFile extends SeekableFile {
+  private final String guestPath;
   private final ByteBuffer contents;
-  private final long inode;
-  private long position;
+  private final FileStatus status;
+  private final Optional<ElfImage> image;
 
-  ReadOnlyFile(ByteBuffer contents, long inode) {
-    this.contents = contents;
-    this.inode = inode;
+  ReadOnlyFile(SharedObject library) {
+    guestPath = library.guestPath();
+    contents = library.image().bytes();
+    status = new FileStatus(Node.S_IFREG, library.inode(), contents.limit());
+    image = Optional.of(library.image());
   }
 
-  /** As much of a range as lies within the file. */
-  final ByteBuffer slice(long offset, long size) {
-    Errno.EINVAL.when(offset < 0);
-    int start = (int) Math.min(offset, contents.limit());
-    return contents.slice(start, (int) Math.min(size, contents.limit() - start));
+  ReadOnlyFile(Node node, String text) {
+    guestPath = node.path();
+    contents = StandardCharsets.UTF_8.encode(text);
+    status = FileStatus.of(node);
+    image = Optional.empty();
   }
 
   @Override
   public FileStatus status() {
-    return new FileStatus(S_IFREG, inode, contents.limit());
+    return status;
   }
 
   @Override
-  public byte[] read(int most) {
-    ByteBuffer part = slice(position, most);
-    byte[] bytes = new byte[part.remaining()];
-    part.get(bytes);
-    position += bytes.length;
-    return bytes;
+  long size() {
+    return contents.limit();
   }
 
   @Override
-  public long seek(long offset, int whence) {
-    long target =
-        switch (whence) {
-          case SEEK_SET -> offset;
-          case SEEK_CUR -> position + offset;
-          case SEEK_END -> contents.limit() + offset;
-          default -> -1;
-        };
-    Errno.EINVAL.when(target < 0);
-    position = target;
-    return position;
+  String guestPath() {
+    return guestPath;
+  }
+
+  @Override
+  ByteBuffer slice(long offset, int most) {
+    int start = (int) Math.min(offset, contents.limit());
+    return contents.slice(start, Math.min(most, contents.limit() - start));
+  }
+
+  @Override
+  Optional<ElfImage> image() {
+    return image;
   }
 }

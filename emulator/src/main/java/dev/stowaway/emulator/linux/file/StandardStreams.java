@@ -65,7 +65,7 @@ public final class StandardStreams {
       throw RunEnded.unsupported(
           "the program needs "
               + failure.group(1)
-              + ", and no such library for its ISA is beside it or in the sysroot;"
+              + ", and no such library for its ISA is on its run path, in the sysroot or beside it;"
               + " install it, or name its folder with --library-path");
     }
   }

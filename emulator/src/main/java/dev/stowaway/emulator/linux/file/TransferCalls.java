@@ -16,12 +16,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The system calls that read and write. */
 public record TransferCalls(GuestProcess process, Descriptors descriptors, Signals signals)
     implements SystemCall.Group {
-  /** A larger request is cut short, as Linux cuts one at 2 GiB. */
+  /** Linux cuts a larger request short. */
+  private static final int MAX_RW_COUNT = 0x7fff_f000;
+
+  /** The most that Java holds at once. Only one buffer on a regular file can have more. */
   private static final int MAX_TRANSFER = 16 << 20;
 
   private static final int IOV_MAX = 1024;
@@ -29,13 +33,19 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
   @Override
   public @Nullable SystemCall find(String name) {
     return switch (name) {
-      case "read" -> a -> read(source(a), single(a));
-      case "readv" -> a -> read(source(a), vector(a));
-      case "pread64" -> a -> readAt(a, a.get(3));
+      case "read" -> this::readSingle;
+      case "readv" -> this::readVector;
+      case "write" -> this::writeSingle;
+      case "writev" -> this::writeVector;
+      case "pread64" -> a -> at(a, a.get(3), this::readSingle);
+      case "pwrite64" -> a -> at(a, a.get(3), this::writeSingle);
       // On 32-bit ARM the offset takes an even pair of registers.
-      case "pread64_pair" -> a -> readAt(a, a.get(5) << Integer.SIZE | a.get(4));
-      case "write" -> a -> write(target(a), gather(single(a)), 0);
-      case "writev" -> a -> write(target(a), gather(vector(a)), 0);
+      case "pread64_pair" -> a -> at(a, a.getPair(4), this::readSingle);
+      case "pwrite64_pair" -> a -> at(a, a.getPair(4), this::writeSingle);
+      case "preadv" -> a -> at(a, vectorOffset(a), this::readVector);
+      case "pwritev" -> a -> at(a, vectorOffset(a), this::writeVector);
+      case "sendfile" -> a -> sendFile(a, process.wordSize);
+      case "sendfile64" -> a -> sendFile(a, Long.BYTES);
       default -> null;
     };
   }
@@ -49,14 +59,69 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
   }
 
   private Description openUnless(Arguments a, int wrongMode) {
-    Description description = descriptors.get(a.getInt(0));
+    Description description = descriptors.usable(a.getInt(0));
     Errno.EBADF.when((description.flags & Descriptors.O_ACCMODE) == wrongMode);
     return description;
   }
 
-  private static List<AddressRange> single(Arguments a) {
+  private long readSingle(Arguments a) {
+    Description source = source(a);
+    return inPieces(source, a, piece -> read(source, piece));
+  }
+
+  private long writeSingle(Arguments a) {
+    Description target = target(a);
+    return inPieces(target, a, piece -> write(target, gather(piece), 0));
+  }
+
+  private long readVector(Arguments a) {
+    return read(source(a), vector(a));
+  }
+
+  private long writeVector(Arguments a) {
+    return write(target(a), gather(vector(a)), 0);
+  }
+
+  /** Programs count on a regular file to transfer all that they ask for. */
+  private static long inPieces(
+      Description description, Arguments a, ToLongFunction<List<AddressRange>> transfer) {
     Errno.EFAULT.when(a.get(2) < 0);
-    return List.of(new AddressRange(a.get(1), a.get(1) + Math.min(a.get(2), MAX_TRANSFER)));
+    long start = a.get(1);
+    long total = Math.min(a.get(2), MAX_RW_COUNT);
+    for (long done = 0; ; done += MAX_TRANSFER) {
+      long end = start + Math.min(total, done + MAX_TRANSFER);
+      long count = transfer.applyAsLong(List.of(new AddressRange(start + done, end)));
+      if (count < MAX_TRANSFER || !(description.file instanceof SeekableFile)) {
+        return done + count;
+      }
+    }
+  }
+
+  private long vectorOffset(Arguments a) {
+    return process.wordSize == Long.BYTES ? a.get(3) : a.getPair(3);
+  }
+
+  /** Copies from one regular file to another. For the rest, callers fall back on read and write. */
+  private long sendFile(Arguments a, int offsetSize) {
+    Description target = target(a);
+    Description source = descriptors.usable(a.getInt(1));
+    Errno.EBADF.when((source.flags & Descriptors.O_ACCMODE) == Descriptors.O_WRONLY);
+    if (!(source.file instanceof SeekableFile from && target.file instanceof SeekableFile)
+        || (target.flags & Descriptors.O_APPEND) != 0) {
+      return Errno.EINVAL.result();
+    }
+    long start = a.get(2) == 0 ? from.position : process.memory.read(a.get(2), offsetSize);
+    Errno.EINVAL.when(start < 0 || a.get(3) < 0);
+    long count = Math.max(0, Math.min(Math.min(a.get(3), MAX_RW_COUNT), from.size() - start));
+    for (long done = 0; done < count; done += MAX_TRANSFER) {
+      write(target, from.bytes(start + done, (int) Math.min(MAX_TRANSFER, count - done)), 0);
+    }
+    if (a.get(2) == 0) {
+      from.position = start + count;
+    } else {
+      process.memory.write(a.get(2), offsetSize, start + count);
+    }
+    return count;
   }
 
   private List<AddressRange> vector(Arguments a) {
@@ -108,18 +173,29 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
     return bytes.limit();
   }
 
-  private long readAt(Arguments a, long offset) {
-    Description source = source(a);
-    long position = source.file.seek(0, ReadOnlyFile.SEEK_CUR);
-    source.file.seek(offset, ReadOnlyFile.SEEK_SET);
+  /** Makes a transfer at an offset, and leaves the file's position as it was. */
+  private long at(Arguments a, long offset, SystemCall transfer) {
+    OpenFile file = descriptors.file(a.getInt(0));
+    long position = file.seek(0, SeekableFile.SEEK_CUR);
+    file.seek(offset, SeekableFile.SEEK_SET);
     try {
-      return read(source, single(a));
+      return transfer.run(a);
     } finally {
-      source.file.seek(position, ReadOnlyFile.SEEK_SET);
+      file.seek(position, SeekableFile.SEEK_SET);
     }
   }
 
   private long write(Description target, byte[] bytes, int offset) {
+    if (target.file instanceof SeekableFile file && bytes.length > 0) {
+      if ((target.flags & Descriptors.O_APPEND) != 0) {
+        file.position = file.size();
+      }
+      int count = file.write(bytes, offset);
+      if ((target.flags & Descriptors.O_SYNC) != 0) {
+        file.sync();
+      }
+      return count;
+    }
     int done = offset;
     BooleanSupplier ready = () -> target.file.canWrite(bytes);
     while (done < bytes.length) {

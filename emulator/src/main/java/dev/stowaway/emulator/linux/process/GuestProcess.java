@@ -10,6 +10,8 @@ import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.platform.LoadedObjects;
 import dev.stowaway.emulator.platform.Platform;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.SplittableRandom;
 
@@ -28,6 +30,7 @@ public final class GuestProcess {
   public final MachineConfig config;
   public final EventSink events;
   public final ProcessClock clock = new ProcessClock();
+  public final Refusals refusals = new Refusals();
   public final Scheduler scheduler;
   public final int wordSize;
 
@@ -84,12 +87,18 @@ public final class GuestProcess {
 
   public String path(long address) {
     byte[] bytes = memory.readString(address, PATH_MAX + 1);
-    Errno.ENAMETOOLONG.when(bytes.length > PATH_MAX);
-    return new String(bytes, StandardCharsets.UTF_8);
+    Errno.ENAMETOOLONG.when(bytes.length >= PATH_MAX);
+    try {
+      return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      refusals.other("a file name that is not UTF-8");
+      throw Errno.EILSEQ.failure();
+    }
   }
 
   /** Reports the running system call as unknown, and returns ENOSYS for it. */
   public long unknownCall() {
+    refusals.systemCall(callNumber(), abi.calls().names().getOrDefault(callNumber(), ""));
     if (events.listening()) {
       long pc = cpu.registers().pc() - cpu.systemCallSize();
       events.accept(new MachineEvent.UnknownSystemCall(callNumber(), pc));

@@ -51,7 +51,9 @@ public final class ThreadCalls implements SystemCall.Group {
       case "sched_yield" -> this::yieldCpu;
       case "prctl" -> this::control;
       // glibc tries these and does without them, so they are not reported as unknown.
-      case "clone3", "rseq", "statx" -> a -> Errno.ENOSYS.result();
+      case "fork", "vfork", "execve", "socket", "socketpair" -> a -> process.unknownCall();
+      // Libraries try these first, and have another way.
+      case "clone3", "rseq", "copy_file_range" -> a -> Errno.ENOSYS.result();
       default -> null;
     };
   }
