@@ -35,11 +35,11 @@ using namespace stowaway;
   }
 #if STOWAWAY_HEAP
   auto* header = static_cast<ExceptionHeader*>(__builtin_malloc(bytes));
-  if (header == nullptr) fatal("stowaway: no memory for an exception, in the pool or the heap\n");
+  if (header == nullptr) fatal("no memory for an exception, in the pool or the heap");
   return header->object();
 #else
-  fatal(blocks > word_bits ? "stowaway: exception too large; raise STOWAWAY_BLOCK_BYTES\n"
-                           : "stowaway: no room for an exception; raise STOWAWAY_POOL_BYTES\n");
+  fatal(blocks > word_bits ? "exception too large; raise STOWAWAY_BLOCK_BYTES"
+                           : "no room for an exception; raise STOWAWAY_POOL_BYTES");
 #endif
 }
 

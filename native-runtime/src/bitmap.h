@@ -33,9 +33,10 @@ class Bitmap {
   }
 
   void give_back(std::size_t first, std::size_t count) {
-    Word& shared = groups_[group_count == 1 ? 0 : first / word_bits].used;
-    add_fetch(shared, -(ones(count) << (first % word_bits)));
+    add_fetch(word_of(first), -(ones(count) << (first % word_bits)));
   }
+
+  Word& word_of(std::size_t unit) { return groups_[group_count == 1 ? 0 : unit / word_bits].used; }
 
   // Whether a unit in use passes the test. Other threads' units come and go meanwhile.
   template <class Test>

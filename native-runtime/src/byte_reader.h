@@ -32,16 +32,15 @@ struct ByteReader {
   }
 
   STOWAWAY_INLINE Word uleb128() {
-    Word value = read();
-    if (value < 0x80) return value;
-    unsigned shift = 0;
-    Word byte = 0;
-    do {
-      byte = read();
-      value += (byte - 1) << (shift += 7);  // The 1 takes away the last byte's continuation bit.
-    } while (byte >= 0x80);
+    const Word first = read();
+    if (first < 0x80) return first;
+    ByteReader rest = *this;  // A copy, so that this reader can stay in a register.
+    const Word value = rest.long_uleb128(first);
+    *this = rest;
     return value;
   }
+
+  [[gnu::noinline]] Word long_uleb128(Word first) { return (first & 0x7f) | uleb128() << 7; }
 
   STOWAWAY_INLINE std::intptr_t sleb128() {
     const Word start = position;

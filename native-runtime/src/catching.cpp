@@ -33,8 +33,9 @@ void* stowaway_get_exception_ptr(Registers& entry, _Unwind_Exception* exception)
 void* stowaway_begin_catch(Registers& entry, _Unwind_Exception* exception) {
   Record* found = newest_of(entry, exception);
   Record& record = found != nullptr ? *found : stash_in_caller(entry, exception);
+  const Occasion occasion = record.is_caught() ? Occasion::caught_again : Occasion::change;
   store_relaxed(record.state, RecordState::caught);
-  refresh_globals(entry);
+  refresh_globals(entry, occasion);
   return record.caught_as;
 }
 

@@ -16,8 +16,9 @@ entry_point _Unwind_Resume_or_Rethrow, stowaway_resume_or_rethrow
 entry_point _Unwind_ForcedUnwind, stowaway_forced_unwind
 entry_point _Unwind_Backtrace, stowaway_backtrace
 
-entry_point stowaway_current_record, stowaway_current
-.hidden stowaway_current_record
+entry_point stowaway_current_exception, stowaway_current
+entry_point stowaway_current_selector, stowaway_selector
+.hidden stowaway_current_exception, stowaway_current_selector
 
 #ifdef __ARM_EABI__
 entry_point __cxa_end_cleanup, stowaway_end_cleanup

@@ -20,11 +20,12 @@ struct ExceptionHeader {
   void (*destructor)(void*);
   Handler unexpected_handler;
   Handler terminate_handler;
-  // The library's list of handlers, and what it keeps between the phases. Records replace both.
+  std::type_info** next_exception;  // Only for those who read the block of __cxa_get_globals.
+  // The library's count of handlers, and what it keeps between the phases. Records replace both.
 #ifdef __ARM_EABI__
-  Word unused[4];
+  Word unused[3];
 #else
-  Word unused[5];
+  Word unused[4];
   void* adjusted_pointer;
 #endif
   _Unwind_Exception unwind;

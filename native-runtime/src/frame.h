@@ -16,7 +16,7 @@ bool describe(const Registers& frame, FrameDescription& description);
 Slot step(Registers& frame, const FrameDescription& description, Purpose purpose);
 
 // Like step, for a frame with no unwind entry, by reading its instructions. It is fit for finding
-// records, but not for unwinding.
+// records, but not for unwinding. If it finds no caller and a record may lie above, it terminates.
 Slot step_opaque(Registers& frame);
 
 // Whether a call comes just before an address. Whoever makes a stack fakes its first return
@@ -25,6 +25,13 @@ bool follows_call(Word return_address);
 
 // Whether an address is known to be in the program's code, so that it can be read with no fault.
 bool is_code(Word address);
+
+#ifdef __linux__
+// These two ask the kernel.
+constexpr Word page_bytes = 4096;
+bool is_readable(Word address);
+bool on_signal_stack();
+#endif
 
 // Loads the registers and jumps. The landing pad gets the two values.
 extern "C" [[noreturn]] void stowaway_install(Word exception, Word selector,

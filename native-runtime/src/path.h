@@ -11,33 +11,58 @@ enum class Flow : std::uint8_t {
   jump,    // To the path's target, or to an unknown place if that is 0.
   branch,  // To the target or to the next instruction.
   returns,
-  dead_end,  // A trap, another function's prologue, or a stack pointer that cannot be followed.
+  dead_end,  // A trap, or another function's code.
+  lost,      // The stack pointer cannot be followed.
 };
 
+// A path either takes a real frame down, from the place where it waits, or builds a frame from its
+// function's start. The addresses in a frame that it builds are right only relative to each other.
 struct Path {
   Registers registers;
+  Word floor;  // The real frame's stack pointer.
+  bool builds = false;
+  bool has_return_address = false;
+  Word return_address = 0;
+  Word slot = 0;      // Where the return address was loaded from, or stored.
+  Word saved_fp = 0;  // Where the caller's frame pointer was stored.
   Word target = 0;
-  Word return_address;  // 0 until the path has fetched it.
-  Word* slot = nullptr;
+  Word constant = 0;  // The last that was put in a register, which may size a large frame.
 
-  explicit Path(const Registers& start) : registers(start), return_address(start.link_register()) {}
+  // A word of the real frame, or 0.
+  [[nodiscard]] Word read(Word address) const;
 
   void load_return_address(Word address) {
-    slot = pointer_to(address);
-    return_address = *slot;
+    if (builds) return;
+    slot = address;
+    return_address = read(address);
+    has_return_address = true;
   }
+
+  // Only a prologue does this, so a path that meets another has left its function.
+  Flow store_return_address(Word address) {
+    if (!builds || slot != 0) return Flow::dead_end;
+    slot = address;
+    return Flow::next;
+  }
+
+  void store_fp(Word address) {
+    if (saved_fp == 0) saved_fp = address;
+  }
+
+  // The stack pointer is set from some other register. Without a frame pointer, that is a switch.
+  Flow lose_sp() { return builds && registers.fp() == 0 ? Flow::dead_end : Flow::lost; }
 };
 
-// Carries out one instruction. Each ISA's decoder implements it.
+// Each ISA's decoder implements these.
+
+// Carries out one instruction.
 Flow execute(Path& path);
 
-#ifdef __ARM_EABI__
-// The nearest instruction before an address that pushes the link register, and its register list.
-struct Prologue {
-  Word after_push;
-  Word pushed;
-};
-Prologue prologue_before(Word address);
-#endif
+// The nearest place before an address where a frame may begin to be built, or else no code.
+Word prologue_before(Word address);
+
+// The function that was called just before a return address, or 0 if the call is not direct. Only
+// Linux needs it.
+Word callee_before(Word return_address);
 
 }  // namespace stowaway

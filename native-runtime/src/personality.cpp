@@ -48,7 +48,7 @@ struct Lsda {
 #ifdef __ARM_EABI__
     // GCC and clang write no other kind for 32-bit ARM.
     if (base_encoding != DW_EH_PE_omit || call_site_encoding != DW_EH_PE_uleb128) {
-      fatal("stowaway: unknown kind of LSDA\n");
+      fatal("unknown kind of LSDA");
     }
 #endif
     const Word length = reader.uleb128();

@@ -6,14 +6,11 @@
 namespace stowaway {
 namespace {
 
-struct StackSummary {
-  Record* current = nullptr;
-  unsigned uncaught = 0;
-};
-
 unsigned uncaught_in(const Record& record) {
   return !record.is_caught() && cxx_header(record.exception) != nullptr ? 1 : 0;
 }
+
+}  // namespace
 
 // The newest record keeps what was found above it. The next search ends there, so a query in each
 // of N destructors takes N steps in all.
@@ -44,14 +41,21 @@ unsigned uncaught_in(const Record& record) {
   return {newest->is_caught() ? newest : older.current, older.uncaught + uncaught_in(*newest)};
 }
 
-}  // namespace
-
-Record* stowaway_current(Registers& entry) {
-  return any_record() ? summarize(entry, false).current : nullptr;
+_Unwind_Exception* stowaway_current(Registers& entry) {
+  if (const Globals* block = refresh_globals(entry, Occasion::query)) {
+    const Word type = address_of(block->caught_exceptions);
+    if (type == 0) return nullptr;
+    return &pointer_to<ExceptionHeader>(type - offsetof(ExceptionHeader, type))->unwind;
+  }
+  const Record* record = any_record() ? summarize(entry, false).current : nullptr;
+  return record != nullptr ? record->exception : nullptr;
 }
 
 // Each write to std::cerr asks this, so it must be cheap while nothing is in flight.
-int stowaway_uncaught_exceptions(Registers& entry) {
+extern "C" int stowaway_uncaught_exceptions(Registers& entry) {
+  if (const Globals* block = refresh_globals(entry, Occasion::query)) {
+    return static_cast<int>(block->uncaught_exceptions);
+  }
   return any_unwinding_record() ? static_cast<int>(summarize(entry, true).uncaught) : 0;
 }
 

@@ -15,15 +15,14 @@
 namespace stowaway {
 
 [[gnu::noinline]] inline void stash(Record& record, const Slot& slot) {
-  if (slot.address == nullptr) fatal("stowaway: a frame has no slot; use -funwind-tables\n");
+  if (slot.address == nullptr) fatal("a frame has no slot; use -funwind-tables");
   record.displaced = *slot.address;
   record.return_address = real_return_address(record.displaced);
   store_relaxed(record.slot, slot.address);
   signal_fence();  // A signal handler must never find a half-filled record.
   *slot.address = slot.sign(stub_of(record));
-#ifdef __linux__
-  if (record.number % word_bits >= word_bits / 2) free_abandoned(record);
-#endif
+  // Firmware has few records. Linux looks only once they pile up, since other processors own some.
+  if (record.number % word_bits >= BY_PLATFORM(word_bits / 2, 1)) free_abandoned(record);
 }
 
 #ifdef __ARM_EABI__
@@ -65,11 +64,7 @@ inline Slot stash_in_frame(Record& record, const Registers& frame,
 STOWAWAY_INLINE void unlink(Record& record, Word& link) {
   link = record.displaced;
   signal_fence();
-#ifdef __ARM_EABI__
-  store_relaxed<Word>(record.landing_sp, 0);
-#else
-  store_relaxed<Word*>(record.slot, nullptr);  // So free_abandoned passes it over.
-#endif
+  record.forget_slot();
 }
 
 enum class Search : bool { find, restore };
@@ -90,12 +85,12 @@ STOWAWAY_INLINE Record* search_slot(Word& slot, Wanted wanted) {
 
 // The newest wanted record on the stack, or null.
 template <Search search, class Wanted>
-[[gnu::noinline]] Record* search_stack(Registers& entry, Wanted wanted) {
+Record* search_stack(Registers& entry, Wanted wanted) {
   Walk walk(entry);
-  do {
-    if (Record* record = search_slot<search>(walk.slot(), wanted)) return record;
-  } while (walk.to_caller());
-  return nullptr;
+  Record* record = nullptr;
+  while ((record = walk.next_record()) != nullptr && !wanted(*record)) {}
+  if (search == Search::restore && record != nullptr) unlink(*record, walk.link());
+  return record;
 }
 
 // The same, when the record is most likely in the caller's own frame. It may be offered twice.

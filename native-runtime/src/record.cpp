@@ -1,6 +1,9 @@
 #include "record.h"
 
+#include <cxxabi.h>
+
 #include "bitmap.h"
+#include "exception_header.h"
 
 namespace stowaway {
 
@@ -12,8 +15,7 @@ Bitmap<STOWAWAY_RECORDS> records_in_use;
 
 Record& create_record(_Unwind_Exception* exception) {
   const std::size_t index = records_in_use.take(1);
-  if (index == records_in_use.none)
-    fatal("stowaway: too many active exceptions; raise STOWAWAY_RECORDS\n");
+  if (index == records_in_use.none) fatal("too many active exceptions; raise STOWAWAY_RECORDS");
   Record& record = stowaway_records[index];
   record.number = index;
   record.exception = exception;
@@ -34,20 +36,34 @@ bool any_unwinding_record() {
   });
 }
 
-#ifdef __linux__
+Word nearest_slot_above(Word address) {
+  Word nearest = 0;
+  for (const Record& record : stowaway_records) {
+    const Word slot = address_of(load_relaxed(record.slot));
+    if (slot - address < nearest - address) nearest = slot;
+  }
+  return nearest;
+}
+
 // A stack takes its records from one word of the bitmap while it can, so they are neighbours.
-void free_abandoned(const Record& head) {
-  const std::size_t index = head.number;
-  for (std::size_t other = index - index % word_bits; other < index; other++) {
-    Record& record = stowaway_records[other];
+[[gnu::noinline]] void free_abandoned(const Record& head) {
+  Record* next = &stowaway_records[STOWAWAY_RECORDS > word_bits ? head.number & -word_bits : 0];
+  for (Word used = load_relaxed(records_in_use.word_of(head.number)); used != 0; used >>= 1) {
+    Record& record = *next++;
     if (load_relaxed(record.slot) != head.slot) continue;
     const Record* chain = &head;
     while (chain != nullptr && chain != &record) chain = record_in(chain->displaced);
     if (chain != nullptr) continue;
-    store_relaxed<Word*>(record.slot, nullptr);
+    record.forget_slot();
+#if !STOWAWAY_HEAP
+    // The pool would run out too. Like the handler's own objects, the exception is not destroyed.
+    ExceptionHeader& header = ExceptionHeader::of(record.exception);
+    if (is_primary(record.exception) && add_fetch(header.references, -1) == 0) {
+      abi::__cxa_free_exception(header.object());
+    }
+#endif
     free_record(record);
   }
 }
-#endif
 
 }  // namespace stowaway

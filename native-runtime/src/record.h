@@ -9,7 +9,7 @@
 namespace stowaway {
 
 // Threads must not share a cache line.
-constexpr std::size_t record_alignment = sizeof(Word) == 8 ? 64 : alignof(Word);
+constexpr std::size_t record_alignment = BY_PLATFORM(64, alignof(Word));
 
 enum class RecordState : std::uint8_t { unwinding, caught };
 
@@ -17,7 +17,7 @@ enum class RecordState : std::uint8_t { unwinding, caught };
 struct alignas(record_alignment) Record {
   Word return_address;  // Where the frame really returns to.
   Word displaced;  // The slot's earlier bits: that address, perhaps signed, or an older record.
-  Word* slot;
+  Word* slot;      // Null unless the record is stashed.
   _Unwind_Exception* exception;
   void* caught_as;  // The handler's parameter, or the LSDA of a violated specification.
   // What a query last found above this record: a record's number and a count, each plus 1.
@@ -32,6 +32,13 @@ struct alignas(record_alignment) Record {
 #endif
 
   [[nodiscard]] bool is_caught() const { return state == RecordState::caught; }
+
+  STOWAWAY_INLINE void forget_slot() {
+    store_relaxed<Word*>(slot, nullptr);
+#ifdef __ARM_EABI__
+    store_relaxed<Word>(landing_sp, 0);
+#endif
+  }
 };
 static_assert(sizeof(Record) == STOWAWAY_RECORD_BYTES);
 static_assert(STOWAWAY_RECORDS > 0 && STOWAWAY_RECORDS < UINT16_MAX,
@@ -67,7 +74,11 @@ void free_record(Record& record);
 bool any_record();
 bool any_unwinding_record();
 
-// Frees the records that longjmp has left behind in the slot that this one now heads.
+// The lowest slot at or above an address that any stack has a record in, or 0.
+Word nearest_slot_above(Word address);
+
+// Frees the records that longjmp, or the deletion of a task, has left behind in the slot that this
+// one now heads.
 void free_abandoned(const Record& head);
 
 }  // namespace stowaway

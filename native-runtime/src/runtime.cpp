@@ -24,6 +24,7 @@
 #include "dwarf/context.cpp"
 #include "dwarf/expression.cpp"
 #include "dwarf/frame_description.cpp"
+#include "dwarf/kernel.cpp"
 #include "dwarf/libgcc.cpp"
 #include "dwarf/unwind_row.cpp"
 #endif

@@ -90,6 +90,6 @@ T add_fetch(T& shared, T amount) {
 #endif
 
 // Writes a line to standard error, and calls std::terminate.
-[[noreturn, gnu::cold]] void fatal(const char* line);
+[[noreturn, gnu::cold]] void fatal(const char* message) noexcept;
 
 }  // namespace stowaway

@@ -27,12 +27,18 @@ extern "C" [[noreturn]] STOWAWAY_EXPORT void __cxa_call_terminate(
   terminate_as_at_throw(exception);
 }
 
+// The selector of the specification that the current exception has violated, and its entry point.
+extern "C" int stowaway_selector(Registers& entry) {
+  return summarize(entry, false).current->selector;
+}
+extern "C" int stowaway_current_selector() noexcept;
+
 // C++14 [except.unexpected]: the handler may throw a replacement, which goes on if the
 // specification allows it, and otherwise becomes std::bad_exception if it allows that.
 extern "C" [[noreturn]] STOWAWAY_EXPORT void __cxa_call_unexpected(void* original) {
   auto* exception = static_cast<_Unwind_Exception*>(original);
   const Word lsda = address_of(abi::__cxa_begin_catch(exception));
-  const int selector = stowaway_current_record()->selector;
+  const int selector = stowaway_current_selector();
   const struct Catch {
     ~Catch() { abi::__cxa_end_catch(); }
   } ends_when_left;

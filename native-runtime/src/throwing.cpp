@@ -31,7 +31,6 @@ ExceptionHeader& initialize(void* object, std::type_info* type, void (*destructo
   header.references = 0;
   header.type = type;
   header.destructor = destructor;
-  header.unused[0] = 0;  // To a reader of the library's list, no exception comes next.
   note_handlers(header);
   __builtin_memcpy(&header.unwind.exception_class, &primary_class, sizeof primary_class);
   header.unwind.exception_cleanup = drop_reference;
@@ -64,9 +63,9 @@ void stowaway_throw(Registers& entry, void* object, std::type_info* type,
 
 // The handler's record stays, since a destructor in the handler may still ask for the exception.
 void stowaway_rethrow(Registers& entry) {
-  if (const Record* current = stowaway_current(entry)) {
-    if (stop_function(current->exception) == 0) rethrow(entry, current->exception);
-    TwoPhaseUnwind(entry, current->exception, nullptr).clean_up();
+  if (_Unwind_Exception* current = stowaway_current(entry)) {
+    if (stop_function(current) == 0) rethrow(entry, current);
+    TwoPhaseUnwind(entry, current, nullptr).clean_up();
   }
   std::terminate();
 }

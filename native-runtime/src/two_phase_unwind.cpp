@@ -5,10 +5,23 @@
 
 namespace stowaway {
 
-// A step may have ended at a record.
+#ifdef __ARM_EABI__
+// Set by the first forced unwind, so that other firmware links none of that code.
+inline _Unwind_Reason_Code (*go_on_forcing)(TwoPhaseUnwind& unwind);
+#endif
+
+// A step may have ended at a record. On Cortex-M a stub has no entry, which is a cheaper sign.
 STOWAWAY_INLINE bool TwoPhaseUnwind::describe_frame() {
+#ifdef __ARM_EABI__
+  while (!describe(frame_, description_)) {
+    if (!is_stub(frame_.pc())) return false;
+    frame_.pc() = real_return_address(frame_.pc());
+  }
+  return true;
+#else
   if (is_stub(frame_.pc())) frame_.return_to(real_return_address(frame_.pc()));
   return describe(frame_, description_);
+#endif
 }
 
 // C++ frames are read here, with no context and no call of __gxx_personality_v0.
@@ -72,7 +85,11 @@ void TwoPhaseUnwind::throw_exception() {
 }
 
 _Unwind_Reason_Code TwoPhaseUnwind::clean_up() {
+#ifdef __ARM_EABI__
+  if (stop_function(exception_) != 0) return go_on_forcing(*this);
+#else
   if (stop_function(exception_) != 0) return force();
+#endif
   for (;;) {
     const FrameAction::Kind kind = next_action(Purpose::unwind);
     if (kind == FrameAction::end_of_stack) return phase2_error;
@@ -81,6 +98,9 @@ _Unwind_Reason_Code TwoPhaseUnwind::clean_up() {
 }
 
 [[gnu::noinline]] _Unwind_Reason_Code TwoPhaseUnwind::force() {
+#ifdef __ARM_EABI__
+  go_on_forcing = [](TwoPhaseUnwind& unwind) { return unwind.force(); };
+#endif
   // The stop function ends the unwind with longjmp, which would lose a record.
   if (record_ != nullptr) free_record(*record_);
   record_ = nullptr;
@@ -102,7 +122,7 @@ _Unwind_Reason_Code TwoPhaseUnwind::clean_up() {
 void TwoPhaseUnwind::resume() {
   record_ = restore_after_cleanup(frame_, exception_);
   if (record_ != nullptr) exception_ = record_->exception;
-  if (exception_ == nullptr) fatal("stowaway: no exception to resume\n");
+  if (exception_ == nullptr) fatal("no exception to resume");
   clean_up();
   terminate(false);
 }

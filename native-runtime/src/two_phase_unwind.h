@@ -23,6 +23,9 @@ class TwoPhaseUnwind {
   // The cleanup phase. It returns only if it fails, or if a forced unwind comes to the base.
   _Unwind_Reason_Code clean_up();
 
+  // The same for an exception with a stop function.
+  _Unwind_Reason_Code force();
+
   // Leaves the frame whose cleanup has just ended, and goes on. The exception may be null.
   [[noreturn]] void resume();
 
@@ -36,7 +39,6 @@ class TwoPhaseUnwind {
   _Unwind_Reason_Code search_foreign();
   bool search_from(FrameAction::Kind kind);
   bool search_ahead(FrameAction::Kind kind);
-  _Unwind_Reason_Code force();
   void carry_out(FrameAction::Kind kind);
   void carry_out_foreign();
   [[noreturn]] void land(Word first_value);

@@ -17,7 +17,7 @@ _Unwind_Reason_Code stowaway_forced_unwind(Registers& entry, _Unwind_Exception* 
                                            _Unwind_Stop_Fn stop, void* argument) {
   stop_function(exception) = address_of(stop);
   stop_argument(exception) = address_of(argument);
-  return TwoPhaseUnwind(entry, exception, nullptr).clean_up();
+  return TwoPhaseUnwind(entry, exception, nullptr).force();
 }
 
 _Unwind_Reason_Code stowaway_resume_or_rethrow(Registers& entry, _Unwind_Exception* exception) {

@@ -12,3 +12,11 @@
   slot_ = described ? step(frame_, description, Purpose::look) : step_opaque(frame_);
   return frame_.pc() != 0 || frame_.is_interrupted();
 }
+
+[[gnu::noinline]] stowaway::Record* stowaway::Walk::next_record() {
+  link_ = link_ == nullptr ? &slot() : &record_of_stub(*link_).displaced;
+  for (; !is_stub(*link_); link_ = &slot()) {
+    if (!to_caller()) return nullptr;
+  }
+  return &record_of_stub(*link_);
+}

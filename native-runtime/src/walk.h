@@ -25,7 +25,12 @@ class Walk {
   // Returns false at the base.
   bool to_caller();
 
+  // The next record, newest first, or null. The link to it is a slot, or a displaced word.
+  Record* next_record();
+  Word& link() { return *link_; }
+
  private:
+  Word* link_ = nullptr;
   Registers frame_;
   Slot slot_;
   bool at_entry_ = true;

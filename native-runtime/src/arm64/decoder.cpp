@@ -11,11 +11,13 @@ bool is_call(Word code) {
   return (code & 0xfc000000) == 0x94000000 || (code & 0xfeff0000) == 0xd63f0000;  // bl, blr
 }
 
-// One register of a load or a store. Only a prologue stores the link register.
+// One register of a load or a store.
 Flow transfer(Path& path, bool loads, Word number, Word address) {
-  if (!loads) return number == lr ? Flow::dead_end : Flow::next;
+  if (!loads && number == fp) path.store_fp(address);
+  if (!loads) return number == lr ? path.store_return_address(address) : Flow::next;
   if (number == lr) path.load_return_address(address);
-  if (number >= 19 && number <= fp) path.registers.columns[number] = load(address);
+  if (number >= 19 && number <= fp && !path.builds)
+    path.registers.columns[number] = path.read(address);
   return Flow::next;
 }
 
@@ -50,17 +52,22 @@ Flow compute(Path& path, Word code) {
   if ((code & 0x0a000000) == 0x08000000 && from == sp) return access_stack(path, code);
   if ((code & 0xffe0ffff) == 0xaa0003fe && field(code, 16, 5) >= 19) {  // mov x30, a saved register
     path.return_address = path.registers.columns[field(code, 16, 5)];
+    path.has_return_address = !path.builds;
   }
-  if (to != sp) return Flow::next;
-  if ((code & 0xbf800000) == 0x91000000) {  // add or sub of an immediate
-    const Word amount = field(code, 10, 12) << (12 * field(code, 22, 1));
-    path.registers.sp() =
-        path.registers.columns[from] + (field(code, 30, 1) != 0 ? -amount : amount);
-    return from == sp || from == fp ? Flow::next : Flow::dead_end;
+  // movz to one of the scratch registers that compilers keep for a large frame's size.
+  if ((code & 0xffe00000) == 0xd2800000 && to - 12 < 6) path.constant = field(code, 5, 16);
+  const Word sign = field(code, 30, 1) != 0 ? -1 : 1;
+  if ((code & 0xbf800000) == 0x91000000 && (to == sp || (to == fp && from == sp))) {
+    if (from != sp && from != fp) return path.lose_sp();
+    const Word amount = field(code, 10, 12) << (12 * field(code, 22, 1));  // add or sub
+    path.registers.columns[to] = path.registers.columns[from] + sign * amount;
+  } else if (to == sp && (code & 0xbfe00000) == 0x8b200000) {  // The same of a register.
+    if (from != sp || field(code, 16, 5) - 12 >= 6 || path.constant == 0) return Flow::lost;
+    path.registers.sp() += sign * path.constant;
+  } else if (to == sp && (code & 0xff800000) == 0x92000000) {  // The and that aligns a frame.
+    return Flow::lost;
   }
-  // add or sub of a register, and the bitwise and that aligns a frame.
-  const bool unknown = (code & 0xbfe00000) == 0x8b200000 || (code & 0xff800000) == 0x92000000;
-  return unknown ? Flow::dead_end : Flow::next;
+  return Flow::next;
 }
 
 }  // namespace
@@ -83,6 +90,29 @@ Flow execute(Path& path) {
   if ((code & 0xffff0000) == 0xd65f0000) return Flow::returns;                      // ret
   if ((code & 0xffe00000) == 0xd4200000 || code >> 16 == 0) return Flow::dead_end;  // brk, udf
   return compute(path, code);
+}
+
+// The nearest store of the link register, with the straight code before it that moves the stack.
+Word prologue_before(Word address) {
+  constexpr Word start_sp = Word{1} << 32;
+  Word start = 0;
+  for (Word at = address - 4; (start != 0 ? start - at <= 32 : address - at < 1 << 16); at -= 4) {
+    if (at % page_bytes == page_bytes - 4 && !is_readable(at)) break;
+    Path path{{}, 0, true};
+    path.registers.pc() = at;
+    path.registers.sp() = start_sp;
+    const Flow flow = execute(path);
+    if (start == 0 ? path.slot != 0 : path.registers.sp() < start_sp || path.constant != 0) {
+      start = at;
+    }
+    if (start != 0 && flow != Flow::next && flow != Flow::lost) break;
+  }
+  return start;
+}
+
+Word callee_before(Word return_address) {
+  const Word code = load<std::uint32_t>(return_address - 4);
+  return code >> 26 == 0x94 >> 2 ? return_address - 4 + 4 * sign_extend(code, 26) : 0;
 }
 
 bool follows_call(Word return_address) {

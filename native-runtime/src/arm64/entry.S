@@ -2,10 +2,9 @@
 #include "config.h"
 
 // Offsets in Registers.
-#define X(number) (8 * (number))
-#define D(number) (8 * (24 + (number)))
-#define INTERRUPTED (8 * 41)
-#define PC (8 * 42)
+#define X(number) (8 + 8 * (number))
+#define D(number) X(24 + (number))
+#define PC X(41)
 #define FRAME (8 * 44)
 
 .macro callee_saved operation, base
@@ -30,7 +29,8 @@
   mov x9, sp
   sub sp, sp, FRAME
   .cfi_def_cfa_offset FRAME
-  stp xzr, x30, [sp, INTERRUPTED]
+  str xzr, [sp]
+  str x30, [sp, PC]
   .cfi_offset x30, PC - FRAME
   callee_saved stp, sp
   stp x29, x30, [sp, X(29)]
@@ -78,6 +78,17 @@ stowaway_install:
   ret  // Unlike br, it needs no BTI instruction at the landing pad.
   .cfi_endproc
   .size stowaway_install, . - stowaway_install
+
+  .globl stowaway_system_call
+  .hidden stowaway_system_call
+  .type stowaway_system_call, %function
+stowaway_system_call:
+  .cfi_startproc
+  mov x8, x4
+  svc 0
+  ret
+  .cfi_endproc
+  .size stowaway_system_call, . - stowaway_system_call
 
 // Each stub jumps to its record's return address. One unwind entry tells libgcc and debuggers the
 // same. They tell frames apart by the CFA, so a stub's is the stack pointer plus 1.

@@ -1,7 +1,7 @@
 // ARM64. Register numbers are those of "DWARF for the Arm 64-bit Architecture".
 #pragma once
 
-#include "dwarf/frame_description.h"
+#include "support.h"
 
 namespace stowaway {
 
@@ -40,49 +40,20 @@ struct Slot {
   }
 };
 
-// entry.S knows this layout.
-struct Registers {
-  // x0 to x30, sp, d8 to d15, and a spare.
-  static constexpr unsigned column_count = 41;
-  static constexpr unsigned column_of(Word number) {
-    return number < 32 ? number : number - 72 < 8 ? number - 40 : 40;
-  }
+// x0 to x30, sp, d8 to d15, a spare, and the program counter.
+constexpr unsigned column_of(Word number) {
+  return number < 32 ? number : number - 72 < 8 ? number - 40 : 40;
+}
+constexpr unsigned column_count = 42, fp_column = 29, sp_column = 31;
 
-  Word columns[column_count];
-  Word interrupted;
-  Word program_counter;
-
-  [[nodiscard]] Word value(Word number) const {
-    constexpr Word vg = 46;  // Frames that hold SVE vectors are measured in its units.
-    if (number != vg) return columns[column_of(number)];
-    register Word x0 asm("x0");
-    asm volatile(".inst 0x04e0e3e0  // cntd x0" : "=r"(x0));
-    return x0;
-  }
-  Word& sp() { return columns[31]; }
-  Word& pc() { return program_counter; }
-  [[nodiscard]] Word sp() const { return columns[31]; }
-  [[nodiscard]] Word pc() const { return program_counter; }
-
-  // A return address is just past its call, but a signal stops before an instruction.
-  [[nodiscard]] bool is_interrupted() const { return interrupted != 0; }
-  [[nodiscard]] Word call_address() const { return pc() + interrupted - 1; }
-
-  void return_to(Word address) {
-    pc() = strip(address);
-    interrupted = 0;
-  }
-  void return_at_once() { return_to(link_register()); }
-  // A call overwrites it, so it is known only where a signal has saved it.
-  [[nodiscard]] Word link_register() const { return is_interrupted() ? columns[30] : 0; }
-  void enter(Word landing_pad, const Slot& slot) {
-    pc() = landing_pad;
-    sp() += slot.args_size;
-  }
-};
-
-// The kernel's trampoline has no unwind entry.
-bool is_signal_trampoline(Word pc);
-void leave_signal_trampoline(Registers& frame);
+// Frames that hold SVE vectors are measured in the units of this register.
+constexpr Word vg = 46;
+inline Word vector_granules() {
+  register Word x0 asm("x0");
+  asm volatile(".inst 0x04e0e3e0  // cntd x0" : "=r"(x0));
+  return x0;
+}
 
 }  // namespace stowaway
+
+#include "dwarf/registers.h"

@@ -25,7 +25,7 @@ void leave_signal_trampoline(Registers& frame) {
   if (extension->magic == 0) return;
   const auto* vectors = reinterpret_cast<const fpsimd_context*>(extension)->vregs;
   for (unsigned d = 8; d <= 15; d++) {
-    frame.columns[Registers::column_of(64 + d)] = static_cast<Word>(vectors[d]);
+    frame.columns[column_of(64 + d)] = static_cast<Word>(vectors[d]);
   }
 }
 

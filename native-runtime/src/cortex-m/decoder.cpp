@@ -6,7 +6,7 @@ namespace stowaway {
 namespace {
 
 constexpr Word fp = 7, sp = 13, lr = 14, pc = 15;
-constexpr Word max_prologue_distance = 1024;
+constexpr Word max_prologue_distance = 1 << 16;
 
 Word halfword(Word pointer) { return *pointer_to<std::uint16_t>(pointer & ~code_pointer_tag); }
 Word length_of(Word first) { return first >= 0xe800 ? 4 : 2; }
@@ -24,7 +24,7 @@ Word pushed_by(Word first, Word second) {
 // ARMv6-M saves r8 to r11 with a second push, and may move one of them to lr just before.
 bool saves_link_register(Word pushed, [[maybe_unused]] Word address) {
 #if __ARM_ARCH_ISA_THUMB == 1
-  for (Word at = address - 2; address - at <= 12 && is_code(at); at -= 2) {
+  for (Word at = address - 2; address - at <= 32 && is_code(at); at -= 2) {
     if ((halfword(at) & 0xffe7) == 0x46c6) return false;
   }
 #endif
@@ -32,18 +32,24 @@ bool saves_link_register(Word pushed, [[maybe_unused]] Word address) {
 }
 
 Flow pop(Path& path, Word mask) {
-  const Word next = path.registers.pc();
-  if (const Word* slot = path.registers.pop(mask)) path.load_return_address(address_of(slot));
-  path.registers.pc() = next;
+  Word& top = path.registers.sp();
+  for (unsigned number = 0; number <= pc; number++) {
+    if (field(mask, number, 1) == 0) continue;
+    if (number == fp) path.registers.fp() = path.read(top);
+    if (number >= lr) path.load_return_address(top);
+    top += sizeof(Word);
+  }
   return mask >> pc != 0 ? Flow::returns : Flow::next;
 }
 
-// Only the frame pointer, or the stack pointer itself, can be trusted to give the stack pointer.
-Flow add(Registers& registers, Word to, Word from, Word amount) {
-  if (to == fp && from == fp) registers.r(fp) += amount;
-  if (to != sp) return Flow::next;
-  registers.sp() = (from == sp ? registers.sp() : registers.r(fp)) + amount;
-  return from == sp || from == fp ? Flow::next : Flow::dead_end;
+// Only the frame pointer, or the stack pointer itself, can be trusted to give either of the two.
+[[gnu::noinline]] Flow add(Path& path, Word to, Word from, Word amount) {
+  Registers& registers = path.registers;
+  if (from != sp && from != fp) return to == sp ? path.lose_sp() : Flow::next;
+  const Word value = (from == sp ? registers.sp() : registers.fp()) + amount;
+  if (to == sp) registers.sp() = value;
+  if (to == fp) registers.fp() = value;
+  return Flow::next;
 }
 
 Flow execute_narrow(Path& path, Word code) {
@@ -51,12 +57,20 @@ Flow execute_narrow(Path& path, Word code) {
   const Word ahead = registers.pc() + 2;
   const Word high_to = (code & 7) | field(code, 7, 1) << 3;
   switch (code >> 8) {
-    case 0x37: return add(registers, fp, fp, code & 0xff);
-    case 0x44: return high_to == sp || high_to == pc ? Flow::dead_end : Flow::next;  // add rd, rm
-    case 0x46: return high_to == pc ? Flow::jump : add(registers, high_to, field(code, 3, 4), 0);
-    case 0x47: return is_blx(code) ? Flow::call : Flow::jump;  // bx lr is a jump after an epilogue.
-    case 0xb0:
-      return add(registers, sp, sp, (code & 0x80) != 0 ? -(code & 0x7f) * 4 : (code & 0x7f) * 4);
+    case 0x37: return add(path, fp, fp, code & 0xff);
+    case 0x44:  // add rd, rm
+      if (high_to == sp && path.constant != 0) return add(path, sp, sp, path.constant);
+      return high_to == sp || high_to == pc ? Flow::lost : Flow::next;
+    case 0x46: return high_to == pc ? Flow::jump : add(path, high_to, field(code, 3, 4), 0);
+    case 0x47: return is_blx(code) ? Flow::call : code == 0x4770 ? Flow::returns : Flow::jump;
+#if __ARM_ARCH_ISA_THUMB == 1
+    case 0x20 ... 0x27: path.constant = 0; return Flow::next;  // movs, which lsls may follow
+    case 0x48 ... 0x4f:                                        // ldr from the constants
+      path.constant = *pointer_to((ahead & ~3) + (code & 0xff) * 4);
+      return Flow::next;
+#endif
+    case 0xaf: return add(path, fp, sp, (code & 0xff) * 4);
+    case 0xb0: return add(path, sp, sp, (code & 0x7f) * ((code & 0x80) != 0 ? -4 : 4));
     case 0xbc:
     case 0xbd: return pop(path, (code & 0xff) | field(code, 8, 1) << pc);
     case 0xde: return Flow::dead_end;  // udf
@@ -81,14 +95,14 @@ Flow execute_narrow(Path& path, Word code) {
 }
 
 // An operation with an immediate: 12 plain bits, or 8 that are rotated (section A5.3.2).
-Flow execute_immediate(Registers& registers, Word first, Word second) {
+Flow execute_immediate(Path& path, Word first, Word second) {
   Word value = field(first, 10, 1) << 11 | field(second, 12, 3) << 8 | (second & 0xff);
   if ((first & 0x200) == 0 && value >= 0x400)
     value = (0x80 | (value & 0x7f)) << (32 - (value >> 7));
   const Word operation = field(first, 5, 5);
   const bool subtracts = operation == 0x0d || operation == 0x15;
   const bool adds = operation == 0x08 || operation == 0x10;
-  return add(registers, field(second, 8, 4), adds || subtracts ? first & 0x0f : 0,
+  return add(path, field(second, 8, 4), adds || subtracts ? first & 0x0f : 0,
              subtracts ? -value : value);
 }
 
@@ -109,12 +123,12 @@ Flow execute_wide(Path& path, Word first, Word second) {
   Registers& registers = path.registers;
   if (is_bl(first, second)) return Flow::call;
   if (first >> 11 == 0x1e && second >> 15 != 0) return execute_branch(path, first, second);
-  if (first >> 11 == 0x1e) return execute_immediate(registers, first, second);
+  if (first >> 11 == 0x1e) return execute_immediate(path, first, second);
   if (first == 0xe8bd) return pop(path, second);
   if (first == 0xf85d && (second & 0x0fff) == 0x0b04) return pop(path, 1 << (second >> 12));
-  if (first >> 4 == 0xe8d && second >> 5 == 0xf000 >> 5) return Flow::jump;         // tbb, tbh
-  if ((first & 0xff70) == 0xf850 && second >> 12 == pc) return Flow::jump;          // ldr pc
-  if (first >> 9 == 0xea >> 1 && field(second, 8, 4) == sp) return Flow::dead_end;  // add sp, rm
+  if (first >> 4 == 0xe8d && second >> 5 == 0xf000 >> 5) return Flow::jump;     // tbb, tbh
+  if ((first & 0xff70) == 0xf850 && second >> 12 == pc) return Flow::jump;      // ldr pc
+  if (first >> 9 == 0xea >> 1 && field(second, 8, 4) == sp) return Flow::lost;  // add sp, rm
   const Word vector_bytes = field(second, 9, 3) == 5 ? (second & 0xff) * 4 : 0;
   if ((first & 0xffbf) == 0xecbd) registers.sp() += vector_bytes;  // vpop
   if ((first & 0xffbf) == 0xed2d) registers.sp() -= vector_bytes;  // vpush
@@ -125,26 +139,38 @@ Flow execute_wide(Path& path, Word first, Word second) {
 
 Flow execute(Path& path) {
   Word& position = path.registers.pc();
-  if (!is_code(position)) return Flow::dead_end;
   const Word first = halfword(position);
   const Word second = halfword(position + 2);
   Word pushed = pushed_by(first, second);
-  if (saves_link_register(pushed, position)) return Flow::dead_end;
+  Word& top = path.registers.sp();
+  if (saves_link_register(pushed, position) &&
+      path.store_return_address(top - sizeof(Word)) != Flow::next) {
+    return Flow::dead_end;
+  }
   position += length_of(first);
   path.target = 0;
-  if (pushed != 0) {
-    for (; pushed != 0; pushed &= pushed - 1) path.registers.sp() -= sizeof(Word);
-    return Flow::next;
+  if (pushed == 0) {
+    return length_of(first) == 2 ? execute_narrow(path, first) : execute_wide(path, first, second);
   }
-  return length_of(first) == 2 ? execute_narrow(path, first) : execute_wide(path, first, second);
+  for (unsigned number = lr; number <= lr; number--) {
+    if (field(pushed, number, 1) == 0) continue;
+    top -= sizeof(Word);
+    if (number == fp) path.store_fp(top);
+  }
+  return Flow::next;
 }
 
-Prologue prologue_before(Word address) {
+// The nearest push of the link register. Just before it, a function may make room for arguments.
+Word prologue_before(Word address) {
   for (Word at = address - 2; address - at < max_prologue_distance && is_code(at); at -= 2) {
-    const Word pushed = pushed_by(halfword(at), halfword(at + 2));
-    if (saves_link_register(pushed, at)) return {at + length_of(halfword(at)), pushed};
+    if (!saves_link_register(pushed_by(halfword(at), halfword(at + 2)), at)) continue;
+    if (halfword(at - 2) >> 8 == 0xe9) continue;  // The second half of an ldrd or strd of r11.
+    for (Word room = at - 2; at - room <= 6; room -= 2) {
+      if (halfword(room) - 0xb408 < 8 || halfword(room) - 0xb081 < 4) return room;  // push, sub
+    }
+    return at;
   }
-  return {};
+  return ~Word{0};  // Flash may begin at 0.
 }
 
 bool follows_call(Word return_address) {

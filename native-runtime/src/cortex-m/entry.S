@@ -79,8 +79,11 @@ function stowaway_load_double
 
 // A function returns into a stub if longjmp has left its handler. r0 to r3 hold its result.
   .section .text.stowaway_stubs, "ax", %progbits
-  .p2align 2
+  .p2align 1
   .globl stowaway_stubs  // Not typed as a function, so that its value has no Thumb bit.
+.fnstart
+  .cantunwind
+  udf #0  // A walk looks up the instruction before a return address.
 stowaway_stubs:
   .rept STOWAWAY_RECORDS
   bl 1f
@@ -98,4 +101,5 @@ stowaway_stubs:
   pop {r0, r1}
   bx lr
   .ltorg
+  .fnend
   .size stowaway_stubs, . - stowaway_stubs

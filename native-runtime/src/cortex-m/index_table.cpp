@@ -50,15 +50,15 @@ STOWAWAY_INLINE bool parse(const IndexEntry& entry, FrameDescription& descriptio
 // The last entry whose function begins before an address, or else the first entry. The search works
 // with distances from that address, so a probe is one load and a test of the sign of 31 bits.
 STOWAWAY_INLINE const IndexEntry& search_index(Word address) {
-  const Word count = __exidx_end - __exidx_start;
+  const Word table_bytes = address_of(__exidx_end) - address_of(__exidx_start);
   Word best = address_of(__exidx_start) - address;
-  const auto probe = [&](Word entries) {
-    const Word next = best + entries * sizeof(IndexEntry);
+  const auto probe = [&](Word bytes) {
+    const Word next = best + bytes;
     if (((*pointer_to(address + next) + next) & 0x40000000) != 0) best = next;
   };
   // After the first probe the range is a power of two. The runtime alone has more than one entry.
-  Word half = 0x40000000 >> __builtin_clz(count);
-  probe(count - 2 * half);
+  Word half = 0x40000000 / sizeof(IndexEntry) >> __builtin_clz(table_bytes);
+  probe(table_bytes - 2 * half * sizeof(IndexEntry));
 #if __ARM_ARCH_ISA_THUMB == 2
   // The loop below, in 8 instructions where GCC takes 10. It is the largest cost of a throw.
   Word next = 0;
@@ -75,7 +75,7 @@ STOWAWAY_INLINE const IndexEntry& search_index(Word address) {
       : [address] "l"(address)
       : "cc");
 #else
-  for (; half != 0; half /= 2) probe(half);
+  for (; half != 0; half /= 2) probe(half * sizeof(IndexEntry));
 #endif
   return *pointer_to<IndexEntry>(address + best);
 }

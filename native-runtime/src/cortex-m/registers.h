@@ -27,8 +27,10 @@ struct Registers {
   Word program_counter;
 
   Word& r(unsigned number) { return r4_to_r11[number - 4]; }
+  Word& fp() { return r(7); }
   Word& sp() { return stack_pointer; }
   Word& pc() { return program_counter; }
+  [[nodiscard]] Word fp() const { return r4_to_r11[7 - 4]; }
   [[nodiscard]] Word sp() const { return stack_pointer; }
   [[nodiscard]] Word pc() const { return program_counter; }
 
@@ -36,12 +38,7 @@ struct Registers {
   [[nodiscard]] Word call_address() const { return pc() - 2; }
 
   void return_to(Word address) { pc() = address; }
-  [[nodiscard]] static Word link_register() { return 0; }
   void enter(Word landing_pad, const Slot& /*slot*/) { pc() = landing_pad | code_pointer_tag; }
-
-  // Pops the registers whose bits are set. Returns the slot if lr or pc is among them, or else
-  // null.
-  Word* pop(Word mask);
 };
 
 struct FrameDescription {

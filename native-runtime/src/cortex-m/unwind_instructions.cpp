@@ -4,15 +4,24 @@
 namespace stowaway {
 
 // Loads one of d8 to d15 in the processor.
-extern "C" void stowaway_load_double(Word number, Word address);
+extern "C" void stowaway_load_double(Word number, Word address) noexcept;
 
 namespace {
+
+constexpr Word finish = 0xb0;
 
 // The bytes of each word run from the most significant.
 struct Instructions {
   Word position;
   STOWAWAY_INLINE Word next() { return *pointer_to<std::uint8_t>(position++ ^ 3); }
 };
+
+STOWAWAY_INLINE Word* pop_under_mask(Word* vsp, Word* saved, Word mask) {
+  for (; mask != 0; mask >>= 1, saved++) {
+    if ((mask & 1) != 0) *saved = *vsp++;
+  }
+  return vsp;
+}
 
 Word pop_doubles(Word vsp, Word first, Word count, Purpose purpose) {
   for (Word number = first; number < first + count; number++, vsp += 8) {
@@ -34,9 +43,12 @@ struct Rest {
   if (opcode >> 6 == 1) {  // 01xxxxxx: vsp -= (xxxxxx << 2) + 4
     vsp -= (field(opcode, 0, 6) << 2) + 4;
   } else if (opcode >> 4 == 8 && (opcode & 2) == 0) {  // 1000iiii iiiiiiii: pop under a mask
-    if (Word* slot = frame.pop((opcode & 0x0f) << 12 | code.next() << 4)) rest.slot = slot;
+    Word* top = pop_under_mask(pointer_to(vsp), frame.r4_to_r11, code.next()) + (opcode & 1);
+    if ((opcode & 4) != 0) rest.slot = top++;
+    if ((opcode & 8) != 0) rest.slot = top++;
+    vsp = address_of(top);
   } else if (opcode >> 3 == 0xa0 >> 3) {  // 10100nnn: pop r4 to r[4 + nnn]
-    frame.pop((0x20 << (opcode & 7)) - 0x10);
+    vsp = address_of(pop_under_mask(pointer_to(vsp), frame.r4_to_r11, (2 << (opcode & 7)) - 1));
   } else if (opcode >= 0x94 && opcode <= 0x9b) {  // 1001nnnn: vsp = r[nnnn]
     vsp = frame.r(opcode & 0x0f);
   } else if (opcode == 0xb2) {  // vsp += 0x204 + (uleb128 << 2)
@@ -57,20 +69,6 @@ struct Rest {
 
 }  // namespace
 
-[[gnu::noinline]] Word* Registers::pop(Word mask) {
-  Word* top = pointer_to(sp());
-  Word* slot = nullptr;
-  for (unsigned number = 0; mask != 0; number++, mask >>= 1) {
-    if ((mask & 1) == 0) continue;
-    if (number - 4 < 8) r(number) = *top;
-    if (number >= 14) slot = top;
-    top++;
-  }
-  sp() = address_of(top);
-  if (slot != nullptr) pc() = *slot;
-  return slot;
-}
-
 Slot step(Registers& frame, const FrameDescription& description, Purpose purpose) {
   Word* vsp = pointer_to(frame.sp());
   Word* slot = nullptr;
@@ -80,22 +78,20 @@ Slot step(Registers& frame, const FrameDescription& description, Purpose purpose
     const Word opcode = code.next();
     if (opcode - 0xa8 < 8) {  // 10101nnn: pop r4 to r[4 + nnn], and lr
       Word* saved = frame.r4_to_r11;
-      slot = vsp + (opcode - 0xa7);
+      Word more = opcode - 0xa8;
       do {
         *saved++ = *vsp++;
-      } while (vsp != slot);
-      vsp++;
-    } else if (opcode == 0xb0) {  // finish
+      } while (more-- != 0);
+      slot = vsp++;
+      if (Instructions(code).next() == finish) break;  // It nearly always is.
+    } else if (opcode == finish) {
       break;
     } else if (opcode < 0x40) {  // 00xxxxxx: vsp += (xxxxxx << 2) + 4
       vsp += opcode + 1;
     } else if (opcode == 0xb1) {  // 0000iiii: pop r0 to r3 under a mask
       for (Word mask = code.next(); mask != 0; mask &= mask - 1) vsp++;
     } else if (opcode == 0x84) {  // 10000100 iiiiiiii: pop r4 to r11 under a mask, and lr
-      Word* saved = frame.r4_to_r11;
-      for (Word mask = code.next(); mask != 0; mask >>= 1, saved++) {
-        if ((mask & 1) != 0) *saved = *vsp++;
-      }
+      vsp = pop_under_mask(vsp, frame.r4_to_r11, code.next());
       slot = vsp++;
     } else {
       Rest rest{code, slot};

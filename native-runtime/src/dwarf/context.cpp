@@ -13,7 +13,7 @@ _Unwind_Context::_Unwind_Context(const Registers& frame, const FrameDescription&
       flags(extended_context_bit | (frame.is_interrupted() ? signal_frame_bit : 0)),
       personality(description.personality) {
   for (unsigned number = 0; number < register_count; number++) {
-    registers[number] = frame.columns[Registers::column_of(number)];
+    registers[number] = frame.columns[column_of(number)];
     by_value[number] = 1;
   }
 }

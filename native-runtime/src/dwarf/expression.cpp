@@ -1,6 +1,9 @@
-#include "expression.h"
+// DWARF expressions, as far as call frame information may use them (DWARF 5, sections 2.5
+// and 6.4.2).
+#include <utility>
 
 #include "byte_reader.h"
+#include "isa.h"
 
 namespace stowaway {
 namespace {
@@ -20,33 +23,15 @@ enum : std::uint8_t {
 };
 // clang-format on
 
-[[noreturn]] void malformed() { fatal("stowaway: cannot evaluate a DWARF expression\n"); }
+// A ring, so that a malformed expression stays inside it.
+struct Stack {
+  Word values[64];
+  unsigned top = 0;
 
-class Stack {
- public:
-  void push(Word value) {
-    if (size_ == capacity) malformed();
-    values_[size_++] = value;
-  }
-  Word& at(unsigned depth) {
-    if (depth >= size_) malformed();
-    return values_[size_ - 1 - depth];
-  }
-  Word pop() {
-    const Word value = at(0);
-    size_--;
-    return value;
-  }
-  void swap(unsigned depth) {
-    const Word upper = at(depth);
-    at(depth) = at(depth + 1);
-    at(depth + 1) = upper;
-  }
-
- private:
-  static constexpr unsigned capacity = 64;
-  Word values_[capacity];
-  unsigned size_ = 0;
+  Word& at(unsigned depth) { return values[(top - depth) % 64]; }
+  void push(Word value) { values[++top % 64] = value; }
+  Word pop() { return values[top-- % 64]; }
+  void swap(unsigned depth) { std::swap(at(depth), at(depth + 1)); }
 };
 
 Word binary(std::uint8_t operation, Word left, Word right) {
@@ -70,7 +55,7 @@ Word binary(std::uint8_t operation, Word left, Word right) {
     case DW_OP_le: return Word{signed_left <= signed_right};
     case DW_OP_lt: return Word{signed_left < signed_right};
     case DW_OP_ne: return Word{left != right};
-    default: malformed();
+    default: fatal("unknown operation in a DWARF expression");
   }
 }
 
@@ -105,9 +90,7 @@ void apply(std::uint8_t operation, ByteReader& reader, const Registers& frame, S
     case DW_OP_deref: return stack.push(load(stack.pop()));
     case DW_OP_deref_size: {
       Word value = 0;
-      const std::uint8_t size = reader.read();
-      if (size > sizeof value) malformed();
-      __builtin_memcpy(&value, pointer_to<void>(stack.pop()), size);
+      __builtin_memcpy(&value, pointer_to<void>(stack.pop()), 1 + (reader.read() - 1U) % 8);
       return stack.push(value);
     }
     case DW_OP_abs: return stack.push(__builtin_labs(static_cast<long>(stack.pop())));

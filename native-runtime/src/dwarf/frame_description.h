@@ -22,4 +22,8 @@ struct FrameDescription {
   [[nodiscard]] bool is_signal_frame() const { return signal_frame; }
 };
 
+// A DWARF expression. Its block begins with its length, and its stack with the initial value.
+struct Registers;
+Word evaluate(Word block, const Registers& frame, Word initial);
+
 }  // namespace stowaway

@@ -18,7 +18,7 @@ void stowaway_take_over(Registers& entry, _Unwind_Exception* exception, _Unwind_
   const Word sp = context->cfa & ~Word{1};  // A stub's CFA is odd.
   Walk walk(entry);
   while (walk.frame().sp() != sp || real_return_address(walk.frame().pc()) != context->ip) {
-    if (!walk.to_caller()) fatal("stowaway: cannot find the frame that libgcc is unwinding\n");
+    if (!walk.to_caller()) fatal("cannot find the frame that libgcc is unwinding");
   }
   Registers frame = walk.frame();
   frame.pc() = context->ip;

@@ -1,7 +1,6 @@
 // Runs call frame instructions up to a frame's address, and applies the row that results (DWARF 5,
 // section 6.4).
 #include "byte_reader.h"
-#include "expression.h"
 #include "frame.h"
 
 namespace stowaway {
@@ -36,8 +35,8 @@ struct UnwindRow {
   Word cfa_offset = 0;
   Word cfa_expression = 0;
   bool return_address_signed = false;
-  Rule rules[Registers::column_count];
-  Word operands[Registers::column_count];
+  Rule rules[column_count];
+  Word operands[column_count];
 };
 
 class Interpreter {
@@ -121,7 +120,7 @@ class Interpreter {
       case DW_CFA_val_offset_sf: return set(number, Rule::val_offset, factored(reader.sleb128()));
       case DW_CFA_expression: return set(number, Rule::expression, skip_block(reader));
       case DW_CFA_val_expression: return set(number, Rule::val_expression, skip_block(reader));
-      default: fatal("stowaway: unknown call frame instruction\n");
+      default: fatal("unknown call frame instruction");
     }
   }
 
@@ -144,16 +143,16 @@ class Interpreter {
 
   // Registers that no call preserves share a spare column.
   void set(Word number, Rule rule, Word operand) {
-    const unsigned column = Registers::column_of(number);
+    const unsigned column = column_of(number);
     row.has_rule |= Word{1} << column;
     row.rules[column] = rule;
     row.operands[column] = operand;
   }
 
-  void clear(Word number) { row.has_rule &= ~(Word{1} << Registers::column_of(number)); }
+  void clear(Word number) { row.has_rule &= ~(Word{1} << column_of(number)); }
 
   void restore(Word number) {
-    const unsigned column = Registers::column_of(number);
+    const unsigned column = column_of(number);
     if (field(initial_.has_rule, column, 1) == 0) return clear(number);
     set(number, initial_.rules[column], initial_.operands[column]);
   }
@@ -176,7 +175,7 @@ Slot step(Registers& frame, const FrameDescription& description, Purpose /*purpo
   const Registers callee = frame;
   const Word cfa = row.cfa_expression != 0 ? evaluate(row.cfa_expression, callee, 0)
                                            : callee.value(row.cfa_register) + row.cfa_offset;
-  const unsigned return_column = Registers::column_of(description.return_address_register);
+  const unsigned return_column = column_of(description.return_address_register);
   Slot slot{nullptr, interpreter.args_size};
   if (row.return_address_signed) slot.sign_with(description.b_key, cfa);
 

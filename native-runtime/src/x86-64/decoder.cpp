@@ -101,7 +101,7 @@ struct Instruction {
 // that has run past a call that never returns, and into the next function, fails this test.
 Flow leave(Path& path, Flow flow) {
   Word& sp = path.registers.sp();
-  if (sp % 16 == 8) {
+  if (sp % 16 == 8 && sp >= path.floor && !path.builds) {
     path.load_return_address(sp);
     sp += 8;
   }
@@ -109,18 +109,24 @@ Flow leave(Path& path, Flow flow) {
 }
 
 // mov and lea.
-Flow move(const Instruction& instruction, Registers& registers) {
+Flow move(const Instruction& instruction, Path& path) {
+  Registers& registers = path.registers;
   const bool stores = instruction.opcode == 0x89;
   if (stores && !instruction.direct) return Flow::next;
   const unsigned to = stores ? instruction.base : instruction.reg;
   const unsigned from = stores ? instruction.reg : instruction.base;
   const bool loads = instruction.opcode == 0x8b && !instruction.direct;
   const Word value = (from == rsp ? registers.sp() : registers.fp()) + instruction.displacement;
-  if (to == rbp && from == rsp && loads) registers.fp() = load(value);
+  if (to == rbp && from == rsp) registers.fp() = loads ? path.read(value) : value;
   if (to != rsp) return Flow::next;
-  if (loads || (from != rsp && from != rbp)) return Flow::dead_end;
+  if (loads || (from != rsp && from != rbp)) return path.lose_sp();
   registers.sp() = value;
   return Flow::next;
+}
+
+// A path from a function's start has not begun there if it calls with a misaligned stack.
+Flow call(const Path& path) {
+  return path.builds && path.registers.sp() % 16 != 0 ? Flow::dead_end : Flow::call;
 }
 
 }  // namespace
@@ -135,13 +141,17 @@ Flow execute(Path& path) {
   const unsigned extension = instruction.reg % 8;
   const bool on_sp = instruction.direct && instruction.base == rsp;
   switch (instruction.opcode) {
-    case 0x50 ... 0x57:  // push
+    case 0x55:
+      if ((instruction.rex & 1) == 0) path.store_fp(sp - 8);
+      [[fallthrough]];
+    case 0x50 ... 0x54:  // push
+    case 0x56 ... 0x57:
     case 0x68:
     case 0x6a:
     case 0x9c: sp -= 8; return Flow::next;
     case 0xc9: sp = registers.fp(); [[fallthrough]];  // leave
     case 0x5d:
-      if ((instruction.rex & 1) == 0) registers.fp() = load(sp);
+      if ((instruction.rex & 1) == 0) registers.fp() = path.read(sp);
       [[fallthrough]];
     case 0x58 ... 0x5c:  // pop
     case 0x5e ... 0x5f:
@@ -149,17 +159,18 @@ Flow execute(Path& path) {
     case 0x81:  // add or sub, or else and
     case 0x83:
       if (!on_sp || extension == 7) return Flow::next;
+      if (extension != 0 && extension != 5) return Flow::lost;
       sp += extension == 0 ? instruction.immediate : -instruction.immediate;
-      return extension == 0 || extension == 5 ? Flow::next : Flow::dead_end;
+      return Flow::next;
     case 0x01:  // add or sub of a register
-    case 0x29: return on_sp ? Flow::dead_end : Flow::next;
+    case 0x29: return on_sp ? Flow::lost : Flow::next;
     case 0x89:
     case 0x8b:
-    case 0x8d: return move(instruction, registers);
+    case 0x8d: return move(instruction, path);
     case 0x70 ... 0x7f:
     case 0xe0 ... 0xe3:
     case map_0f + 0x80 ... map_0f + 0x8f: return Flow::branch;
-    case 0xe8: return Flow::call;
+    case 0xe8: return call(path);
     case 0xe9:
     case 0xeb: return leave(path, Flow::jump);
     case 0xc2:
@@ -167,9 +178,26 @@ Flow execute(Path& path) {
     case 0xff:
       path.target = 0;
       if (extension == 6) sp -= 8;
-      return extension == 4 ? leave(path, Flow::jump) : extension == 2 ? Flow::call : Flow::next;
+      return extension == 4 ? leave(path, Flow::jump) : extension == 2 ? call(path) : Flow::next;
     default: return instruction.form == 'x' ? Flow::dead_end : Flow::next;
   }
+}
+
+// A push of rax or of a callee-saved register, or a subtraction from rsp.
+Word prologue_before(Word address) {
+  for (Word at = address - 1; address - at < page_bytes; at--) {
+    if (at % page_bytes == page_bytes - 1 && !is_readable(at)) break;
+    const auto byte = [at](Word offset) { return load<std::uint8_t>(at + offset); };
+    if (byte(0) == 0x50 || byte(0) == 0x53 || byte(0) == 0x55) return at;
+    if (byte(0) == 0x41 && byte(1) >> 2 == 0x54 >> 2) return at;
+    if (byte(0) == 0x48 && (byte(1) & ~2) == 0x81 && byte(2) == 0xec) return at;
+  }
+  return 0;
+}
+
+Word callee_before(Word return_address) {
+  const bool direct = load<std::uint8_t>(return_address - 5) == 0xe8;
+  return direct ? return_address + load<std::int32_t>(return_address - 4) : 0;
 }
 
 // Going back from the shortest form, so that the bytes that are read belong to the call if any

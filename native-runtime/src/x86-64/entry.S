@@ -70,6 +70,18 @@ stowaway_install:
   .cfi_endproc
   .size stowaway_install, . - stowaway_install
 
+  .globl stowaway_system_call
+  .hidden stowaway_system_call
+  .type stowaway_system_call, @function
+stowaway_system_call:
+  .cfi_startproc
+  mov %rcx, %r10
+  mov %r8, %rax
+  syscall
+  ret
+  .cfi_endproc
+  .size stowaway_system_call, . - stowaway_system_call
+
 // Each stub jumps to its record's return address. One unwind entry tells libgcc and debuggers the
 // same. They tell frames apart by the CFA, so a stub's is the stack pointer plus 1.
   .section stowaway_stubs_section, "ax", @progbits

@@ -20,7 +20,7 @@ void leave_signal_trampoline(Registers& frame) {
                               REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
   const mcontext_t& saved = pointer_to<ucontext_t>(frame.sp())->uc_mcontext;
   for (unsigned number = 0; number <= 16; number++) {
-    frame.columns[Registers::column_of(number)] = saved.gregs[saved_as[number]];
+    frame.columns[column_of(number)] = saved.gregs[saved_as[number]];
   }
   frame.interrupted = 1;
 }

@@ -1,5 +1,4 @@
 // longjmp leaves more handlers than there are records, under one that stays active.
-// except: cortex-m does not reuse abandoned records
 #include <csetjmp>
 #include <cstdio>
 std::jmp_buf recover;

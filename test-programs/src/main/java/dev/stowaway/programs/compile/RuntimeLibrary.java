@@ -126,10 +126,10 @@ public record RuntimeLibrary(Target target, List<String> flags) {
   /** A response file, in which the compiler takes a backslash to quote the next character. */
   private String linkFlags(Path folder) {
     String archive = folder.toAbsolutePath().normalize().resolve(ARCHIVE).toString();
-    return "-Wl,--whole-archive %s -Wl,--no-whole-archive%s\n"
+    return "-Wl,--whole-archive %s -Wl,--no-whole-archive -Wl,%s\n"
         .formatted(
             archive.replaceAll("[\\s\"'\\\\]", "\\\\$0"),
-            target.isLinux() ? " -Wl,--eh-frame-hdr" : "");
+            target.isLinux() ? "--eh-frame-hdr" : "--gc-sections");
   }
 
   private List<List<String>> commands() {

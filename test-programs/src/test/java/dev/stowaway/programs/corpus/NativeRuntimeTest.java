@@ -17,9 +17,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the corpus with the native runtime, outside the simulator. {@code -Dstowaway.native=all}
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NativeRuntimeTest {
   /** The limits in docs/native.md. Each must give a wrong answer, so that the list stays true. */
   private static final Set<String> LIMITS =
-      Set.of("return_address_in_handler", "globals_written", "globals_cached_across_stacks");
+      Set.of("return_address_in_handler", "globals_cached_across_stacks");
 
   /** Between them they run every file of the runtime. */
   private static final List<String> SAMPLE =
@@ -38,6 +39,7 @@ class NativeRuntimeTest {
           "exit_in_handler cortex-m,gcc,O2,static",
           "fibers_behind_opaque_frames arm64,gcc,O2,static x86-64,gcc,O2,static cortex-m,gcc,O2,static",
           "globals_scope_guards cortex-m,gcc,O2,static",
+          "globals_swapped_by_fibers x86-64,gcc,O2,static",
           "globals_written x86-64,gcc,O2,static",
           "own_personality x86-64,gcc,O2,static cortex-m,gcc,O2,static",
           "pac_ret_tail_call arm64,gcc,O2,static",
@@ -50,8 +52,7 @@ class NativeRuntimeTest {
   private final CompilerDriver driver = new CompilerDriver();
 
   static Stream<Case> cases() {
-    String name = System.getProperty("stowaway.native", "sample");
-    if (Choices.find(List.of("sample", "all"), "set of programs", name).equals("sample")) {
+    if (isSample()) {
       return SAMPLE.stream()
           .map(line -> List.of(line.split(" ")))
           .flatMap(NativeRuntimeTest::sample);
@@ -73,14 +74,54 @@ class NativeRuntimeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"abandoned_records", "beyond_the_pool", "records_run_out"})
-  void memoryIsReusedOrRunsOutAsDocumented(String name) {
-    TestProgram program = TestProgram.read(Path.of("src/test/resources/native", name + ".cpp"));
-
-    check(program.withoutFile(), Build.standard(Target.X86_64), true);
+  @CsvSource({
+    "abandoned_records, x86-64",
+    "abandoned_records, cortex-m",
+    "beyond_the_pool, x86-64",
+    "deleted_tasks, cortex-m",
+    "records_run_out, x86-64"
+  })
+  void memoryIsReusedOrRunsOutAsDocumented(String name, String isa) {
+    check(own(name), Build.standard(Target.named(isa)), true);
   }
 
-  private void check(TestProgram program, Build build, boolean passes) {
+  @Test
+  void threadsWritesToTheGlobalsAreObeyedAndFibersSwapsAreNot() {
+    check(own("globals_written_by_threads"), Build.standard(Target.X86_64), true);
+  }
+
+  @Test
+  void aSearchReadsNothingPastTheStack() {
+    check(own("base_under_guard_page"), Build.standard(Target.X86_64), true);
+  }
+
+  /** Each level lays out frames in its own way. */
+  static Stream<Build> opaqueBuilds() {
+    Stream<Build> builds =
+        Stream.of(Target.ARM64, Target.X86_64, Target.CORTEX_M).map(Build::standard);
+    return isSample()
+        ? builds
+        : builds.flatMap(each -> Stream.of("-O0", "-O2", "-Os").map(each::withOptimisation));
+  }
+
+  @ParameterizedTest
+  @MethodSource("opaqueBuilds")
+  void aQueryPassesAFrameWithNoEntryOrElseTerminates(Build build) {
+    check(own("frames_without_entries"), build, true);
+    assertThat(check(own("unreadable_frame"), build, true).stderr())
+        .contains("stowaway: an unreadable frame may hide an exception");
+  }
+
+  private static boolean isSample() {
+    String name = System.getProperty("stowaway.native", "sample");
+    return Choices.find(List.of("sample", "all"), "set of programs", name).equals("sample");
+  }
+
+  private static TestProgram own(String name) {
+    return TestProgram.read(Path.of("src/test/resources/native", name + ".cpp")).withoutFile();
+  }
+
+  private Execution check(TestProgram program, Build build, boolean passes) {
     Path binary = driver.compile(program, build, NativeRuntime.BUILTIN);
 
     Execution run = ReferenceRun.run(binary, build, program.stdin());
@@ -88,6 +129,7 @@ class NativeRuntimeTest {
     assertThat(program.expectation().orElseThrow().isMetBy(run.stdout(), run.status()))
         .as("%s %s meets its expected file with %s", program, build, run)
         .isEqualTo(passes);
+    return run;
   }
 
   private static Stream<Case> sample(List<String> words) {
