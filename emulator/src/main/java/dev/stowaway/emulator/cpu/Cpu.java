@@ -114,6 +114,7 @@ public abstract class Cpu {
     if (blocks != null) {
       blocks.stoppedAt(codePointer());
     }
+    checkAtStop(exit);
     return switch (exit) {
       // Unicorn stops at its end address, which is 0, without trying to fetch from there.
       case PAUSED -> registers.pc() == 0 ? Stop.BAD_JUMP : Stop.PAUSED;
@@ -289,6 +290,12 @@ public abstract class Cpu {
 
   /** Makes a pending store-exclusive fail, as entering the kernel does. */
   public void clearExclusiveMonitor() {}
+
+  /** Forgets what it has learnt of a program, before another runs. */
+  public void reset() {}
+
+  /** Ends the run if the engine has done something that no program may rely on. */
+  protected void checkAtStop(Engine.Exit exit) {}
 
   /** The shortest instruction that stops the CPU at a code pointer with {@link Stop#TRAP}. */
   public abstract byte[] trapInstruction(long pointer);

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.machine;
 
+import dev.stowaway.emulator.unicorn.SystemEngine;
+
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.arm.CortexACpu;
 import dev.stowaway.emulator.arm.CortexMCpu;
@@ -36,7 +38,7 @@ record MachineType(
   static MachineType of(Isa isa) {
     return switch (isa) {
       case ARM64 -> linux(BindingEngine::arm64, Arm64Cpu::new, Arm64Linux.ABI);
-      case X86_64 -> linux(X64Features::openEngine, X64Cpu::new, X64Linux.ABI);
+      case X86_64 -> linux(X64Features::openEngine, (engine, space) -> new X64Cpu((SystemEngine) engine, space), X64Linux.ABI);
       case ARM -> linux(ArmEngine::cortexA, CortexACpu::new, ArmLinux.ABI);
       case CORTEX_M ->
           new MachineType(

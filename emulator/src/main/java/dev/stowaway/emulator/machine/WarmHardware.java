@@ -59,6 +59,7 @@ final class WarmHardware extends Hardware {
     live = false;
     engine.releaseRunState();
     cpu.jumpListeners().forgetRun();
+    cpu.reset();
     space.reset();
     cpu.loadContext(resetContext);
   }

@@ -120,6 +120,11 @@ public final class GuestMemory implements Memory {
     codeListener.changed(address, end);
   }
 
+  /** Changes a mapped byte whatever its protection, and keeps the code translated from it. */
+  public void patchUnnoticed(long address, byte value) {
+    bank(address).bytes.put(Bank.offset(address), value);
+  }
+
   /** Copies whole pages to new memory, leaving untouched those that would stay zero. */
   public void copyToZeroed(long from, long to, long size) {
     ByteBuffer zeros = ByteBuffer.allocate(Pages.SIZE);

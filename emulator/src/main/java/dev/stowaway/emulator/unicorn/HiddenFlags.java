@@ -25,6 +25,7 @@ final class HiddenFlags {
   private static final int HF_RING_3 = 3;
   private static final int HF_CS32 = 0x10;
   private static final int GENERAL_PROTECTION = 13;
+  private static final int CR4_OSFXSR = 1 << 9;
 
   /** {@code vpxor %xmm0, %xmm0, %xmm0}, and {@code hlt}, which only ring 0 may run. */
   private static final byte[] TEST_CODE = HexFormat.of().parseHex("c5f9efc0f4");
@@ -53,12 +54,16 @@ final class HiddenFlags {
     throw unsupported();
   }
 
-  /** Checks on a spare engine that both flags work, and that a non-canonical address faults. */
+  /** Checks on a spare engine that both flags and {@link FloatStatus} work, and that a non-canonical address faults. */
   static void verify(Engine engine) {
     long page = Engine.PAGE_SIZE;
     long host = HostMemory.map(0, Engine.PAGE_SIZE);
-    HostMemory.view(host, page).put(TEST_CODE);
+    HostMemory.view(host, page).put(TEST_CODE).put(FloatStatus.TEST_CODE);
+    FloatStatus status = new FloatStatus(engine);
+    engine.write(X86Const.UC_X86_REG_CR4, engine.read(X86Const.UC_X86_REG_CR4) | CR4_OSFXSR);
     engine.map(page, page, UnicornConst.UC_PROT_ALL, host);
+    engine.run(page + TEST_CODE.length, FloatStatus.TEST_INSTRUCTIONS);
+    boolean recordsFlags = status.raised().equals(FloatStatus.TEST_RESULT);
     boolean keepsTopBits = engine.run(page | 1L << 53, 1) == Engine.Exit.BAD_FETCH;
     boolean refusesAvx = engine.run(page, 1) == Engine.Exit.INVALID_INSTRUCTION;
     boolean inRing3 =
@@ -66,12 +71,12 @@ final class HiddenFlags {
             && engine.detail() == GENERAL_PROTECTION;
     engine.unmap(page, page);
     HostMemory.munmap(host, page);
-    if (!keepsTopBits || !refusesAvx || !inRing3) {
+    if (!keepsTopBits || !refusesAvx || !inRing3 || !recordsFlags) {
       throw unsupported();
     }
   }
 
-  private static StowawayException unsupported() {
+  static StowawayException unsupported() {
     return new StowawayException(
         "this build of Unicorn is not supported; install Unicorn 2.0 or 2.1");
   }

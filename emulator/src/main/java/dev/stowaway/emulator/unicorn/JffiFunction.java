@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.unicorn;
 
+import com.kenai.jffi.Closure;
+import com.kenai.jffi.ClosureManager;
 import com.kenai.jffi.CallContext;
 import com.kenai.jffi.CallingConvention;
 import com.kenai.jffi.Invoker;
@@ -29,6 +31,11 @@ record JffiFunction(long address) {
 
   static JffiFunction in(NativeLibrary library, String name) {
     return new JffiFunction(Pointer.nativeValue(library.getFunction(name)));
+  }
+
+  /** A C function that calls Java, with up to five integers. It must be disposed of. */
+  static Closure.Handle callback(Closure closure) {
+    return ClosureManager.getInstance().newClosure(closure, Jffi.FIVE_LONGS);
   }
 
   long call(long first, long second, long third, long fourth, long fifth) {

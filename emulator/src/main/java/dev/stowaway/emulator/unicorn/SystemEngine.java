@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.unicorn;
 
+import com.kenai.jffi.Closure;
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
 import com.sun.jna.Memory;
@@ -19,11 +20,20 @@ import unicorn.X86Const;
 
 /** The x86-64 core, which no Java binding carries, through the system's library and JNA. */
 public final class SystemEngine extends Engine {
+  /** Is told of each newly translated block, before it runs. */
+  @FunctionalInterface
+  public interface TranslationListener {
+    /** Returns true if it has dropped the translation, which must then not run. */
+    boolean translated(long address, int size);
+  }
+
   // UC_CTL_WRITE(type, number of arguments)
   private static final int CTL_CPU_MODEL = 7 | 1 << 26 | 1 << 30;
   private static final int CTL_REMOVE_CACHE = 9 | 2 << 26 | 1 << 30;
   private static final int CTL_TLB_TYPE = 12 | 1 << 26 | 1 << 30;
   private static final int TLB_VIRTUAL = 1;
+  private static final int HOOK_EDGE_GENERATED = 1 << 15;
+  private static final int TB_SIZE_OFFSET = 10;
   private static final int HOOK_TLB_FILL = 1 << 17;
   private static final int NO_INSTRUCTION = X86Const.UC_X86_INS_INVALID;
 
@@ -44,6 +54,11 @@ public final class SystemEngine extends Engine {
 
   /** JNA frees the native side of a callback that Java no longer refers to. */
   private final List<Callback> callbacks = new ArrayList<>();
+
+  private final List<Closure.Handle> closures = new ArrayList<>();
+
+  /** Whether the block that is about to be entered has been dropped. */
+  private boolean dropped;
 
   SystemEngine(int cpuModel) {
     super(LibUnicorn.load(), open(cpuModel), "x86_64", PAGE_SIZE);
@@ -94,6 +109,24 @@ public final class SystemEngine extends Engine {
     hook(UnicornConst.UC_HOOK_INSN, callback, 1, 0, X86Const.UC_X86_INS_CPUID);
   }
 
+  /** Unicorn reports nothing until some block has ended in a jump (tb_find, in cpu-exec.c). */
+  public void onTranslation(TranslationListener listener) {
+    Closure callback =
+        arguments -> {
+          // The second argument of a uc_hook_edge_gen_t is the new uc_tb.
+          Pointer fields = new Pointer(arguments.getLong(1));
+          long address = fields.getLong(0);
+          dropped = listener.translated(address, Short.toUnsignedInt(fields.getShort(TB_SIZE_OFFSET)));
+          if (dropped) {
+            // Writing the PC leaves the block, but neither ends the run nor restarts its budget.
+            write(X86Const.UC_X86_REG_RIP, address);
+          }
+        };
+    Closure.Handle handle = JffiFunction.callback(callback);
+    closures.add(handle);
+    hook(HOOK_EDGE_GENERATED, handle.getAddress(), 1, 0, NO_INSTRUCTION);
+  }
+
   @SuppressWarnings("UnusedVariable") // The parameters are those of uc_cb_eventmem_t.
   private int onInvalidAccess(
       long engine, int type, long address, int size, long value, long user) {
@@ -106,6 +139,10 @@ public final class SystemEngine extends Engine {
   private void hook(int type, Callback callback, long first, long last, int instruction) {
     callbacks.add(callback);
     long function = Pointer.nativeValue(CallbackReference.getFunctionPointer(callback));
+    hook(type, function, first, last, instruction);
+  }
+
+  private void hook(int type, long function, long first, long last, int instruction) {
     require(
         LibUnicorn.uc_hook_add(uc, scratchAddress, type, function, 0, first, last, instruction));
   }
@@ -198,7 +235,11 @@ public final class SystemEngine extends Engine {
 
   @Override
   public void onBlock(BlockListener listener) {
-    CodeCallback callback = (u, address, size, user) -> listener.enter(address, size);
+    CodeCallback callback = (u, address, size, user) -> {
+      if (!dropped) {
+        listener.enter(address, size);
+      }
+    };
     hook(UnicornConst.UC_HOOK_BLOCK, callback, 1, 0, NO_INSTRUCTION);
   }
 
@@ -206,6 +247,7 @@ public final class SystemEngine extends Engine {
   void destroy() {
     require(LibUnicorn.uc_close(uc));
     callbacks.clear();
+    closures.forEach(Closure.Handle::dispose);
     scratchMemory.close();
   }
 }

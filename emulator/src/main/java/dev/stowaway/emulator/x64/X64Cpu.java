@@ -1,5 +1,8 @@
 package dev.stowaway.emulator.x64;
 
+import java.util.Arrays;
+import dev.stowaway.emulator.unicorn.SystemEngine;
+
 import com.github.icedland.iced.x86.Code;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.dec.ByteArrayCodeReader;
@@ -41,12 +44,15 @@ public final class X64Cpu extends Cpu {
   private static final int BREAKPOINT = 3;
 
   /** {@code push es}, which is invalid in 64-bit mode and stops the engine with no callback. */
-  private static final byte TRAP = 0x06;
+  static final byte TRAP = 0x06;
 
   private static final int RDTSC = 0x310f;
   private static final int RDTSCP_PREFIX = 0x010f;
   private static final int RDTSCP_LAST = 0xf9;
-  private static final int MAX_INSTRUCTION_SIZE = 15;
+  /** How many instructions are kept ready for {@link #runCopy}, each with its trap. */
+  private static final int COPIES = 128;
+
+  private static final int COPY_SIZE = Encoding.MAX_LENGTH + 1;
 
   /** CF, PF, AF, ZF, SF, DF and OF. */
   private static final long USER_FLAGS = 0xcd5;
@@ -60,14 +66,23 @@ public final class X64Cpu extends Cpu {
   // fxsave64 and fxrstor64 [rax]
   private final long saveFloatingPoint = addRoutine(assemble("480fae00"));
   private final long restoreFloatingPoint = addRoutine(assemble("480fae08"));
+  private final long copies = addRoutine(new byte[COPIES * COPY_SIZE]);
+  private final FloatTraps traps;
+  private final FloatUnit floatUnit;
+  private boolean inCopy;
   private final long scratch;
   private final long initialContext;
 
-  public X64Cpu(Engine engine, AddressSpace space) {
+  public X64Cpu(SystemEngine engine, AddressSpace space) {
     super(Isa.X86_64, engine, space, registerIds(), X86Const.UC_X86_REG_FS_BASE);
     scratch = space.layout().cpuScratch();
     space.map(scratch, scratch + Pages.SIZE, Pages.DATA, Origin.anonymous("[cpu]"));
     engine.write(X86Const.UC_X86_REG_CR4, engine.read(X86Const.UC_X86_REG_CR4) | CR4);
+    traps = new FloatTraps(engine, space);
+    floatUnit = new FloatUnit(engine, traps, this::runCopy);
+    engine.onTranslation(traps);
+    // A jump to the next instruction starts the engine's reports.
+    call(addRoutine(assemble("eb00")));
     setFlags(0);
     setFloatingPointState(initialFloatingPointState());
     initialContext = saveContext();
@@ -123,6 +138,7 @@ public final class X64Cpu extends Cpu {
 
   @Override
   public byte[] floatingPointState() {
+    floatUnit.beforeStore();
     callWithScratch(saveFloatingPoint);
     return memory.readBytes(scratch, FLOATING_POINT_SIZE);
   }
@@ -131,6 +147,19 @@ public final class X64Cpu extends Cpu {
   public void setFloatingPointState(byte[] state) {
     memory.writeBytes(scratch, state);
     callWithScratch(restoreFloatingPoint);
+    floatUnit.afterLoad();
+  }
+
+  @Override
+  public void reset() {
+    floatUnit.reset();
+  }
+
+  @Override
+  protected void checkAtStop(Engine.Exit exit) {
+    if (!inCopy) {
+      floatUnit.checkUnmasked(exit == Engine.Exit.SYSCALL_INSTRUCTION);
+    }
   }
 
   private void callWithScratch(long routine) {
@@ -178,9 +207,9 @@ public final class X64Cpu extends Cpu {
     long flags = flags();
     long threadPointer = threadPointer();
     setFlags(flags);
-    callWithScratch(saveFloatingPoint);
+    byte[] floatingPoint = floatingPointState();
     loadContextKeepingRegisters(initialContext);
-    callWithScratch(restoreFloatingPoint);
+    setFloatingPointState(floatingPoint);
     setThreadPointer(threadPointer);
     setFlags(flags);
   }
@@ -194,7 +223,16 @@ public final class X64Cpu extends Cpu {
     if (readsCounter()) {
       return Stop.COUNTER_READ;
     }
-    long end = pc + MAX_INSTRUCTION_SIZE;
+    byte[] code = traps.codeAt(pc, Encoding.MAX_LENGTH);
+    Encoding encoding = Encoding.at(code, 0);
+    Correction correction = Correction.of(encoding, code[encoding.length() - 1]);
+    if (correction != null) {
+      return inCopy ? Stop.ILLEGAL_INSTRUCTION : correct(correction, encoding, code);
+    }
+    if (traps.dropStale(pc)) {
+      return Stop.EMULATED;
+    }
+    long end = pc + Encoding.MAX_LENGTH;
     end = memory.allows(end, Pages.READ) ? end : Pages.floor(end);
     Instruction instruction = decoder(new AddressRange(pc, end)).decode();
     return switch (instruction.getCode()) {
@@ -211,6 +249,46 @@ public final class X64Cpu extends Cpu {
           Stop.ILLEGAL_INSTRUCTION;
       default -> Stop.UNKNOWN_INSTRUCTION;
     };
+  }
+
+  private Stop correct(Correction correction, Encoding encoding, byte[] code) {
+    Registers registers = registers();
+    long pc = registers.pc();
+    long next = pc + encoding.length();
+    long rax = registers.get(RAX);
+    byte[] instruction = Arrays.copyOf(code, encoding.length());
+    if (encoding.isRipRelative()) {
+      // The copy is too far from the operand, so it gets the address in RAX.
+      registers.set(RAX, next + (int) memory.read(pc + encoding.modRmOffset() + 1, Integer.BYTES));
+      instruction = encoding.relativeToRax(instruction);
+    }
+    Stop stop = floatUnit.execute(correction, pc, encoding, instruction);
+    if (encoding.isRipRelative()) {
+      registers.set(RAX, rax);
+    }
+    registers.jump(stop == Stop.EMULATED || stop == Stop.REQUESTED ? next : pc);
+    return stop;
+  }
+
+  /** Runs an instruction among our routines, where it has no trap. */
+  private Stop runCopy(byte[] instruction) {
+    byte[] code = Arrays.copyOf(instruction, instruction.length + 1);
+    code[instruction.length] = TRAP;
+    long copy = copies + (long) Math.floorMod(Arrays.hashCode(code), COPIES) * COPY_SIZE;
+    if (!Arrays.equals(memory.readBytes(copy, code.length), code)) {
+      memory.load(copy, ByteBuffer.wrap(code));
+    }
+    registers().jump(copy);
+    inCopy = true;
+    try {
+      Stop stop;
+      do {
+        stop = run(NO_BUDGET);
+      } while (stop == Stop.PAUSED);
+      return stop == Stop.TRAP ? Stop.EMULATED : stop;
+    } finally {
+      inCopy = false;
+    }
   }
 
   private boolean readsCounter() {

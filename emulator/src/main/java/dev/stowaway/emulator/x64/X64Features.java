@@ -22,7 +22,7 @@ public final class X64Features {
 
   private X64Features() {}
 
-  public static Engine openEngine() {
+  public static SystemEngine openEngine() {
     SystemEngine engine = SystemEngine.openInUserMode(MODEL);
     engine.onCpuid(() -> answerLeafOne(engine));
     return engine;

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.machine;
 
+import dev.stowaway.emulator.platform.InstructionBudget;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,6 +53,7 @@ class MachineTest {
       compile(isa, "subject.c", "libplugin.so", "-shared", "-fPIC");
       compile(isa, "subject.c", "subject");
       compile(isa, "calls.c", "calls");
+      compile(isa, "floats.c", "floats", "-fno-builtin", "-frounding-math", "-lm");
       compile(isa, "subject.c", "libgone.so", "-shared", "-fPIC");
       compile(isa, "subject.c", "needy", "-Wl,--no-as-needed", "-L" + folder(isa), "-lgone");
       Files.move(folder(isa).resolve("libgone.so"), root.resolve(isa + ".so"));
@@ -126,6 +129,34 @@ class MachineTest {
       assertThat(runOutside(isa, "calls")).isEqualTo(PASSED);
     }
     assertThat(run(isa, "calls")).isEqualTo(PASSED);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void floatingPointHasItsPrecisionAndFlags(Isa isa) throws Exception {
+    assertThat(run(isa, "floats")).isEqualTo(PASSED);
+    if (runsHere(isa)) {
+      assertThat(runOutside(isa, "floats")).isEqualTo(PASSED);
+    }
+  }
+
+  @Test
+  void floatingPointThatCannotBeRightEndsTheRun() {
+    for (String unit : List.of("sse", "x87")) {
+      Result result = run(Isa.X86_64, "floats", unit);
+      assertThat(result.output).isEqualTo("not yet\n");
+      assertThat(result.outcome).isInstanceOf(Outcome.Unsupported.class).asString().contains("FE_DIVBYZERO");
+    }
+    assertThat(run(Isa.X86_64, "floats", "fsin").outcome.toString()).contains("lacks", "fsin");
+    assertThat(run(Isa.ARM64, "floats", "trap")).isEqualTo(PASSED);
+    assertThat(run(Isa.ARM, "floats", "trap")).isEqualTo(PASSED);
+  }
+
+  @Test
+  void ordinaryFloatingPointDoesNotStopTheCpu() {
+    // Only stops are charged here. Each of the 500 turns has two, for its system calls.
+    Consumer<Machine> limit = machine -> machine.limitInstructions(1400 * InstructionBudget.TRAP_COST);
+    assertThat(run(Isa.X86_64, 0, limit, "floats", "ordinary")).isEqualTo(PASSED);
   }
 
   @ParameterizedTest
