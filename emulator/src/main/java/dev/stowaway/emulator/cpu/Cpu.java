@@ -101,7 +101,6 @@ public abstract class Cpu {
     if (budget != NO_BUDGET) {
       enablePreciseFaults();
     }
-    space.applyPostponed();
     hotPages.betweenBlocks(registers, isa);
     jumpListeners.beforeRun();
     Engine.Exit exit = start(budget);
@@ -126,6 +125,11 @@ public abstract class Cpu {
       case INTERRUPT -> classifyInterrupt((int) engine.detail());
       case INVALID_INSTRUCTION -> classifyInvalidInstruction();
     };
+  }
+
+  /** Whether the last bad access was a store. */
+  public final boolean faultWasStore() {
+    return engine.faultWasStore();
   }
 
   /** The target of the last bad access or jump. */
@@ -171,8 +175,7 @@ public abstract class Cpu {
             range,
             loads,
             (address, size, stored) ->
-                space.duringAccess(
-                    () -> whileRunning(() -> listener.before(address, size, stored))));
+                whileRunning(() -> listener.before(address, size, stored)));
   }
 
   /** Lets a listener end the run of the CPU with {@link Stop#REQUESTED}. */
@@ -357,6 +360,7 @@ public abstract class Cpu {
   }
 
   private Engine.Exit start(long budget) {
+    space.syncEngine();
     // A run with no budget would remove the counting hook from under translated code.
     return engine.run(
         registers.flushForRun(), preciseFaults && budget == NO_BUDGET ? Long.MAX_VALUE : budget);

@@ -1,5 +1,8 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.emulator.linux.thread.SchedulingCalls;
+
+import dev.stowaway.emulator.linux.abi.SignalFrame.Cause;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.guest.Guest;
@@ -102,6 +105,8 @@ public final class Kernel implements Platform {
             new SignalCalls(process, signals),
             new TimeCalls(process, signals::sendToProcess),
             new ProcessCalls(process),
+            new ResourceLimits(process, descriptors),
+            new SchedulingCalls(process),
             archCalls));
   }
 
@@ -173,13 +178,14 @@ public final class Kernel implements Platform {
         }
         cpu.supplyCounter(process.clock.now());
       }
-      case BAD_ACCESS -> badAccess(cpu.faultAddress());
-      case BAD_JUMP -> badAccess(pc);
-      case PROTECTION_FAULT -> fault(SignalInfo.fromKernel(SignalInfo.SIGSEGV));
-      case MISALIGNED_ACCESS -> fault(SignalInfo.fault(SignalInfo.SIGBUS, pc));
-      case ILLEGAL_INSTRUCTION, TRAP -> fault(SignalInfo.fault(SignalInfo.SIGILL, pc));
-      case BREAKPOINT -> fault(SignalInfo.fault(SignalInfo.SIGTRAP, pc));
-      case DIVIDE_ERROR -> fault(SignalInfo.fault(SignalInfo.SIGFPE, pc));
+      case BAD_ACCESS -> badAccess(cpu.faultAddress(), cpu.faultWasStore() ? Cause.STORE : Cause.LOAD);
+      case BAD_JUMP -> badAccess(pc, Cause.FETCH);
+      case PROTECTION_FAULT -> fault(SignalInfo.fromKernel(SignalInfo.SIGSEGV), Cause.PROTECTION);
+      case MISALIGNED_ACCESS -> fault(SignalInfo.fault(SignalInfo.SIGBUS, pc), Cause.NONE);
+      case ILLEGAL_INSTRUCTION, TRAP ->
+          fault(SignalInfo.fault(SignalInfo.SIGILL, pc), Cause.ILLEGAL_INSTRUCTION);
+      case BREAKPOINT -> fault(SignalInfo.fault(SignalInfo.SIGTRAP, pc), Cause.BREAKPOINT);
+      case DIVIDE_ERROR -> fault(SignalInfo.fault(SignalInfo.SIGFPE, pc), Cause.DIVISION);
       case UNKNOWN_INSTRUCTION -> throw cpu.unknownInstruction(process.objects.code());
       case WATCHED, REQUESTED ->
           throw new IllegalArgumentException(stop + " is not the kernel's business");
@@ -188,7 +194,11 @@ public final class Kernel implements Platform {
 
   @Override
   public void badAccess(long address) {
-    fault(SignalInfo.badAccess(address, process.space.mappingAt(address).isPresent()));
+    badAccess(address, Cause.LOAD);
+  }
+
+  private void badAccess(long address, Cause cause) {
+    fault(SignalInfo.badAccess(address, process.space.mappingAt(address).isPresent()), cause);
   }
 
   /** Gives each thread a breaker word, from now on. */
@@ -249,9 +259,9 @@ public final class Kernel implements Platform {
     return cpu.snapshot(thread.context);
   }
 
-  private void fault(SignalInfo info) {
+  private void fault(SignalInfo info, Cause cause) {
     process.enterKernel();
-    signals.force(info);
+    signals.force(info, cause);
   }
 
   private void systemCall() {

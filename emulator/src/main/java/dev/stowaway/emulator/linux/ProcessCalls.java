@@ -1,34 +1,32 @@
 package dev.stowaway.emulator.linux;
 
 import dev.stowaway.abi.Limit;
-import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
-import dev.stowaway.emulator.linux.file.Descriptors;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.ProcessClock;
-import dev.stowaway.emulator.memory.AddressLayout;
 import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that describe the process and its machine. No answer comes from the host. */
 final class ProcessCalls implements SystemCall.Group {
-  private static final int PROCESSORS = 4;
+  
   private static final int UTSNAME_FIELD = 65;
   private static final int MAX_RANDOM_BYTES = (32 << 20) - 1;
 
-  private static final int RLIMIT_STACK = 3;
-  private static final int RLIMIT_NOFILE = 7;
-  private static final int RLIMIT_AS = 9;
-  private static final int RLIMIT_COUNT = 16;
-  private static final long RLIM_INFINITY = -1;
+  private static final int GRND_NONBLOCK = 1;
+  private static final int GRND_RANDOM_INSECURE = 6;
+
+  /** The commands of {@code membarrier}, from GLOBAL to REGISTER_PRIVATE_EXPEDITED_SYNC_CORE. */
+  private static final int BARRIERS = 0x7f;
+
+  /** The barriers that need registering first, which is done by the next command up. */
+  private static final int PRIVATE_BARRIERS = 0x28;
 
   // Words of struct sysinfo.
   private static final int SYSINFO_WORDS = 14;
@@ -36,40 +34,28 @@ final class ProcessCalls implements SystemCall.Group {
   private static final int FREE_RAM = 5;
   private static final int MEMORY_UNIT = 13;
 
-  private record ResourceLimit(long soft, long hard) {}
+  
 
   private final GuestProcess process;
 
-  private final Map<Integer, ResourceLimit> limits = new HashMap<>();
+  private int barriersUsed;
 
   ProcessCalls(GuestProcess process) {
     this.process = process;
-    limits.put(RLIMIT_STACK, new ResourceLimit(AddressLayout.STACK_SIZE, RLIM_INFINITY));
-    limits.put(RLIMIT_NOFILE, new ResourceLimit(Descriptors.LIMIT, Descriptors.LIMIT));
+    
   }
 
   @Override
   public @Nullable SystemCall find(String name) {
     return switch (name) {
-      case "getpid", "getpgid", "getpgrp", "getsid" -> a -> GuestProcess.PID;
+      case "getpid", "getpgrp" -> a -> GuestProcess.PID;
+      case "getpgid", "getsid" -> a -> process.requireOwn(a.getInt(0));
       case "getppid" -> a -> 1;
       case "getuid", "geteuid", "getgid", "getegid" -> a -> GuestProcess.USER;
       case "uname" -> this::uname;
       case "sysinfo" -> this::systemInfo;
       case "getrandom" -> this::random;
-      case "getrlimit" -> a -> resourceLimit(a.getInt(0), 0, a.get(1), process.wordSize);
-      case "setrlimit" -> a -> resourceLimit(a.getInt(0), a.get(1), 0, process.wordSize);
-      case "prlimit64" -> a -> resourceLimit(a.getInt(1), a.get(2), a.get(3), Long.BYTES);
-      case "sched_getaffinity" -> this::affinity;
-      case "getcpu" -> a -> zeroInt(a.get(0)) + zeroInt(a.get(1));
-      case "sched_getparam" -> a -> zeroInt(a.get(1));
-      // There is one policy with one priority, and one thread runs at a time.
-      case "sched_setaffinity",
-          "sched_getscheduler",
-          "sched_get_priority_min",
-          "sched_get_priority_max",
-          "membarrier" ->
-          a -> 0;
+      case "membarrier" -> this::barrier;
       default -> null;
     };
   }
@@ -95,46 +81,20 @@ final class ProcessCalls implements SystemCall.Group {
   }
 
   private long random(Arguments a) {
-    Errno.EINVAL.when(a.get(1) < 0);
+    // One source serves every kind of request, and it never blocks.
+    int flags = a.flags(2, GRND_NONBLOCK | GRND_RANDOM_INSECURE);
+    Errno.EINVAL.when(a.get(1) < 0 || (flags & GRND_RANDOM_INSECURE) == GRND_RANDOM_INSECURE);
     int count = (int) Math.min(a.get(1), MAX_RANDOM_BYTES);
     process.memory.writeBytes(a.get(0), process.randomBytes(count));
     return count;
   }
 
-  private long resourceLimit(int resource, long from, long to, int size) {
-    Errno.EINVAL.when(resource < 0 || resource >= RLIMIT_COUNT);
-    var old = limits.getOrDefault(resource, new ResourceLimit(RLIM_INFINITY, RLIM_INFINITY));
-    if (from != 0) {
-      var limit = new ResourceLimit(readLimit(from, size), readLimit(from + size, size));
-      Errno.EINVAL.when(Long.compareUnsigned(limit.soft, limit.hard) > 0);
-      Errno.EPERM.when(Long.compareUnsigned(limit.hard, old.hard) > 0);
-      limits.put(resource, limit);
-      if (resource == RLIMIT_AS) {
-        process.space.setGuestLimit(limit.soft < 0 ? Long.MAX_VALUE : limit.soft);
-      }
-    }
-    if (to != 0) {
-      process.memory.write(to, size, old.soft);
-      process.memory.write(to + size, size, old.hard);
-    }
-    return 0;
-  }
-
-  private long readLimit(long address, int size) {
-    long limit = process.memory.read(address, size);
-    return Cursor.signExtend(limit, size * Byte.SIZE) == RLIM_INFINITY ? RLIM_INFINITY : limit;
-  }
-
-  private long affinity(Arguments a) {
-    Errno.EINVAL.when(a.getInt(1) < process.wordSize);
-    process.setWord(a.get(2), 0, (1L << PROCESSORS) - 1);
-    return process.wordSize;
-  }
-
-  private long zeroInt(long address) {
-    if (address != 0) {
-      process.memory.write(address, Integer.BYTES, 0);
-    }
-    return 0;
+  /** One thread runs at a time, so every barrier holds already. */
+  private long barrier(Arguments a) {
+    int command = a.flags(0, BARRIERS);
+    Errno.EINVAL.when(Integer.bitCount(command) > 1 || a.getInt(1) != 0);
+    Errno.EPERM.when((command & PRIVATE_BARRIERS) != 0 && (barriersUsed & command << 1) == 0);
+    barriersUsed |= command;
+    return command == 0 ? BARRIERS : 0;
   }
 }

@@ -86,7 +86,7 @@ final class WarmHardware extends Hardware {
     if (!live) {
       live = true;
       recorder = null;
-      space.syncEngine();
+      space.endReload();
     }
   }
 

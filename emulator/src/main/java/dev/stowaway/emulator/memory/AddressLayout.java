@@ -36,6 +36,11 @@ public record AddressLayout(long program, long runtime, long mmapTop, long userE
     return userEnd + 0xa000;
   }
 
+  /** A page at which nothing stays mapped. */
+  long sparePage() {
+    return userEnd + 0xc000;
+  }
+
   /** Whether the guest may map a range. */
   public boolean isUser(long start, long size) {
     return start >= LOWEST && size >= 0 && size <= userEnd - start;

@@ -20,6 +20,12 @@ public final class AddressSpace implements AutoCloseable {
   /** Linux's {@code vm.max_map_count}. */
   private static final int MAX_MAPPINGS = 65_530;
 
+  /** How much of a {@linkplain #tryReserve reservation} is charged at a time. */
+  private static final long RESERVATION_STEP = 256 << 10;
+
+  /** The engine needs a region for each bank of a reservation. */
+  private static final long MAX_RESERVATION = 32L << 30;
+
   private static final long MAX_KEPT_FILE = 8 << 20;
 
   static final String RUNTIME_NAME = "[runtime]";
@@ -50,8 +56,8 @@ public final class AddressSpace implements AutoCloseable {
     runtimeEnd = layout.runtime();
     searchFrom = layout.mmapTop();
     this.limit = limit;
-    this.memory = new GuestMemory(this::dropTranslations);
-    this.regions = new EngineRegions(engine, memory::hostAddress);
+    this.memory = new GuestMemory(this::dropTranslations, this::chargeReserved);
+    this.regions = new EngineRegions(engine, this, memory);
   }
 
   public AddressLayout layout() {
@@ -99,6 +105,29 @@ public final class AddressSpace implements AutoCloseable {
     put(new Mapping(start, end, readable(protection), origin, accessible));
     apply(start, end, protection);
     return true;
+  }
+
+  /** Maps zeroed data pages that count against the limit only from their first use. */
+  public boolean tryReserve(long start, long end, Origin origin) {
+    if (end - start < Bank.SIZE) {
+      return tryMap(start, end, Pages.DATA, origin);
+    }
+    if (end - start > Math.min(MAX_RESERVATION, guestLimit - charged)
+        || mappings.size() >= MAX_MAPPINGS) {
+      return false;
+    }
+    unmap(start, end);
+    put(new Mapping(start, end, Pages.DATA, origin, false));
+    memory.protect(start, end, GuestMemory.RESERVED);
+    regions.changed(start, end);
+    return true;
+  }
+
+  private void chargeReserved(long address) {
+    long start = address & -RESERVATION_STEP;
+    Mapping reserved = mappingAt(address).orElseThrow();
+    long end = Math.min(start + RESERVATION_STEP, reserved.end());
+    protect(Math.max(start, reserved.start()), end, Pages.DATA);
   }
 
   /** Maps pages, and ends the run if a limit forbids it. */
@@ -213,13 +242,9 @@ public final class AddressSpace implements AutoCloseable {
     regions.dropTranslations(start, end);
   }
 
-  /** Runs a listener to a memory access. What it maps reaches the engine before the next run. */
-  public void duringAccess(Runnable listener) {
-    regions.duringAccess(listener);
-  }
-
-  public void applyPostponed() {
-    regions.applyPostponed();
+  /** Tells the engine, which must be stopped, what has been mapped and unmapped. */
+  public void syncEngine() {
+    regions.sync();
   }
 
   /** Makes what is mapped now the state that {@link #reset} goes back to. */
@@ -227,12 +252,12 @@ public final class AddressSpace implements AutoCloseable {
     permanent = List.copyOf(mappings.values());
   }
 
-  /** Unmaps all that a run has mapped. The engine is not told until {@link #syncEngine}. */
+  /** Unmaps all that a run has mapped. The engine is not told until {@link #endReload}. */
   public void reset() {
     unmapListeners.clear();
     beforeUnmap = range -> {};
     reused = true;
-    regions.deferUpdates(memory);
+    regions.beginReload();
     for (Mapping each : List.copyOf(mappings.values())) {
       if (!permanent.contains(each)) {
         unmap(each.start(), each.end());
@@ -246,8 +271,8 @@ public final class AddressSpace implements AutoCloseable {
   }
 
   /** Updates the engine, which keeps its translations: code must be as it was at the last call. */
-  public void syncEngine() {
-    regions.syncEngine(this);
+  public void endReload() {
+    regions.endReload();
   }
 
   /** Frees the host's memory, which the engine must not use again. */
@@ -276,7 +301,7 @@ public final class AddressSpace implements AutoCloseable {
 
   private void apply(long start, long end, int protection) {
     memory.protect(start, end, readable(protection));
-    regions.protect(start, end, readable(protection));
+    regions.changed(start, end);
   }
 
   private List<Mapping> overlapping(long start, long end) {

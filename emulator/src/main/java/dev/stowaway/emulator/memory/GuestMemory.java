@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.memory;
 
+import java.util.function.LongConsumer;
+
 import dev.stowaway.abi.memory.Memory;
 import dev.stowaway.abi.memory.MemoryFault;
 import java.nio.ByteBuffer;
@@ -17,6 +19,10 @@ public final class GuestMemory implements Memory {
     void changed(long start, long end);
   }
 
+  /** In place of a protection: a data page that has to be charged before it is used. */
+  static final int RESERVED = 8;
+
+  private static final ByteBuffer ZERO_PAGE = ByteBuffer.allocate(Pages.SIZE);
   private static final int ADDRESS_BITS = 43;
   private static final int DIRECTORY_SHIFT = 36;
   private static final int BANKS_PER_DIRECTORY = 1 << (DIRECTORY_SHIFT - Bank.SHIFT);
@@ -26,7 +32,10 @@ public final class GuestMemory implements Memory {
   private final List<Bank> banks = new ArrayList<>();
   private final CodeListener codeListener;
 
-  GuestMemory(CodeListener codeListener) {
+  private final LongConsumer chargeReserved;
+
+  GuestMemory(CodeListener codeListener, LongConsumer chargeReserved) {
+    this.chargeReserved = chargeReserved;
     this.codeListener = codeListener;
   }
 
@@ -127,13 +136,15 @@ public final class GuestMemory implements Memory {
 
   /** Copies whole pages to new memory, leaving untouched those that would stay zero. */
   public void copyToZeroed(long from, long to, long size) {
-    ByteBuffer zeros = ByteBuffer.allocate(Pages.SIZE);
     for (long done = 0; done < size; done += Pages.SIZE) {
-      ByteBuffer page = page(from + done);
-      if (!page.equals(zeros)) {
-        load(to + done, page);
+      if (!isZeroPage(from + done)) {
+        load(to + done, page(from + done));
       }
     }
+  }
+
+  public boolean isZeroPage(long address) {
+    return page(address).equals(ZERO_PAGE);
   }
 
   /** Throws a {@link MemoryFault} for the first address of a range that lacks a protection. */
@@ -147,8 +158,11 @@ public final class GuestMemory implements Memory {
 
   public boolean allows(long address, int protection) {
     Bank bank = find(address);
-    return bank != null
-        && (bank.protections[Bank.offset(address) >>> Pages.SHIFT] & protection) == protection;
+    int page = Bank.offset(address) >>> Pages.SHIFT;
+    if (bank != null && bank.protections[page] == RESERVED) {
+      chargeReserved.accept(address);
+    }
+    return bank != null && (bank.protections[page] & protection) == protection;
   }
 
   /** Zeroes a range whatever its protection. */

@@ -32,9 +32,8 @@ public class BindingEngine extends Engine {
     InterruptHook interrupt = (u, number, user) -> interrupted(Exit.INTERRUPT, number);
     unicorn.hook_add_new(interrupt, null);
     hookInvalidAccess(Exit.BAD_FETCH, UnicornConst.UC_HOOK_MEM_FETCH_INVALID);
-    hookInvalidAccess(
-        Exit.BAD_ACCESS,
-        UnicornConst.UC_HOOK_MEM_READ_INVALID | UnicornConst.UC_HOOK_MEM_WRITE_INVALID);
+    hookInvalidAccess(Exit.BAD_ACCESS, UnicornConst.UC_HOOK_MEM_READ_INVALID);
+    hookInvalidAccess(Exit.BAD_ACCESS, UnicornConst.UC_HOOK_MEM_WRITE_INVALID);
   }
 
   public static Engine arm64() {
@@ -42,7 +41,8 @@ public class BindingEngine extends Engine {
   }
 
   private void hookInvalidAccess(Exit reason, int hookTypes) {
-    EventMemHook hook = (u, address, size, value, user) -> faulted(reason, address);
+    boolean isStore = hookTypes == UnicornConst.UC_HOOK_MEM_WRITE_INVALID;
+    EventMemHook hook = (u, address, size, value, user) -> faulted(reason, address, isStore);
     unicorn.hook_add_new(hook, hookTypes, null);
   }
 

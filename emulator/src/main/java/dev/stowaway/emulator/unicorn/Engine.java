@@ -32,6 +32,12 @@ public abstract class Engine implements AutoCloseable {
     void enter(long address, int size);
   }
 
+  /** Decides a load or store that a region's protection forbids. */
+  @FunctionalInterface
+  public interface AccessFilter {
+    boolean allows(long address, boolean isStore);
+  }
+
   /** Unicorn reads this as "no end address", and then invalidates nothing after a run. */
   static final long NO_END = 0;
 
@@ -50,6 +56,8 @@ public abstract class Engine implements AutoCloseable {
   private @Nullable Runnable badAccessListener;
   private Exit exit = Exit.PAUSED;
   private long detail;
+  private boolean faultWasStore;
+  private AccessFilter accessFilter = (address, isStore) -> false;
 
   Engine(NativeLibrary library, long uc, String symbolSuffix, int tlbPageSize) {
     this.library = library;
@@ -75,6 +83,15 @@ public abstract class Engine implements AutoCloseable {
   /** The number of the last interrupt, or the address of the last bad access or fetch. */
   public final long detail() {
     return detail;
+  }
+
+  public final boolean faultWasStore() {
+    return faultWasStore;
+  }
+
+  /** The filter runs in mid-instruction, and must not change the regions. */
+  public final void beforeRefusing(AccessFilter filter) {
+    accessFilter = filter;
   }
 
   /** The listener runs in mid-instruction, before a failed load overwrites its register. */
@@ -154,7 +171,11 @@ public abstract class Engine implements AutoCloseable {
    * state, which means that the guest is about to die, the access gets a page and the run is
    * stopped. That leaves the PC at the start of the right block.
    */
-  final boolean faulted(Exit reason, long address) {
+  final boolean faulted(Exit reason, long address, boolean isStore) {
+    if (reason == Exit.BAD_ACCESS && accessFilter.allows(address, isStore)) {
+      return true;
+    }
+    faultWasStore = exit == Exit.PAUSED ? isStore : faultWasStore;
     exitWith(reason, address);
     boolean stopInstead = reason == Exit.BAD_ACCESS && badAccessListener == null;
     if (stopInstead) {

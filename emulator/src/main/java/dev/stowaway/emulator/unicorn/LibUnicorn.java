@@ -29,11 +29,6 @@ final class LibUnicorn {
     void invoke(long uc, long address, int size, long user);
   }
 
-  /** {@code uc_cb_eventmem_t}. Returns 0 to refuse the access. */
-  public interface MemoryCallback extends Callback {
-    int invoke(long uc, int type, long address, int size, long value, long user);
-  }
-
   /** {@code uc_cb_tlbevent_t}. Returns 1 once it has set the entry's address and protection. */
   public interface TlbCallback extends Callback {
     int invoke(long uc, long page, int type, long entry, long user);

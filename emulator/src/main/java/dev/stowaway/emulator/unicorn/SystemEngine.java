@@ -8,7 +8,6 @@ import com.sun.jna.Pointer;
 import dev.stowaway.emulator.unicorn.LibUnicorn.CodeCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.CpuidCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.InterruptCallback;
-import dev.stowaway.emulator.unicorn.LibUnicorn.MemoryCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.SyscallCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.TlbCallback;
 import java.nio.ByteBuffer;
@@ -69,8 +68,7 @@ public final class SystemEngine extends Engine {
     hook(UnicornConst.UC_HOOK_INTR, interrupt, 1, 0, NO_INSTRUCTION);
     SyscallCallback syscall = (u, user) -> interrupted(Exit.SYSCALL_INSTRUCTION, 0);
     hook(UnicornConst.UC_HOOK_INSN, syscall, 1, 0, X86Const.UC_X86_INS_SYSCALL);
-    MemoryCallback invalid = this::onInvalidAccess;
-    hook(UnicornConst.UC_HOOK_MEM_INVALID, invalid, 1, 0, NO_INSTRUCTION);
+    hookEverywhere(UnicornConst.UC_HOOK_MEM_INVALID, this::onInvalidAccess);
     // Unicorn 2.1's own TLB drops an address's top 12 bits. 2.0 keeps them, and refuses this call.
     if (LibUnicorn.uc_ctl(uc, CTL_TLB_TYPE, TLB_VIRTUAL, 0) == UnicornConst.UC_ERR_OK) {
       TlbCallback identity =
@@ -122,17 +120,25 @@ public final class SystemEngine extends Engine {
             write(X86Const.UC_X86_REG_RIP, address);
           }
         };
-    Closure.Handle handle = JffiFunction.callback(callback);
-    closures.add(handle);
-    hook(HOOK_EDGE_GENERATED, handle.getAddress(), 1, 0, NO_INSTRUCTION);
+    hookEverywhere(HOOK_EDGE_GENERATED, callback);
   }
 
-  @SuppressWarnings("UnusedVariable") // The parameters are those of uc_cb_eventmem_t.
-  private int onInvalidAccess(
-      long engine, int type, long address, int size, long value, long user) {
+  /** A {@code uc_cb_eventmem_t}, which returns 0 to refuse the access. */
+  private void onInvalidAccess(Closure.Buffer arguments) {
+    int type = (int) arguments.getLong(1);
+    boolean isStore =
+        type == UnicornConst.UC_MEM_WRITE_UNMAPPED || type == UnicornConst.UC_MEM_WRITE_PROT;
     boolean fetch =
         type == UnicornConst.UC_MEM_FETCH_UNMAPPED || type == UnicornConst.UC_MEM_FETCH_PROT;
-    return faulted(fetch ? Exit.BAD_FETCH : Exit.BAD_ACCESS, address) ? 1 : 0;
+    Exit reason = fetch ? Exit.BAD_FETCH : Exit.BAD_ACCESS;
+    arguments.setLongReturn(faulted(reason, arguments.getLong(2), isStore) ? 1 : 0);
+  }
+
+  /** For a hook that runs often. jffi calls it in a fraction of JNA's time. */
+  private void hookEverywhere(int type, Closure callback) {
+    Closure.Handle handle = JffiFunction.callback(callback);
+    closures.add(handle);
+    hook(type, handle.getAddress(), 1, 0, NO_INSTRUCTION);
   }
 
   /** An address range that ends before it begins stands for all addresses. */

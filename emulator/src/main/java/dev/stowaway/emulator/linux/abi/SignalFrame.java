@@ -23,9 +23,26 @@ public interface SignalFrame {
       byte[] info,
       boolean wantsInfo,
       long faultAddress,
+      Cause cause,
       byte[] stack,
       long mask,
       long returnAddress) {}
+
+  /** The processor's exception that led to a signal. */
+  enum Cause {
+    NONE,
+    LOAD,
+    STORE,
+    FETCH,
+    PROTECTION,
+    ILLEGAL_INSTRUCTION,
+    BREAKPOINT,
+    DIVISION;
+
+    public boolean isPageFault() {
+      return this == LOAD || this == STORE || this == FETCH;
+    }
+  }
 
   /** What the kernel restores from a frame, besides the registers. */
   record Restored(long mask, long stackAddress) {}

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.linux.arch;
 
+import dev.stowaway.emulator.memory.Pages;
+
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.emulator.arm64.Arm64Cpu;
 import dev.stowaway.emulator.cpu.Cpu;
@@ -27,7 +29,16 @@ final class Arm64SignalFrame implements SignalFrame {
   private static final int SIZE = FRAME_RECORD + 16;
 
   private static final int FPSIMD_MAGIC = 0x46508001;
+  private static final int ESR_MAGIC = 0x45535201;
+  private static final int ESR_RECORD_SIZE = 16;
   private static final int ALIGNMENT = 16;
+
+  // The exception syndrome of an abort from EL0, at level 3 (Arm ARM, ESR_EL1).
+  private static final long INSTRUCTION_ABORT = 0x8200_0000L;
+  private static final long DATA_ABORT = 0x9200_0000L;
+  private static final int WRITE_NOT_READ = 0x40;
+  private static final int TRANSLATION_FAULT = 0x7;
+  private static final int PERMISSION_FAULT = 0xf;
 
   @Override
   public byte[] trampoline() {
@@ -47,6 +58,14 @@ final class Arm64SignalFrame implements SignalFrame {
     frame.putLong(PSTATE, cpu.flags());
     frame.position(RESERVED).putInt(FPSIMD_MAGIC).putInt(8 + Arm64Cpu.FLOATING_POINT_SIZE);
     frame.put(cpu.floatingPointState());
+    if (contents.cause().isPageFault()) {
+      boolean present = memory.allows(contents.faultAddress(), Pages.READ);
+      long syndrome =
+          (contents.cause() == Cause.FETCH ? INSTRUCTION_ABORT : DATA_ABORT)
+              | (contents.cause() == Cause.STORE ? WRITE_NOT_READ : 0)
+              | (present ? PERMISSION_FAULT : TRANSLATION_FAULT);
+      frame.putInt(ESR_MAGIC).putInt(ESR_RECORD_SIZE).putLong(syndrome);
+    }
     frame.position(FRAME_RECORD).putLong(registers.get(FP)).putLong(registers.get(LR));
 
     long address = (top - SIZE) & -ALIGNMENT;

@@ -42,6 +42,8 @@ public final class ArmLinux {
       epoll_create=250 epoll_ctl=251 epoll_wait=252 epoll_pwait=346 timerfd_create=350 eventfd=351
       timerfd_settime=353 timerfd_gettime=354 eventfd2=356 epoll_create1=357 timerfd_gettime=410
       timerfd_settime=411 epoll_pwait2=441
+      getpriority=96 setpriority=97 sched_setparam=154 sched_setscheduler=156 mlockall=152
+      munlockall=153 mincore=219 mlock2=390
       getrandom=384 membarrier=389 statx=397 rseq=398 clock_gettime=403 clock_getres=406
       clock_nanosleep=407 pselect6=413 ppoll=414 rt_sigtimedwait=421 futex=422 clone3=435
       unlink=10 chdir=12 rename=38 mkdir=39 rmdir=40 mkdirat=323 unlinkat=328 renameat=329
@@ -90,7 +92,7 @@ public final class ArmLinux {
               };
           case "get_tls" -> a -> cpu.threadPointer();
           // The engine notices by itself when code is written.
-          case "cacheflush" -> a -> 0;
+          case "cacheflush" -> a -> a.flags(2, 0);
           default -> null;
         };
   }

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.linux.arch;
 
+import dev.stowaway.emulator.memory.Pages;
+
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Arm;
 import dev.stowaway.emulator.arm.Arm32Cpu;
@@ -19,6 +21,8 @@ final class ArmSignalFrame implements SignalFrame {
 
   // Offsets in the ucontext.
   private static final int STACK = 8;
+  private static final int TRAP_NO = 20;
+  private static final int ERROR_CODE = 24;
   private static final int REGISTERS = 32;
   private static final int PC = REGISTERS + Arm.PC * Integer.BYTES;
   private static final int CPSR = PC + Integer.BYTES;
@@ -31,6 +35,13 @@ final class ArmSignalFrame implements SignalFrame {
   private static final int VFP_MAGIC = 0x56465001;
   private static final int VFP_RECORD_SIZE = 288;
   private static final int ALIGNMENT = 8;
+
+  // What arch/arm/mm/fault.c reports of a page fault: its number, and the fault status register.
+  private static final int PAGE_FAULT = 14;
+  private static final int FSR_TRANSLATION = 0x7;
+  private static final int FSR_PERMISSION = 0xf;
+  private static final int FSR_WRITE = 1 << 11;
+  private static final int FSR_LNX_PF = 1 << 31;
 
   @Override
   public byte[] trampoline() {
@@ -47,6 +58,13 @@ final class ArmSignalFrame implements SignalFrame {
     long thumb = (cpu.codePointer() & Arm.THUMB_BIT) << ArmEngine.CPSR_T;
     context.putInt(PC, (int) registers.pc()).putInt(CPSR, (int) (cpu.flags() | thumb));
     context.putInt(FAULT_ADDRESS, (int) contents.faultAddress());
+    if (contents.cause().isPageFault()) {
+      int status =
+          (memory.allows(contents.faultAddress(), Pages.READ) ? FSR_PERMISSION : FSR_TRANSLATION)
+              | (contents.cause() == Cause.STORE ? FSR_WRITE : 0)
+              | (contents.cause() == Cause.FETCH ? FSR_LNX_PF : 0);
+      context.putInt(TRAP_NO, PAGE_FAULT).putInt(ERROR_CODE, status);
+    }
     context.putLong(UC_SIGMASK, contents.mask());
     context.position(UC_REGSPACE).putInt(VFP_MAGIC).putInt(VFP_RECORD_SIZE);
     context.put(cpu.floatingPointState());

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.linux.arch;
 
+import dev.stowaway.emulator.memory.Pages;
+
 import static dev.stowaway.emulator.x64.X64Cpu.RAX;
 import static dev.stowaway.emulator.x64.X64Cpu.RBP;
 import static dev.stowaway.emulator.x64.X64Cpu.RBX;
@@ -30,12 +32,20 @@ final class X64SignalFrame implements SignalFrame {
   private static final int REGISTERS = UCONTEXT + 40;
   private static final int EFLAGS = REGISTERS + 136;
   private static final int SEGMENTS = REGISTERS + 144;
+  private static final int ERR = REGISTERS + 152;
+  private static final int TRAPNO = REGISTERS + 160;
   private static final int OLDMASK = REGISTERS + 168;
   private static final int CR2 = REGISTERS + 176;
   private static final int FPSTATE = REGISTERS + 184;
   private static final int UC_SIGMASK = REGISTERS + 256;
   private static final int SIGINFO = UC_SIGMASK + 8;
   private static final int SIZE = SIGINFO + 128;
+
+  // The error code of a page fault (Intel SDM, volume 3, section 4.7).
+  private static final int PF_PRESENT = 1;
+  private static final int PF_WRITE = 2;
+  private static final int PF_USER = 4;
+  private static final int PF_FETCH = 0x10;
 
   /** cs, gs, fs and ss. */
   private static final long USER_SEGMENTS = 0x002b_0000_0000_0033L;
@@ -67,6 +77,7 @@ final class X64SignalFrame implements SignalFrame {
     }
     frame.putLong(EFLAGS, flags).putLong(SEGMENTS, USER_SEGMENTS);
     frame.putLong(OLDMASK, contents.mask()).putLong(CR2, contents.faultAddress());
+    frame.putLong(TRAPNO, vector(contents.cause())).putLong(ERR, errorCode(memory, contents));
     frame.putLong(FPSTATE, fpstate).putLong(UC_SIGMASK, contents.mask());
     frame.put(SIGINFO, contents.info());
 
@@ -81,6 +92,26 @@ final class X64SignalFrame implements SignalFrame {
     registers.set(RSI, address + SIGINFO);
     registers.set(RDX, address + UCONTEXT);
     registers.set(RAX, 0);
+  }
+
+  private static int vector(Cause cause) {
+    return switch (cause) {
+      case NONE, DIVISION -> 0;
+      case BREAKPOINT -> 3;
+      case ILLEGAL_INSTRUCTION -> 6;
+      case PROTECTION -> 13;
+      case LOAD, STORE, FETCH -> 14;
+    };
+  }
+
+  private static int errorCode(GuestMemory memory, Contents contents) {
+    int code = PF_USER | (memory.allows(contents.faultAddress(), Pages.READ) ? PF_PRESENT : 0);
+    return switch (contents.cause()) {
+      case LOAD -> code;
+      case STORE -> code | PF_WRITE;
+      case FETCH -> code | PF_FETCH;
+      default -> 0;
+    };
   }
 
   @Override

@@ -50,12 +50,19 @@ public final class Descriptors {
   /** With no exec, this is only remembered. */
   private final BitSet closeOnExec = new BitSet();
 
+  private int limit = LIMIT;
+
+  /** Sets RLIMIT_NOFILE, which no new descriptor reaches. */
+  public void setLimit(int newLimit) {
+    limit = newLimit;
+  }
+
   boolean isOpen(int descriptor) {
     return table.containsKey(descriptor);
   }
 
   boolean hasRoomFor(int count) {
-    return table.size() + count <= LIMIT;
+    return table.keySet().stream().filter(each -> each < limit).count() + count <= limit;
   }
 
   OpenFile file(int descriptor) {
@@ -93,12 +100,12 @@ public final class Descriptors {
 
   int duplicate(int descriptor, int least, boolean closesOnExec) {
     Description description = get(descriptor);
-    Errno.EINVAL.when(least < 0 || least >= LIMIT);
+    Errno.EINVAL.when(least < 0 || least >= limit);
     return put(lowestFree(least), description, closesOnExec);
   }
 
   int duplicateTo(int descriptor, int target, boolean closesOnExec) {
-    Errno.EBADF.when(target < 0 || target >= LIMIT);
+    Errno.EBADF.when(target < 0 || target >= limit);
     Description description = get(descriptor);
     return descriptor == target ? target : put(target, description, closesOnExec);
   }
@@ -131,7 +138,7 @@ public final class Descriptors {
     while (isOpen(descriptor)) {
       descriptor++;
     }
-    Errno.EMFILE.when(descriptor >= LIMIT);
+    Errno.EMFILE.when(descriptor >= limit);
     return descriptor;
   }
 }

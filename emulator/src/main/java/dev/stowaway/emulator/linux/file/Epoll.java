@@ -47,7 +47,7 @@ final class Epoll implements OpenFile {
 
     int readyEvents() {
       boolean noEdge = (events & EPOLLET) != 0 && file.wakeUps(events) == reported;
-      return noEdge ? 0 : file.poll() & events;
+      return noEdge ? 0 : file.conditions() & events;
     }
   }
 

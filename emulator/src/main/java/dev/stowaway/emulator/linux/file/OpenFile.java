@@ -27,6 +27,11 @@ public interface OpenFile {
     return POLLIN | POLLOUT;
   }
 
+  /** The same with POLLRDNORM and POLLWRNORM, which go with POLLIN and POLLOUT. */
+  default int conditions() {
+    return poll() | (poll() & (POLLIN | POLLOUT)) << 6;
+  }
+
   /** How often the file has signalled any of some conditions. Each time is an edge to epoll. */
   default long wakeUps(int events) {
     return 0;

@@ -1,5 +1,8 @@
 package dev.stowaway.emulator.linux.file;
 
+import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.linux.process.ProcessClock;
+
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
@@ -27,7 +30,7 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
 
   /** The poll conditions that correspond to the three sets of {@code select}. */
   private static final int[] SELECT_EVENTS = {
-    OpenFile.POLLIN | OpenFile.POLLHUP, OpenFile.POLLOUT | OpenFile.POLLERR, POLLPRI
+    OpenFile.POLLIN | OpenFile.POLLHUP | OpenFile.POLLERR, OpenFile.POLLOUT | OpenFile.POLLERR, POLLPRI
   };
 
   private record Interest(int descriptor, int events) {}
@@ -35,14 +38,14 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
   @Override
   public @Nullable SystemCall find(String name) {
     return switch (name) {
-      case "poll" -> a -> poll(a, Timespec.deadlineAfterMillis(process, a.getInt(2)), 0);
-      case "ppoll" -> a -> poll(a, Timespec.deadlineAfter(process, a.get(2)), a.get(3));
+      case "poll" -> a -> poll(a, Timespec.deadlineAfterMillis(process, a.getInt(2)), 0, 0);
+      case "ppoll" -> a -> poll(a, Timespec.deadlineAfter(process, a.get(2)), a.get(2), a.get(3));
       case "pselect6" -> this::select;
       default -> null;
     };
   }
 
-  private long poll(Arguments a, long deadline, long mask) {
+  private long poll(Arguments a, long deadline, long timeout, long mask) {
     long array = a.get(0);
     Errno.EINVAL.when(a.get(1) < 0 || a.get(1) > Descriptors.LIMIT);
     List<Interest> interests = new ArrayList<>();
@@ -56,6 +59,7 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
     return await(
         interests,
         deadline,
+        timeout,
         () -> {
           for (int i = 0; i < interests.size(); i++) {
             long field = array + (long) i * POLLFD_SIZE + REVENTS;
@@ -85,6 +89,7 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
     return await(
         interests,
         deadline,
+        a.get(4),
         () -> {
           IntStream.range(0, sets.length)
               .filter(i -> sets[i] != 0)
@@ -105,13 +110,19 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
     return GuestMemory.structure(size).put(set.toByteArray()).array();
   }
 
-  private long await(List<Interest> interests, long deadline, LongSupplier report) {
+  /** The time that is left is written back to {@code timeout}, where glibc's select finds it. */
+  private long await(List<Interest> interests, long deadline, long timeout, LongSupplier report) {
     return process.scheduler.block(
         new Wait(
             () -> interests.isEmpty() ? "a signal" : "a descriptor to be ready",
             deadline,
             () -> countReady(interests) > 0,
-            ending -> ending == Wait.Ending.SIGNAL ? Errno.EINTR.result() : report.getAsLong()));
+            ending -> {
+              if (deadline != ProcessClock.NEVER && process.memory.allows(timeout, Pages.WRITE)) {
+                Timespec.write(process, timeout, Math.max(0, deadline - process.clock.now()), 1);
+              }
+              return ending == Wait.Ending.SIGNAL ? Errno.EINTR.result() : report.getAsLong();
+            }));
   }
 
   private long countReady(List<Interest> interests) {
@@ -123,6 +134,6 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
       return 0;
     }
     boolean open = descriptors.isOpen(interest.descriptor);
-    return interest.events & (open ? descriptors.file(interest.descriptor).poll() : POLLNVAL);
+    return interest.events & (open ? descriptors.file(interest.descriptor).conditions() : POLLNVAL);
   }
 }

@@ -65,6 +65,12 @@ public final class GuestProcess {
     clock.work(ProcessClock.KERNEL_ENTRY_NANOS + (scheduler.preemptive() ? 0 : instructions));
   }
 
+  /** Returns the process's id. Fails unless given 0 or the id of one of its threads. */
+  public int requireOwn(int pid) {
+    Errno.ESRCH.when(pid != PID && scheduler.withTid(pid).isEmpty());
+    return PID;
+  }
+
   public byte[] randomBytes(int count) {
     byte[] bytes = new byte[count];
     random.nextBytes(bytes);

@@ -23,6 +23,12 @@ public final class LinuxThread {
     public int refusals;
   }
 
+  /** What it has asked of the scheduler. A new thread inherits this. */
+  public record Scheduling(int policy, int nice, int affinity) {
+    public static final int ALL_PROCESSORS = 0xf;
+  }
+
+  public Scheduling scheduling = new Scheduling(0, 0, Scheduling.ALL_PROCESSORS);
   public final int number;
   public final Polling polling = new Polling();
   public final ThreadSignals signals = new ThreadSignals();

@@ -51,10 +51,14 @@ public final class ThreadSignals {
   /** Sets the alternate stack from a {@code stack_t}, and returns the result of sigaltstack. */
   public long setStack(GuestProcess process, long address, long sp) {
     long start = process.word(address, 0);
-    boolean disable = (process.word(address, 1) & SS_DISABLE) != 0;
+    int flags = (int) process.word(address, 1);
+    boolean disable = flags == SS_DISABLE;
     long size = process.word(address, 2);
     if (onAlternateStack(sp)) {
       return Errno.EPERM.result();
+    }
+    if (flags != 0 && flags != SS_ONSTACK && !disable) {
+      return Errno.EINVAL.result();
     }
     if (!disable && size < MINSIGSTKSZ) {
       return Errno.ENOMEM.result();

@@ -25,14 +25,14 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
       case "rt_sigaction" -> this::action;
       case "rt_sigprocmask" -> this::changeMask;
       case "rt_sigpending" ->
-          a -> writeSet(a.get(0), signals.pendingFor(process.scheduler.current()));
+          this::pending;
       case "sigaltstack" -> this::alternateStack;
       case "rt_sigreturn", "sigreturn" -> a -> signals.leaveHandler();
       case "kill" -> a -> toProcess(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_USER));
       case "tkill" -> a -> toThread(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_TKILL));
-      case "tgkill" -> a -> toThread(a.getInt(1), sent(a.getInt(2), SignalInfo.SI_TKILL));
+      case "tgkill" -> a -> toThread(threadInGroup(a), sent(a.getInt(2), SignalInfo.SI_TKILL));
       case "rt_sigqueueinfo" -> a -> toProcess(a.getInt(0), queued(a.getInt(1), a.get(2)));
-      case "rt_tgsigqueueinfo" -> a -> toThread(a.getInt(1), queued(a.getInt(2), a.get(3)));
+      case "rt_tgsigqueueinfo" -> a -> toThread(threadInGroup(a), queued(a.getInt(2), a.get(3)));
       case "pause" -> a -> pause();
       case "rt_sigsuspend" -> this::suspend;
       case "rt_sigtimedwait" -> this::await;
@@ -42,7 +42,7 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
 
   private long action(Arguments a) {
     int number = checked(a.getInt(0));
-    Errno.EINVAL.when(number == 0);
+    Errno.EINVAL.when(number == 0 || a.get(3) != Long.BYTES);
     Signals.SignalAction old = signals.action(number);
     long maskOffset = (long) ACTION_MASK_WORD * process.wordSize;
     long from = a.get(1);
@@ -52,9 +52,10 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
           number,
           new Signals.SignalAction(
               process.word(from, 0),
-              process.word(from, 1),
+              // A program learns that a flag is not supported by reading it back.
+              process.word(from, 1) & Signals.KNOWN_FLAGS,
               process.word(from, 2),
-              readSet(from + maskOffset)));
+              readSet(from + maskOffset) & ~Signals.UNBLOCKABLE));
     }
     long to = a.get(2);
     if (to != 0) {
@@ -66,7 +67,19 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
     return 0;
   }
 
+  private long pending(Arguments a) {
+    Errno.EINVAL.when(a.get(1) != Long.BYTES);
+    return writeSet(a.get(0), signals.pendingFor(process.scheduler.current()));
+  }
+
+  private static int threadInGroup(Arguments a) {
+    Errno.EINVAL.when(a.getInt(0) <= 0);
+    Errno.ESRCH.when(a.getInt(0) != GuestProcess.PID);
+    return a.getInt(1);
+  }
+
   private long changeMask(Arguments a) {
+    Errno.EINVAL.when(a.get(3) != Long.BYTES);
     long old = process.scheduler.current().signals.blocked;
     if (a.get(1) != 0) {
       long set = readSet(a.get(1));
@@ -115,8 +128,8 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
   }
 
   private long toThread(int tid, SignalInfo info) {
-    LinuxThread thread =
-        process.scheduler.thread(tid - GuestProcess.PID + 1).orElseThrow(Errno.ESRCH::failure);
+    Errno.EINVAL.when(tid <= 0);
+    LinuxThread thread = process.scheduler.withTid(tid).orElseThrow(Errno.ESRCH::failure);
     if (info.number() != 0) {
       signals.sendToThread(thread, info);
     }
@@ -135,6 +148,7 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
   }
 
   private long await(Arguments a) {
+    Errno.EINVAL.when(a.get(3) != Long.BYTES);
     long set = readSet(a.get(0)) & ~Signals.UNBLOCKABLE;
     long infoAddress = a.get(1);
     LinuxThread thread = process.scheduler.current();

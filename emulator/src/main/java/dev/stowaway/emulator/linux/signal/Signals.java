@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux.signal;
 
+import dev.stowaway.emulator.linux.abi.SignalFrame.Cause;
 import static dev.stowaway.emulator.linux.process.SignalInfo.bit;
 
 import dev.stowaway.abi.event.MachineEvent;
@@ -47,6 +48,12 @@ public final class Signals implements SignalControl {
   private static final long SA_RESTART = 0x1000_0000;
   private static final long SA_NODEFER = 0x4000_0000;
   private static final long SA_RESETHAND = 0x8000_0000L;
+
+  /** SA_NOCLDSTOP and SA_NOCLDWAIT, which only concern child processes. */
+  private static final long SA_CHILDREN = 3;
+
+  static final long KNOWN_FLAGS =
+      SA_CHILDREN | SA_SIGINFO | SA_RESTORER | SA_ONSTACK | SA_RESTART | SA_NODEFER | SA_RESETHAND;
 
   /** SIGCHLD to SIGURG, and SIGWINCH. Stop signals are ignored because nothing could resume us. */
   private static final long IGNORED_BY_DEFAULT = (bit(24) - bit(17)) | bit(28);
@@ -122,11 +129,11 @@ public final class Signals implements SignalControl {
   }
 
   /** Delivers a fault to the running thread at once. It cannot be blocked or ignored. */
-  public void force(SignalInfo info) {
+  public void force(SignalInfo info, Cause cause) {
     if ((current().blocked & bit(info.number())) != 0) {
       throw kill(info);
     }
-    enterHandler(info);
+    enterHandler(info, actions[info.number()], cause);
   }
 
   /** Enters a handler from an interrupted system call, even if the signal is blocked. */
@@ -143,7 +150,7 @@ public final class Signals implements SignalControl {
   @Override
   public void signal(int number, long handler) {
     mapTrampoline();
-    enterHandler(SignalInfo.fromKernel(number), new SignalAction(handler, 0, 0, -1));
+    enterHandler(SignalInfo.fromKernel(number), new SignalAction(handler, 0, 0, -1), Cause.NONE);
   }
 
   /** Sets the running thread's mask. */
@@ -200,16 +207,16 @@ public final class Signals implements SignalControl {
       setMask(restored.mask());
       current().setStack(process, restored.stackAddress(), cpu.stackPointer());
     } catch (MemoryFault fault) {
-      force(SignalInfo.fromKernel(SignalInfo.SIGSEGV));
+      force(SignalInfo.fromKernel(SignalInfo.SIGSEGV), Cause.NONE);
     }
     return 0;
   }
 
   private void enterHandler(SignalInfo info) {
-    enterHandler(info, actions[info.number()]);
+    enterHandler(info, actions[info.number()], Cause.NONE);
   }
 
-  private void enterHandler(SignalInfo info, SignalAction action) {
+  private void enterHandler(SignalInfo info, SignalAction action, Cause cause) {
     int number = info.number();
     if (!action.catches()) {
       throw kill(info);
@@ -225,6 +232,7 @@ public final class Signals implements SignalControl {
             info.bytes(process.wordSize),
             action.has(SA_SIGINFO) || !action.has(SA_RESTORER),
             info.faultAddress(),
+            cause,
             thread.describeStack(sp, process.wordSize),
             maskToRestore(),
             action.has(SA_RESTORER) ? action.restorer : process.space.layout().signalTrampoline());
@@ -235,7 +243,7 @@ public final class Signals implements SignalControl {
       if (number == SignalInfo.SIGSEGV) {
         throw kill(info);
       }
-      force(overflow);
+      force(overflow, Cause.STORE);
       return;
     }
     cpu.clearExclusiveMonitor();

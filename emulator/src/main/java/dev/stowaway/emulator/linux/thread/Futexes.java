@@ -25,6 +25,7 @@ public final class Futexes implements SystemCall.Group {
   private static final int WAKE = 1;
   private static final int REQUEUE = 3;
   private static final int CMP_REQUEUE = 4;
+  private static final int WAKE_OP = 5;
   private static final int WAIT_BITSET = 9;
   private static final int WAKE_BITSET = 10;
   private static final int PRIVATE = 128;
@@ -90,7 +91,9 @@ public final class Futexes implements SystemCall.Group {
     long address = a.get(0);
     int value = a.getInt(2);
     Errno.EINVAL.when(address % Integer.BYTES != 0);
-    return switch (a.getInt(1) & ~(PRIVATE | CLOCK_REALTIME)) {
+    int operation = a.getInt(1) & ~(PRIVATE | CLOCK_REALTIME);
+    Errno.ENOSYS.when((a.getInt(1) & CLOCK_REALTIME) != 0 && operation <= WAKE_OP);
+    return switch (operation) {
       case WAIT -> await(address, value, ANY_BITS, Timespec.deadlineAfter(process, a.get(3)));
       case WAIT_BITSET -> await(address, value, bits(a), absoluteDeadline(a));
       case WAKE -> wake(address, Math.max(value, 1), ANY_BITS);
@@ -100,7 +103,40 @@ public final class Futexes implements SystemCall.Group {
         expect(address, a.getInt(5));
         yield requeue(address, value, a.get(4), a.getInt(3));
       }
+      case WAKE_OP -> {
+        boolean both = changeAndCompare(a.get(4), a.getInt(5));
+        int woken = wake(address, Math.max(value, 1), ANY_BITS);
+        yield (long) woken + (both ? wake(a.get(4), Math.max(a.getInt(3), 1), ANY_BITS) : 0);
+      }
       default -> process.unknownCall();
+    };
+  }
+
+  /** Carries out a FUTEX_OP, whose fields are op:4, cmp:4, oparg:12 and cmparg:12. */
+  private boolean changeAndCompare(long address, int encoded) {
+    Errno.EINVAL.when(address % Integer.BYTES != 0);
+    int argument = encoded << 8 >> 20;
+    int operand = encoded < 0 ? 1 << argument : argument;
+    int old = (int) process.memory.read(address, Integer.BYTES);
+    int changed =
+        switch (encoded >> 28 & 7) {
+          case 0 -> operand;
+          case 1 -> old + operand;
+          case 2 -> old | operand;
+          case 3 -> old & ~operand;
+          case 4 -> old ^ operand;
+          default -> throw Errno.ENOSYS.failure();
+        };
+    process.memory.write(address, Integer.BYTES, changed);
+    int other = encoded << 20 >> 20;
+    return switch (encoded >> 24 & 0xf) {
+      case 0 -> old == other;
+      case 1 -> old != other;
+      case 2 -> old < other;
+      case 3 -> old <= other;
+      case 4 -> old > other;
+      case 5 -> old >= other;
+      default -> throw Errno.ENOSYS.failure();
     };
   }
 

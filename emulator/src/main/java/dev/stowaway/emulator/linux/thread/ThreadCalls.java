@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.linux.thread;
 
+import java.util.Arrays;
+
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
@@ -18,12 +20,19 @@ import org.jspecify.annotations.Nullable;
 /** The system calls that start, name and end threads. */
 public final class ThreadCalls implements SystemCall.Group {
   private static final long CLONE_THREAD = 0x1_0000;
+  /** CLONE_VM, CLONE_FS, CLONE_FILES and CLONE_SIGHAND. Our threads always share all of these. */
+  private static final long CLONE_SHARED = 0xf00;
+
+  /** The exit signal, CLONE_SYSVSEM and CLONE_DETACHED, which mean nothing for our threads. */
+  private static final long CLONE_WITHOUT_EFFECT = 0x44_00ff;
+
   private static final long CLONE_SETTLS = 0x8_0000;
   private static final long CLONE_PARENT_SETTID = 0x10_0000;
   private static final long CLONE_CHILD_CLEARTID = 0x20_0000;
   private static final long CLONE_CHILD_SETTID = 0x100_0000;
   private static final int PR_SET_NAME = 15;
   private static final int PR_GET_NAME = 16;
+  private static final int ROBUST_HEAD_WORDS = 3;
   private static final int STATUS_MASK = 0xff;
 
   private final GuestProcess process;
@@ -63,6 +72,9 @@ public final class ThreadCalls implements SystemCall.Group {
     if ((flags & CLONE_THREAD) == 0) {
       return process.unknownCall();
     }
+    long optional =
+        CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | CLONE_WITHOUT_EFFECT;
+    Errno.EINVAL.when((flags & ~optional) != (CLONE_THREAD | CLONE_SHARED));
     long limit = process.config.limits().get(Limit.THREADS);
     if (scheduler.threads().size() >= limit) {
       throw RunEnded.atLimit(
@@ -74,6 +86,7 @@ public final class ThreadCalls implements SystemCall.Group {
     LinuxThread child = scheduler.newThread();
     child.signals.blocked = scheduler.current().signals.blocked;
     child.name = scheduler.current().name;
+    child.scheduling = SchedulingCalls.inherited(scheduler.current().scheduling);
     child.clearTid = (flags & CLONE_CHILD_CLEARTID) != 0 ? childTid : 0;
     storeTid((flags & CLONE_PARENT_SETTID) != 0 ? a.get(2) : 0, child.tid());
     storeTid((flags & CLONE_CHILD_SETTID) != 0 ? childTid : 0, child.tid());
@@ -126,6 +139,7 @@ public final class ThreadCalls implements SystemCall.Group {
   }
 
   private long setRobustList(Arguments a) {
+    Errno.EINVAL.when(a.get(1) != (long) ROBUST_HEAD_WORDS * process.wordSize);
     scheduler.current().robustList = a.get(0);
     return 0;
   }
@@ -145,8 +159,8 @@ public final class ThreadCalls implements SystemCall.Group {
     LinuxThread thread = scheduler.current();
     switch (a.getInt(0)) {
       case PR_SET_NAME -> {
-        thread.name = process.memory.readBytes(a.get(1), LinuxThread.NAME_SIZE);
-        thread.name[LinuxThread.NAME_SIZE - 1] = 0;
+        byte[] name = process.memory.readString(a.get(1), LinuxThread.NAME_SIZE - 1);
+        thread.name = Arrays.copyOf(name, LinuxThread.NAME_SIZE);
       }
       case PR_GET_NAME -> process.memory.writeBytes(a.get(1), thread.name);
       default -> throw Errno.EINVAL.failure();

@@ -52,7 +52,7 @@ public final class Timespec {
         : process.clock.after(TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
-  static long write(GuestProcess process, long address, long nanoseconds, long unit) {
+  public static long write(GuestProcess process, long address, long nanoseconds, long unit) {
     if (address != 0) {
       int size = timeSize(process);
       process.memory.write(address, size, nanoseconds / ProcessClock.SECOND);
