@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 #define WHEN(name) if (!strcmp(argv[1], name))
@@ -13,9 +14,22 @@
 FUNCTION int answer(int x) { return x + 1; }
 FUNCTION int crash(volatile int *p) { while (*p++ != 9) {} return 0; }
 FUNCTION void scribble(int *p) { *p = 1; }
+FUNCTION long address(void) { return 0; }
 FUNCTION void *letters(void *c) { for (int i = 0; i < 8; i++) write(1, c, 1); return 0; }
 static void *join(void *thread) { pthread_join(*(pthread_t *)thread, 0); return 0; }
 static void *die_holding(void *mutex) { pthread_mutex_lock(mutex); usleep(2000); return 0; }
+
+// Leaves more holes than the engine has regions, and then stores into one that was just in use.
+static int scatter(void) {
+  enum { COUNT = 2000, PAGE = 4096 };
+  char *pages = mmap(0, COUNT * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  for (int i = 0; i < COUNT; i++) pages[i * PAGE] = i;
+  for (int i = 0; i < COUNT; i += 2) munmap(pages + i * PAGE, PAGE);
+  for (int i = 1; i < COUNT; i += 2) if (pages[i * PAGE]++ != (char)i) return 1;
+  int *last = (int *)(pages + 501 * PAGE);
+  scribble(last), munmap(last, PAGE), write(1, "kept", 4), scribble(last);
+  return 2;
+}
 
 int main(int argc, char **argv) {
   pthread_t self = pthread_self(), other;
@@ -23,6 +37,13 @@ int main(int argc, char **argv) {
   // The crash comes on a later call, when the engine has chained its blocks.
   WHEN("crash") for (int i = 0, nine = 9;; i++) crash(i < 5 ? &nine : 0);
   WHEN("scribble") for (int i = 0;; i++) scribble(i < 5 ? &argc : (int *)"constant");
+  // The test supplies two addresses. It maps the second while the first is stored to.
+  WHEN("stores") {
+    scribble((int *)address());
+    int *late = (int *)address();
+    return scribble(late), *late + 6;
+  }
+  WHEN("scatter") return scatter();
   WHEN("spin") for (;;) {}
   WHEN("hog") for (;;) *(volatile char *)malloc(1 << 26) = 1;
   WHEN("race") pthread_create(&other, 0, letters, "a"), letters("b"), join(&other);

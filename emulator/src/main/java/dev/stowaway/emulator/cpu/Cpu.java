@@ -174,8 +174,7 @@ public abstract class Cpu {
         .listenOn(
             range,
             loads,
-            (address, size, stored) ->
-                whileRunning(() -> listener.before(address, size, stored)));
+            (address, size, stored) -> whileRunning(() -> listener.before(address, size, stored)));
   }
 
   /** Lets a listener end the run of the CPU with {@link Stop#REQUESTED}. */

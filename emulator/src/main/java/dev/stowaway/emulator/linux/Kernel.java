@@ -1,8 +1,5 @@
 package dev.stowaway.emulator.linux;
 
-import dev.stowaway.emulator.linux.thread.SchedulingCalls;
-
-import dev.stowaway.emulator.linux.abi.SignalFrame.Cause;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.guest.Guest;
@@ -16,6 +13,7 @@ import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.host.InputListener;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.LinuxAbi;
+import dev.stowaway.emulator.linux.abi.SignalFrame.Cause;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.exec.Executable;
 import dev.stowaway.emulator.linux.file.Descriptors;
@@ -32,6 +30,7 @@ import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.signal.SignalCalls;
 import dev.stowaway.emulator.linux.signal.Signals;
 import dev.stowaway.emulator.linux.thread.Futexes;
+import dev.stowaway.emulator.linux.thread.SchedulingCalls;
 import dev.stowaway.emulator.linux.thread.ThreadCalls;
 import dev.stowaway.emulator.linux.time.TimeCalls;
 import dev.stowaway.emulator.memory.Pages;
@@ -178,7 +177,8 @@ public final class Kernel implements Platform {
         }
         cpu.supplyCounter(process.clock.now());
       }
-      case BAD_ACCESS -> badAccess(cpu.faultAddress(), cpu.faultWasStore() ? Cause.STORE : Cause.LOAD);
+      case BAD_ACCESS ->
+          badAccess(cpu.faultAddress(), cpu.faultWasStore() ? Cause.STORE : Cause.LOAD);
       case BAD_JUMP -> badAccess(pc, Cause.FETCH);
       case PROTECTION_FAULT -> fault(SignalInfo.fromKernel(SignalInfo.SIGSEGV), Cause.PROTECTION);
       case MISALIGNED_ACCESS -> fault(SignalInfo.fault(SignalInfo.SIGBUS, pc), Cause.NONE);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls that describe the process and its machine. No answer comes from the host. */
 final class ProcessCalls implements SystemCall.Group {
-  
+
   private static final int UTSNAME_FIELD = 65;
   private static final int MAX_RANDOM_BYTES = (32 << 20) - 1;
 
@@ -34,15 +34,12 @@ final class ProcessCalls implements SystemCall.Group {
   private static final int FREE_RAM = 5;
   private static final int MEMORY_UNIT = 13;
 
-  
-
   private final GuestProcess process;
 
   private int barriersUsed;
 
   ProcessCalls(GuestProcess process) {
     this.process = process;
-    
   }
 
   @Override

@@ -1,18 +1,18 @@
 package dev.stowaway.emulator.linux;
 
+import dev.stowaway.abi.bytes.Cursor;
+import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.file.Descriptors;
+import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.memory.AddressLayout;
 import dev.stowaway.emulator.memory.AddressSpace;
-import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.emulator.linux.file.Descriptors;
-import dev.stowaway.emulator.linux.abi.Errno;
-import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.memory.Mapping;
+import dev.stowaway.emulator.memory.Pages;
 import java.util.HashMap;
 import java.util.Map;
-import dev.stowaway.emulator.memory.Mapping;
-import org.jspecify.annotations.Nullable;
-import dev.stowaway.emulator.memory.Pages;
 import java.util.Set;
-import dev.stowaway.emulator.linux.abi.SystemCall;
+import org.jspecify.annotations.Nullable;
 
 /** {@code getrlimit(2)} and its kin. A limit that would not be enforced cannot be set. */
 final class ResourceLimits implements SystemCall.Group {
@@ -96,14 +96,16 @@ final class ResourceLimits implements SystemCall.Group {
   private void resizeStack(long limit) {
     AddressSpace space = process.space;
     AddressLayout layout = space.layout();
-    long start = Math.max(layout.userEnd() - Pages.floor(limit), layout.mmapTop() + STACK_GUARD_GAP);
+    long start =
+        Math.max(layout.userEnd() - Pages.floor(limit), layout.mmapTop() + STACK_GUARD_GAP);
     if (start < stackStart) {
       for (Mapping obstacle : space.within(start, stackStart)) {
         start = obstacle.end();
       }
       Mapping stack = space.mappingAt(layout.userEnd() - 1).orElseThrow(Errno.ENOMEM::failure);
       Errno.ENOMEM.when(
-          start < stackStart && !space.tryMap(start, stackStart, stack.protection(), stack.origin()));
+          start < stackStart
+              && !space.tryMap(start, stackStart, stack.protection(), stack.origin()));
       stackStart = start;
     } else {
       // Pages that are in use stay.

@@ -1,7 +1,5 @@
 package dev.stowaway.emulator.machine;
 
-import dev.stowaway.emulator.unicorn.SystemEngine;
-
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.arm.CortexACpu;
 import dev.stowaway.emulator.arm.CortexMCpu;
@@ -20,6 +18,7 @@ import dev.stowaway.emulator.unicorn.ArmEngine;
 import dev.stowaway.emulator.unicorn.BindingEngine;
 import dev.stowaway.emulator.unicorn.CortexMEngine;
 import dev.stowaway.emulator.unicorn.Engine;
+import dev.stowaway.emulator.unicorn.SystemEngine;
 import dev.stowaway.emulator.x64.X64Cpu;
 import dev.stowaway.emulator.x64.X64Features;
 import java.util.Optional;
@@ -38,7 +37,11 @@ record MachineType(
   static MachineType of(Isa isa) {
     return switch (isa) {
       case ARM64 -> linux(BindingEngine::arm64, Arm64Cpu::new, Arm64Linux.ABI);
-      case X86_64 -> linux(X64Features::openEngine, (engine, space) -> new X64Cpu((SystemEngine) engine, space), X64Linux.ABI);
+      case X86_64 ->
+          linux(
+              X64Features::openEngine,
+              (engine, space) -> new X64Cpu((SystemEngine) engine, space),
+              X64Linux.ABI);
       case ARM -> linux(ArmEngine::cortexA, CortexACpu::new, ArmLinux.ABI);
       case CORTEX_M ->
           new MachineType(

@@ -1,20 +1,20 @@
 package dev.stowaway.emulator.memory;
 
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.emulator.RunEnded;
+import dev.stowaway.emulator.unicorn.Engine;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.stowaway.emulator.unicorn.Engine;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.stowaway.emulator.RunEnded;
 import java.util.Set;
 import java.util.TreeMap;
-
 import java.util.function.BiPredicate;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The memory regions that are mapped in the engine. Unicorn slows down with each region that it
  * holds, and aborts the process at 1,024. So when there are many, neighbours are merged, and data

@@ -1,7 +1,5 @@
 package dev.stowaway.emulator.memory;
 
-import java.util.function.LongConsumer;
-
 import dev.stowaway.abi.memory.Memory;
 import dev.stowaway.abi.memory.MemoryFault;
 import java.nio.ByteBuffer;
@@ -9,6 +7,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of an address space. Accesses obey page protections, as the guest's own do. */

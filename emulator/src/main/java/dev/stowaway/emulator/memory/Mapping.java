@@ -3,8 +3,8 @@ package dev.stowaway.emulator.memory;
 /**
  * Pages of one origin with one protection.
  *
- * @param charged whether it counts against the memory limit, which it does once it is accessible, or
- *     if it is a reservation, once it is used
+ * @param charged whether it counts against the memory limit, which it does once it is accessible,
+ *     or if it is a reservation, once it is used
  */
 public record Mapping(long start, long end, int protection, Origin origin, boolean charged) {
   /** Identifies the request that mapped some pages. Only pieces of one origin ever merge. */

@@ -54,7 +54,10 @@ final class HiddenFlags {
     throw unsupported();
   }
 
-  /** Checks on a spare engine that both flags and {@link FloatStatus} work, and that a non-canonical address faults. */
+  /**
+   * Checks on a spare engine that both flags and {@link FloatStatus} work, and that a non-canonical
+   * address faults.
+   */
   static void verify(Engine engine) {
     long page = Engine.PAGE_SIZE;
     long host = HostMemory.map(0, Engine.PAGE_SIZE);

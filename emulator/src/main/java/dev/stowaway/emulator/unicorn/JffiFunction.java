@@ -1,9 +1,9 @@
 package dev.stowaway.emulator.unicorn;
 
-import com.kenai.jffi.Closure;
-import com.kenai.jffi.ClosureManager;
 import com.kenai.jffi.CallContext;
 import com.kenai.jffi.CallingConvention;
+import com.kenai.jffi.Closure;
+import com.kenai.jffi.ClosureManager;
 import com.kenai.jffi.Invoker;
 import com.kenai.jffi.Type;
 import com.sun.jna.NativeLibrary;

@@ -114,7 +114,8 @@ public final class SystemEngine extends Engine {
           // The second argument of a uc_hook_edge_gen_t is the new uc_tb.
           Pointer fields = new Pointer(arguments.getLong(1));
           long address = fields.getLong(0);
-          dropped = listener.translated(address, Short.toUnsignedInt(fields.getShort(TB_SIZE_OFFSET)));
+          dropped =
+              listener.translated(address, Short.toUnsignedInt(fields.getShort(TB_SIZE_OFFSET)));
           if (dropped) {
             // Writing the PC leaves the block, but neither ends the run nor restarts its budget.
             write(X86Const.UC_X86_REG_RIP, address);
@@ -241,11 +242,12 @@ public final class SystemEngine extends Engine {
 
   @Override
   public void onBlock(BlockListener listener) {
-    CodeCallback callback = (u, address, size, user) -> {
-      if (!dropped) {
-        listener.enter(address, size);
-      }
-    };
+    CodeCallback callback =
+        (u, address, size, user) -> {
+          if (!dropped) {
+            listener.enter(address, size);
+          }
+        };
     hook(UnicornConst.UC_HOOK_BLOCK, callback, 1, 0, NO_INSTRUCTION);
   }
 

@@ -1,8 +1,8 @@
 package dev.stowaway.emulator.x64;
 
+import dev.stowaway.emulator.memory.GuestMemory;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import dev.stowaway.emulator.memory.GuestMemory;
 
 /** A number in the 80-bit format of x87 registers (Intel SDM, volume 1, section 4.2.2). */
 record Extended(boolean negative, int biasedExponent, long significand) {

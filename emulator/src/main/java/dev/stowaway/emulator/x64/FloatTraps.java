@@ -1,14 +1,14 @@
 package dev.stowaway.emulator.x64;
 
 import dev.stowaway.emulator.memory.AddressSpace;
-import java.util.Arrays;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Pages;
+import dev.stowaway.emulator.unicorn.SystemEngine;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import dev.stowaway.emulator.memory.Pages;
 import java.util.regex.Pattern;
-import dev.stowaway.emulator.unicorn.SystemEngine;
 
 /**
  * Makes the instructions that need a {@link Correction} stop the CPU, at no cost to the others.
@@ -50,7 +50,6 @@ final class FloatTraps implements SystemEngine.TranslationListener {
   private final SystemEngine engine;
   private final AddressSpace space;
   private final GuestMemory memory;
-  
 
   /** The instructions found so far, with the use from which each needs its trap. */
   private final Map<Long, Use> found = new HashMap<>();
@@ -67,8 +66,10 @@ final class FloatTraps implements SystemEngine.TranslationListener {
 
   /** Some bytes of code, as far as they can be read, and then zeros. */
   byte[] codeAt(long address, int size) {
-    long end = memory.allows(address + size, Pages.READ) ? address + size : Pages.floor(address + size);
-    return Arrays.copyOf(memory.readBytes(address, (int) (end - address)), size + 2 * Encoding.MAX_LENGTH);
+    long end =
+        memory.allows(address + size, Pages.READ) ? address + size : Pages.floor(address + size);
+    return Arrays.copyOf(
+        memory.readBytes(address, (int) (end - address)), size + 2 * Encoding.MAX_LENGTH);
   }
 
   @Override
@@ -88,7 +89,7 @@ final class FloatTraps implements SystemEngine.TranslationListener {
       if (correction != null && at + 1 < size && needsTrap(address + at, correction)) {
         patchedAt = address + at;
         original = code[at];
-        
+
         memory.patchUnnoticed(patchedAt, X64Cpu.TRAP);
         dropUntrapped(patchedAt);
         return true;

@@ -1,14 +1,13 @@
 package dev.stowaway.emulator.x64;
 
-import dev.stowaway.emulator.unicorn.Engine;
-import dev.stowaway.emulator.unicorn.FloatStatus;
-import java.util.HexFormat;
-import java.util.List;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.cpu.Stop;
-import unicorn.X86Const;
-
+import dev.stowaway.emulator.unicorn.Engine;
+import dev.stowaway.emulator.unicorn.FloatStatus;
 import dev.stowaway.emulator.unicorn.FloatStatus.Raised;
+import java.util.HexFormat;
+import java.util.List;
+import unicorn.X86Const;
 
 /** Corrects Unicorn's floating point: its exception flags and masks, and some x87 results. */
 final class FloatUnit {
@@ -28,7 +27,8 @@ final class FloatUnit {
   private static final int ALL = 0x3f;
 
   private static final List<String> NAMES =
-      List.of("FE_INVALID", "FE_DENORMAL", "FE_DIVBYZERO", "FE_OVERFLOW", "FE_UNDERFLOW", "FE_INEXACT");
+      List.of(
+          "FE_INVALID", "FE_DENORMAL", "FE_DIVBYZERO", "FE_OVERFLOW", "FE_UNDERFLOW", "FE_INEXACT");
 
   // The rest of MXCSR.
   private static final int MASK_SHIFT = 7;
@@ -179,12 +179,14 @@ final class FloatUnit {
         runner.run(PUSH);
       }
       case FPREM, FPREM1 ->
-          engine.write(X86Const.UC_X86_REG_FPSW, (statusWord() & ~CONDITION_CODES) | unit.conditionCodes());
+          engine.write(
+              X86Const.UC_X86_REG_FPSW, (statusWord() & ~CONDITION_CODES) | unit.conditionCodes());
       case F2XM1, FSCALE -> {}
     }
     setRegister(0, result);
     Raised before = status.raised();
-    status.set(new Raised(before.sse(), before.x87() | unit.flags()), (mxcsr() & FLUSH_TO_ZERO) != 0);
+    status.set(
+        new Raised(before.sse(), before.x87() | unit.flags()), (mxcsr() & FLUSH_TO_ZERO) != 0);
     return Stop.EMULATED;
   }
 

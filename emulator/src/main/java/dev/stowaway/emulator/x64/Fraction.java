@@ -1,6 +1,7 @@
 package dev.stowaway.emulator.x64;
 
 import java.math.BigInteger;
+
 /** An exact rational number. The denominator is positive. */
 record Fraction(BigInteger numerator, BigInteger denominator) {
   static final Fraction ONE = of(1);
@@ -42,7 +43,8 @@ record Fraction(BigInteger numerator, BigInteger denominator) {
 
   /** Divides by a positive number. */
   Fraction over(Fraction other) {
-    return times(new Fraction(other.denominator, other.numerator));
+    return new Fraction(
+        numerator.multiply(other.denominator), denominator.multiply(other.numerator));
   }
 
   /** Multiplies by a power of two. */

@@ -1,6 +1,7 @@
 package dev.stowaway.emulator.x64;
 
 import java.math.BigInteger;
+
 /** Elementary functions by their power series, to about twice the precision of the x87. */
 final class Series {
   private static final int BITS = 128;

@@ -1,8 +1,5 @@
 package dev.stowaway.emulator.x64;
 
-import java.util.Arrays;
-import dev.stowaway.emulator.unicorn.SystemEngine;
-
 import com.github.icedland.iced.x86.Code;
 import com.github.icedland.iced.x86.Instruction;
 import com.github.icedland.iced.x86.dec.ByteArrayCodeReader;
@@ -17,7 +14,9 @@ import dev.stowaway.emulator.memory.GuestMemory;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
 import dev.stowaway.emulator.unicorn.Engine;
+import dev.stowaway.emulator.unicorn.SystemEngine;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -49,6 +48,7 @@ public final class X64Cpu extends Cpu {
   private static final int RDTSC = 0x310f;
   private static final int RDTSCP_PREFIX = 0x010f;
   private static final int RDTSCP_LAST = 0xf9;
+
   /** How many instructions are kept ready for {@link #runCopy}, each with its trap. */
   private static final int COPIES = 128;
 

@@ -198,7 +198,8 @@ final class X87 {
     if (units.minus(Fraction.of(whole)).signum() != 0) {
       boolean tiny = !whole.testBit(Extended.FRACTION_BITS);
       flags |= FloatUnit.INEXACT | (tiny ? FloatUnit.UNDERFLOW : 0);
-      whole = rounding == Rounding.NEAREST ? units.nearest() : away ? whole.add(BigInteger.ONE) : whole;
+      whole =
+          rounding == Rounding.NEAREST ? units.nearest() : away ? whole.add(BigInteger.ONE) : whole;
     }
     int carry = whole.bitLength() > Long.SIZE ? 1 : 0;
     long significand = whole.shiftRight(carry).longValue();

@@ -1,7 +1,5 @@
 package dev.stowaway.emulator.machine;
 
-import dev.stowaway.emulator.platform.InstructionBudget;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,8 +12,10 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.memory.Memory;
 import dev.stowaway.emulator.MachineConfig;
 import dev.stowaway.emulator.linux.abi.LinuxAbi;
+import dev.stowaway.emulator.platform.InstructionBudget;
 import dev.stowaway.emulator.platform.SchedulingPolicy;
 import dev.stowaway.support.access.HostAccess;
 import java.io.ByteArrayInputStream;
@@ -24,7 +24,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -145,7 +147,10 @@ class MachineTest {
     for (String unit : List.of("sse", "x87")) {
       Result result = run(Isa.X86_64, "floats", unit);
       assertThat(result.output).isEqualTo("not yet\n");
-      assertThat(result.outcome).isInstanceOf(Outcome.Unsupported.class).asString().contains("FE_DIVBYZERO");
+      assertThat(result.outcome)
+          .isInstanceOf(Outcome.Unsupported.class)
+          .asString()
+          .contains("FE_DIVBYZERO");
     }
     assertThat(run(Isa.X86_64, "floats", "fsin").outcome.toString()).contains("lacks", "fsin");
     assertThat(run(Isa.ARM64, "floats", "trap")).isEqualTo(PASSED);
@@ -155,7 +160,8 @@ class MachineTest {
   @Test
   void ordinaryFloatingPointDoesNotStopTheCpu() {
     // Only stops are charged here. Each of the 500 turns has two, for its system calls.
-    Consumer<Machine> limit = machine -> machine.limitInstructions(1400 * InstructionBudget.TRAP_COST);
+    Consumer<Machine> limit =
+        machine -> machine.limitInstructions(1400 * InstructionBudget.TRAP_COST);
     assertThat(run(Isa.X86_64, 0, limit, "floats", "ordinary")).isEqualTo(PASSED);
   }
 
@@ -273,7 +279,7 @@ class MachineTest {
                             .guest()
                             .intercept(
                                 object.symbol("answer").orElseThrow().pointer(),
-                                () -> returnNine(machine.guest()));
+                                () -> returnValue(machine.guest(), 9));
                       }
                     });
     assertThat(run(isa, 0, prepare, "subject", "plugin").output).isEqualTo("92");
@@ -292,7 +298,7 @@ class MachineTest {
               () -> guest.registers().jump(wild));
           guest.onBadJump(
               target -> {
-                returnNine(guest);
+                returnValue(guest, 9);
                 return targets.add(target);
               });
         };
@@ -308,6 +314,41 @@ class MachineTest {
     assertThat(run(isa, 0, prepare, "subject", "crash").outcome)
         .extracting("function")
         .isEqualTo("crash");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void aListenerToAStoreMayMapMemory(Isa isa) {
+    Deque<Long> addresses = new ArrayDeque<>();
+    Consumer<Machine> prepare =
+        machine -> {
+          Guest guest = machine.guest();
+          addresses.add(
+              guest.mapHandled(
+                  new Memory() {
+                    @Override
+                    public long read(long address, int size) {
+                      return guest.memory().read(address, size);
+                    }
+
+                    @Override
+                    public void write(long address, int size, long value) {
+                      addresses.add(guest.mapData(1));
+                    }
+                  }));
+          guest.intercept(
+              guest.code().symbol("address").orElseThrow().pointer(),
+              () -> returnValue(guest, addresses.remove()));
+        };
+    assertThat(run(isa, 0, prepare, "subject", "stores").outcome).isEqualTo(new Outcome.Exited(7));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void scatteredPagesKeepTheirDataAndTheirHoles(Isa isa) {
+    Result result = run(isa, "subject", "scatter");
+    assertThat(result.output).isEqualTo("kept");
+    assertThat(result.outcome).extracting("signal", "function").containsExactly(11, "scribble");
   }
 
   @Test
@@ -330,9 +371,9 @@ class MachineTest {
     return guest.code().symbol(function).orElseThrow().address();
   }
 
-  private static void returnNine(Guest guest) {
+  private static void returnValue(Guest guest, long value) {
     var registers = guest.registers();
-    registers.set(guest.isa().calls().result(), 9);
+    registers.set(guest.isa().calls().result(), value);
     if (guest.isa().calls().linkRegister().isPresent()) {
       registers.jump(registers.get(guest.isa().calls().linkRegister().getAsInt()));
     } else {

@@ -1,12 +1,11 @@
 package dev.stowaway.emulator.linux.arch;
 
-import dev.stowaway.emulator.memory.Pages;
-
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.emulator.arm64.Arm64Cpu;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.linux.abi.SignalFrame;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Pages;
 import java.nio.ByteBuffer;
 
 /** A siginfo, a ucontext whose first extension is the FP state, and a frame record above them. */

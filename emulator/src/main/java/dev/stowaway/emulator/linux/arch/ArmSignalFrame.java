@@ -1,13 +1,12 @@
 package dev.stowaway.emulator.linux.arch;
 
-import dev.stowaway.emulator.memory.Pages;
-
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Arm;
 import dev.stowaway.emulator.arm.Arm32Cpu;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.linux.abi.SignalFrame;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Pages;
 import dev.stowaway.emulator.unicorn.ArmEngine;
 import java.nio.ByteBuffer;
 

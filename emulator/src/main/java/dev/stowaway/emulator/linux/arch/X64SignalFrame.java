@@ -1,7 +1,5 @@
 package dev.stowaway.emulator.linux.arch;
 
-import dev.stowaway.emulator.memory.Pages;
-
 import static dev.stowaway.emulator.x64.X64Cpu.RAX;
 import static dev.stowaway.emulator.x64.X64Cpu.RBP;
 import static dev.stowaway.emulator.x64.X64Cpu.RBX;
@@ -16,6 +14,7 @@ import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.linux.abi.SignalFrame;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Pages;
 import dev.stowaway.emulator.x64.X64Cpu;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;

@@ -1,16 +1,15 @@
 package dev.stowaway.emulator.linux.file;
 
-import dev.stowaway.emulator.memory.Pages;
-import dev.stowaway.emulator.linux.process.ProcessClock;
-
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SystemCall;
 import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
 import dev.stowaway.emulator.linux.process.GuestProcess;
+import dev.stowaway.emulator.linux.process.ProcessClock;
 import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.signal.Signals;
 import dev.stowaway.emulator.linux.time.Timespec;
 import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Pages;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -30,7 +29,9 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
 
   /** The poll conditions that correspond to the three sets of {@code select}. */
   private static final int[] SELECT_EVENTS = {
-    OpenFile.POLLIN | OpenFile.POLLHUP | OpenFile.POLLERR, OpenFile.POLLOUT | OpenFile.POLLERR, POLLPRI
+    OpenFile.POLLIN | OpenFile.POLLHUP | OpenFile.POLLERR,
+    OpenFile.POLLOUT | OpenFile.POLLERR,
+    POLLPRI
   };
 
   private record Interest(int descriptor, int events) {}

@@ -24,8 +24,7 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
     return switch (name) {
       case "rt_sigaction" -> this::action;
       case "rt_sigprocmask" -> this::changeMask;
-      case "rt_sigpending" ->
-          this::pending;
+      case "rt_sigpending" -> this::pending;
       case "sigaltstack" -> this::alternateStack;
       case "rt_sigreturn", "sigreturn" -> a -> signals.leaveHandler();
       case "kill" -> a -> toProcess(a.getInt(0), sent(a.getInt(1), SignalInfo.SI_USER));

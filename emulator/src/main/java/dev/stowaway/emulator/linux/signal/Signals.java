@@ -1,6 +1,5 @@
 package dev.stowaway.emulator.linux.signal;
 
-import dev.stowaway.emulator.linux.abi.SignalFrame.Cause;
 import static dev.stowaway.emulator.linux.process.SignalInfo.bit;
 
 import dev.stowaway.abi.event.MachineEvent;
@@ -11,6 +10,7 @@ import dev.stowaway.emulator.breaker.Breakers;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.linux.abi.Errno;
 import dev.stowaway.emulator.linux.abi.SignalFrame;
+import dev.stowaway.emulator.linux.abi.SignalFrame.Cause;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
 import dev.stowaway.emulator.linux.process.PendingSignals;

@@ -1,13 +1,12 @@
 package dev.stowaway.emulator.linux.thread;
 
 import dev.stowaway.emulator.linux.abi.Errno;
+import dev.stowaway.emulator.linux.abi.SystemCall;
+import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
 import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
-import org.jspecify.annotations.Nullable;
-import dev.stowaway.emulator.linux.abi.SystemCall;
-
-import dev.stowaway.emulator.linux.abi.SystemCall.Arguments;
 import dev.stowaway.emulator.linux.process.LinuxThread.Scheduling;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Policies, priorities and affinity, as {@code sched(7)} has them for a user with no privileges.
@@ -79,7 +78,8 @@ public record SchedulingCalls(GuestProcess process) implements SystemCall.Group 
     long priority = process.memory.read(parameters, Integer.BYTES);
     Errno.EINVAL.when(priority > MAX_PRIORITY || isRealTime(policy) != (priority != 0));
     Scheduling old = thread.scheduling;
-    boolean leavesIdle = (old.policy() & ~SCHED_RESET_ON_FORK) == SCHED_IDLE && policy != SCHED_IDLE;
+    boolean leavesIdle =
+        (old.policy() & ~SCHED_RESET_ON_FORK) == SCHED_IDLE && policy != SCHED_IDLE;
     Errno.EPERM.when(
         priority != 0 || leavesIdle || (old.policy() & ~flagged & SCHED_RESET_ON_FORK) != 0);
     thread.scheduling = new Scheduling(flagged, old.nice(), old.affinity());
@@ -90,7 +90,8 @@ public record SchedulingCalls(GuestProcess process) implements SystemCall.Group 
     LinuxThread thread = niceThread(a);
     Scheduling old = thread.scheduling;
     Errno.EACCES.when(a.getInt(2) < old.nice());
-    thread.scheduling = new Scheduling(old.policy(), Math.min(a.getInt(2), MAX_NICE), old.affinity());
+    thread.scheduling =
+        new Scheduling(old.policy(), Math.min(a.getInt(2), MAX_NICE), old.affinity());
     return 0;
   }
 
@@ -102,7 +103,8 @@ public record SchedulingCalls(GuestProcess process) implements SystemCall.Group 
 
   private long setAffinity(Arguments a) {
     LinuxThread thread = thread(a.getInt(0));
-    int mask = a.getInt(1) == 0 ? 0 : (int) process.memory.read(a.get(2), 1) & Scheduling.ALL_PROCESSORS;
+    int mask =
+        a.getInt(1) == 0 ? 0 : (int) process.memory.read(a.get(2), 1) & Scheduling.ALL_PROCESSORS;
     Errno.EINVAL.when(mask == 0);
     thread.scheduling = new Scheduling(thread.scheduling.policy(), thread.scheduling.nice(), mask);
     return 0;

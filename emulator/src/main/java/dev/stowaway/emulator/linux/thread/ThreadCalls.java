@@ -1,7 +1,5 @@
 package dev.stowaway.emulator.linux.thread;
 
-import java.util.Arrays;
-
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.Outcome;
@@ -14,12 +12,14 @@ import dev.stowaway.emulator.linux.process.GuestProcess;
 import dev.stowaway.emulator.linux.process.LinuxThread;
 import dev.stowaway.emulator.linux.process.Scheduler;
 import dev.stowaway.emulator.memory.Pages;
+import java.util.Arrays;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** The system calls that start, name and end threads. */
 public final class ThreadCalls implements SystemCall.Group {
   private static final long CLONE_THREAD = 0x1_0000;
+
   /** CLONE_VM, CLONE_FS, CLONE_FILES and CLONE_SIGHAND. Our threads always share all of these. */
   private static final long CLONE_SHARED = 0xf00;
 
@@ -73,7 +73,11 @@ public final class ThreadCalls implements SystemCall.Group {
       return process.unknownCall();
     }
     long optional =
-        CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | CLONE_WITHOUT_EFFECT;
+        CLONE_SETTLS
+            | CLONE_PARENT_SETTID
+            | CLONE_CHILD_CLEARTID
+            | CLONE_CHILD_SETTID
+            | CLONE_WITHOUT_EFFECT;
     Errno.EINVAL.when((flags & ~optional) != (CLONE_THREAD | CLONE_SHARED));
     long limit = process.config.limits().get(Limit.THREADS);
     if (scheduler.threads().size() >= limit) {
