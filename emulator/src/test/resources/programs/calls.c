@@ -2,18 +2,25 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <poll.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 #define IS(x, value) expect(__LINE__, #x, (long long)(x), value)
 #define FAILS(call, error) IS((long)(call) == -1 ? errno : 0, error)
@@ -150,11 +157,106 @@ static void clocks(void) {
   pthread_join(other, 0), IS(caught, SIGPROF);
 }
 
+enum { PAGE = 4096, RW = PROT_READ | PROT_WRITE, GUARD_INSTALL = 102, GUARD_REMOVE };
+static char *map(size_t size, int flags) { return mmap(0, size, RW, MAP_ANONYMOUS | flags, -1, 0); }
+static sigjmp_buf back;
+static mcontext_t at_fault;
+static void leave(int number, siginfo_t *info, void *context) {
+  at_fault = ((ucontext_t *)context)->uc_mcontext, siglongjmp(back, 1);
+}
+static int faults(volatile char *address, int stores) {
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = leave, .sa_flags = SA_SIGINFO}, 0);
+  if (sigsetjmp(back, 1)) return 1;
+  return stores ? *address = 1 : *address, 0;
+}
+
+static void mappings(void) {
+  char *from = map(3 * PAGE, MAP_PRIVATE), *to = map(3 * PAGE, MAP_PRIVATE);
+  from[0] = 5, to[PAGE] = to[2 * PAGE] = 6, mprotect(from, PAGE, PROT_NONE);
+  FAILS(mremap(from, 2 * PAGE, 9 * PAGE, MREMAP_MAYMOVE), EFAULT);
+  FAILS(mremap(from, PAGE, PAGE, MREMAP_FIXED, to), EINVAL), FAILS(mremap(from, PAGE, 2 * PAGE, 0), ENOMEM);
+  FAILS(mremap(from, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, from), EINVAL);
+  IS(mremap(from, PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, to) == to, 1), IS(faults(to, 0), 1);
+  mprotect(to, 2 * PAGE, RW), IS(to[0], 5), IS(to[PAGE], 0), IS(to[2 * PAGE], 6);
+  FAILS(msync(from, PAGE, MS_SYNC), ENOMEM), FAILS(msync(to, PAGE, MS_SYNC | MS_ASYNC), EINVAL);
+  FAILS(mprotect(to, PAGE, 0x40), EINVAL), FAILS(mprotect(to, PAGE, RW | PROT_GROWSDOWN), EINVAL);
+  FAILS(map(PAGE, 0), EINVAL), FAILS(map(PAGE, MAP_SHARED_VALIDATE), EINVAL);
+  unsigned char resident[2];
+  char *fresh = map(2 * PAGE, MAP_PRIVATE);
+  fresh[PAGE] = 1, mincore(fresh, 2 * PAGE, resident), IS(resident[0], 0), IS(resident[1], 1);
+  IS(mlock(to + 1, 9), 0), FAILS(mlock2(to, 1, 2), EINVAL), FAILS(mlockall(MCL_ONFAULT), EINVAL);
+
+  char *zeros = mmap(0, PAGE, RW, MAP_PRIVATE, open("/dev/zero", O_RDWR), 0);
+  IS(zeros[9]++, 0), madvise(zeros, PAGE, MADV_DONTNEED), IS(zeros[9], 0);
+  char *shared = map(PAGE, MAP_SHARED);
+  shared[0] = 7, madvise(shared, PAGE, MADV_DONTNEED), IS(shared[0], 7);
+  FAILS(madvise(shared, PAGE, MADV_FREE), EINVAL), madvise(shared, PAGE, MADV_REMOVE), IS(shared[0], 0);
+  FAILS(madvise(to, PAGE, MADV_REMOVE), EINVAL), FAILS(madvise(to, PAGE, 999), EINVAL);
+  // Guards came with Linux 6.13, so a host may refuse them.
+  if (madvise(to, PAGE, GUARD_INSTALL) == 0) {
+    IS(faults(to, 0), 1), mprotect(to, 2 * PAGE, PROT_READ), IS(faults(to, 0), 1);
+    madvise(to, PAGE, GUARD_REMOVE), IS(to[0], 0), IS(faults(to, 1), 1);
+  }
+
+  // This is more than the test's limit of memory.
+  size_t size = 1100 << 20;
+  char *large = map(size, MAP_PRIVATE | MAP_NORESERVE);
+  large[size / 2] = 3, IS(getrandom(large + size - 4, 4, 0), 4), IS(large[0], 0);
+  munmap(large + size - PAGE, PAGE), IS(faults(large + size - 1, 1), 1);
+  if (sizeof large == 8) large = mremap(large, size - PAGE, 2 * size, MREMAP_MAYMOVE);
+  IS(large[size / 2], 3);
+#ifdef __x86_64__
+  IS((uintptr_t)map(PAGE, MAP_PRIVATE | MAP_32BIT) >> 31, 0);
+  mprotect(zeros, PAGE, PROT_NONE);
+  for (int stores = 0; stores < 2; stores++)
+    faults(zeros, stores), IS(at_fault.gregs[REG_TRAPNO], 14), IS(at_fault.gregs[REG_ERR] & 2, 2 * stores);
+#endif
+}
+
+static int descend(int depth) {
+  volatile char frame[PAGE];
+  frame[0] = 1;
+  return depth ? descend(depth - 1) + frame[0] : 0;
+}
+static void limits(void) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_STACK, &limit), limit.rlim_cur = 16 << 20;
+  IS(setrlimit(RLIMIT_STACK, &limit), 0), IS(descend(3000), 3000);
+  FAILS(setrlimit(RLIMIT_NOFILE, &((struct rlimit){9, 8})), EINVAL), FAILS(getrlimit(99, &limit), EINVAL);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3}), FAILS(dup(1), EMFILE);
+}
+
+static void threads(void) {
+  char name[16];
+  int counter = eventfd(0, 0);
+  pthread_t other = start(take_later, counter);
+  IS(pthread_getname_np(other, name, sizeof name), 0), IS(strcmp(name, "calls"), 0);
+  IS(pthread_setname_np(other, "worker"), 0), pthread_getname_np(other, name, sizeof name);
+  IS(strcmp(name, "worker"), 0);
+  struct sched_param priority = {0};
+  IS(sched_setscheduler(0, SCHED_BATCH, &priority), 0), IS(sched_getscheduler(0), SCHED_BATCH);
+  FAILS(sched_setscheduler(0, SCHED_FIFO, &priority), EINVAL), FAILS(sched_get_priority_max(9), EINVAL);
+  IS(setpriority(PRIO_PROCESS, 0, 19), 0), IS(getpriority(PRIO_PROCESS, 0), 19);
+  cpu_set_t set = {0};
+  FAILS(sched_setaffinity(0, sizeof set, &set), EINVAL), CPU_SET(sched_getcpu(), &set);
+  sched_setaffinity(0, sizeof set, &set), sched_getaffinity(0, sizeof set, &set), IS(CPU_COUNT(&set), 1);
+  eventfd_write(counter, 1), pthread_join(other, 0);
+
+  int first = 0, second = 4;
+  syscall(SYS_futex, &first, FUTEX_WAKE_OP, 1, 1, &second, FUTEX_OP(FUTEX_OP_ADD, 3, FUTEX_OP_CMP_GT, 0));
+  IS(second, 7), FAILS(syscall(SYS_futex, &first, FUTEX_WAKE_BITSET, 1, 0, 0, 0), EINVAL);
+  FAILS(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0), EPERM);
+  FAILS(getrandom(name, 1, 8), EINVAL), FAILS(syscall(SYS_rt_sigpending, name, 9), EINVAL);
+}
+
 int main(void) {
   clocks();
+  mappings();
+  threads();
   event_counters();
   timer_files();
   epolls();
+  limits();
 #ifdef __x86_64__
   IS(!__builtin_cpu_supports("x86-64-v2"), 0);
 #endif

@@ -88,7 +88,8 @@ final class ResourceLimits implements SystemCall.Group {
       case RLIMIT_AS -> process.space.setGuestLimit(limit);
       case RLIMIT_NOFILE -> descriptors.setLimit((int) limit);
       case RLIMIT_STACK -> resizeStack(limit);
-      default -> Errno.EINVAL.when(NOT_ENFORCED.contains(resource) && limit != Long.MAX_VALUE);
+      default ->
+          process.lacks(NOT_ENFORCED.contains(resource) && limit != Long.MAX_VALUE, Errno.EINVAL);
     }
   }
 

@@ -13,6 +13,7 @@ public record AddressLayout(long program, long runtime, long mmapTop, long userE
   public static final long LOWEST = 0x1_0000;
 
   public static final long STACK_SIZE = 8 << 20;
+  public static final String STACK_NAME = "[stack]";
 
   /**
    * For 64-bit ISAs. Addresses have 43 bits: the engines run with no MMU, and the ARM64 core has

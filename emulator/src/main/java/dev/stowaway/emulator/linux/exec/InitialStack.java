@@ -26,7 +26,11 @@ final class InitialStack {
     long end = space.layout().userEnd();
     lowest = end - AddressLayout.STACK_SIZE / 4;
     top = end - ALIGNMENT;
-    space.map(end - AddressLayout.STACK_SIZE, end, protection, Origin.anonymous("[stack]"));
+    space.map(
+        end - AddressLayout.STACK_SIZE,
+        end,
+        protection,
+        Origin.anonymous(AddressLayout.STACK_NAME));
     this.memory = space.memory();
     this.wordSize = wordSize;
   }

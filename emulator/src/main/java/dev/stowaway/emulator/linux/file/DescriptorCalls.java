@@ -52,7 +52,6 @@ final class DescriptorCalls implements SystemCall.Group {
   private static final int FIONCLEX = 0x5450;
   private static final int FIOCLEX = 0x5451;
 
-  private static final int O_ASYNC = 0x2000;
   private static final int POSIX_FADV_NOREUSE = 5;
 
   private final GuestProcess process;
@@ -106,7 +105,7 @@ final class DescriptorCalls implements SystemCall.Group {
   }
 
   private long pipe(long address, int flags) {
-    Errno.EINVAL.when((flags & ~(O_NONBLOCK | O_CLOEXEC)) != 0);
+    process.lacks((flags & ~(O_NONBLOCK | O_CLOEXEC)) != 0, Errno.EINVAL);
     process.memory.require(address, 2L * Integer.BYTES, Pages.WRITE);
     Errno.EMFILE.when(!descriptors.hasRoomFor(2));
     Pipe pipe = new Pipe();
@@ -135,12 +134,13 @@ final class DescriptorCalls implements SystemCall.Group {
       case F_SETFD -> descriptors.setCloseOnExec(descriptor, (value & FD_CLOEXEC) != 0);
       case F_GETFL -> description.flags;
       case F_SETFL -> {
-        Errno.EINVAL.when((value & (O_ASYNC | OpenCalls.directFlag(process.cpu.isa()))) != 0);
+        int unmodelled = Descriptors.O_ASYNC | OpenCalls.directFlag(process.cpu.isa());
+        process.lacks((value & unmodelled) != 0, Errno.EINVAL);
         yield setFlags(descriptor, O_APPEND | O_NONBLOCK | Descriptors.O_NOATIME, value);
       }
       case F_GETLK, F_GETLK64 -> lockRange(a, false);
       case F_SETLK, F_SETLKW, F_SETLK64, F_SETLKW64 -> lockRange(a, true);
-      default -> Errno.EINVAL.result();
+      default -> throw process.lacking(Errno.EINVAL);
     };
   }
 
@@ -227,7 +227,7 @@ final class DescriptorCalls implements SystemCall.Group {
 
   private long allocate(Arguments a, long offset, long length) {
     Errno.EINVAL.when(offset < 0 || length <= 0);
-    Errno.EOPNOTSUPP.when(a.getInt(1) != 0);
+    process.lacks(a.getInt(1) != 0, Errno.EOPNOTSUPP);
     GrantedFile file = writable(a, Errno.EBADF, Errno.ENODEV);
     Errno.EFBIG.when(offset + length < 0);
     if (offset + length > file.size()) {

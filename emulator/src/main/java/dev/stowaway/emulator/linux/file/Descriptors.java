@@ -16,6 +16,7 @@ public final class Descriptors {
   static final int O_APPEND = 0x400;
   static final int O_NONBLOCK = 0x800;
   static final int O_DSYNC = 0x1000;
+  static final int O_ASYNC = 0x2000;
   static final int O_NOATIME = 0x4_0000;
   static final int O_CLOEXEC = 0x8_0000;
   static final int O_SYNC = 0x10_0000 | O_DSYNC;

@@ -19,6 +19,7 @@ import dev.stowaway.emulator.memory.Mapping;
 import dev.stowaway.emulator.memory.Pages;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that open a file by its path (open(2)). */
@@ -75,10 +76,18 @@ record OpenCalls(FileSystem files) implements SystemCall.Group {
     boolean creates = (flags & O_CREAT) != 0;
     boolean exclusive = creates && (flags & O_EXCL) != 0;
     boolean wantsFolder = (flags & isa.directory) != 0;
-    Errno.EOPNOTSUPP.when((flags & O_TMPFILE) != 0);
-    Errno.EINVAL.when(
-        (flags & isa.direct) != 0 || (flags & O_ACCMODE) == O_ACCMODE || (creates && wantsFolder));
+    files.process.lacks((flags & O_TMPFILE) != 0, Errno.EOPNOTSUPP);
+    files.process.lacks(
+        (flags & (isa.direct | Descriptors.O_ASYNC)) != 0 || (flags & O_ACCMODE) == O_ACCMODE,
+        Errno.EINVAL);
+    Errno.EINVAL.when(creates && wantsFolder);
     Errno.EMFILE.when(!files.descriptors.hasRoomFor(1));
+    Matcher comm = ThreadName.PATH.matcher(name.text());
+    if (comm.matches()) {
+      var thread = files.process.scheduler.withTid(Integer.parseInt(comm.group(1)));
+      return files.descriptors.open(
+          new ThreadName(thread.orElseThrow(Errno.ENOENT::failure)), flags);
+    }
     Location at = files.locate(name, !exclusive && (flags & isa.noFollow) == 0);
     if (creates && at.node().isEmpty()) {
       RegularFile file = files.changes.createFile(at, mode & Node.PERMISSIONS & ~files.umask);

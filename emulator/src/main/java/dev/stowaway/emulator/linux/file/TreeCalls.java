@@ -130,7 +130,7 @@ record TreeCalls(FileSystem files) implements SystemCall.Group {
   }
 
   private void rename(PathName from, PathName to, int flags) {
-    Errno.EINVAL.when((flags & ~RENAME_NOREPLACE) != 0);
+    files.process.lacks((flags & ~RENAME_NOREPLACE) != 0, Errno.EINVAL);
     files.changes.rename(existingEntry(from), entry(to), flags == 0);
   }
 

@@ -102,9 +102,25 @@ public final class GuestProcess {
     }
   }
 
+  /** Fails the running system call, as a refusal, if it asks for something that is not modelled. */
+  public void lacks(boolean isAskedFor, Errno error) {
+    if (isAskedFor) {
+      throw lacking(error);
+    }
+  }
+
+  public Errno.Failure lacking(Errno error) {
+    noteRefusedCall();
+    return error.failure();
+  }
+
+  private void noteRefusedCall() {
+    refusals.systemCall(callNumber(), abi.calls().names().getOrDefault(callNumber(), ""));
+  }
+
   /** Reports the running system call as unknown, and returns ENOSYS for it. */
   public long unknownCall() {
-    refusals.systemCall(callNumber(), abi.calls().names().getOrDefault(callNumber(), ""));
+    noteRefusedCall();
     if (events.listening()) {
       long pc = cpu.registers().pc() - cpu.systemCallSize();
       events.accept(new MachineEvent.UnknownSystemCall(callNumber(), pc));

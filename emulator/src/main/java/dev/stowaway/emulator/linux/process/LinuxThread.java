@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux.process;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The kernel's state for one thread. */
@@ -61,11 +62,21 @@ public final class LinuxThread {
   /** The address of its block of memory for a Java runtime, or 0 until that is asked for. */
   public long storage;
 
-  public byte[] name = new byte[NAME_SIZE];
+  /** Without a terminator. */
+  public byte[] name = new byte[0];
 
   LinuxThread(int number) {
     this.number = number;
     hasRun = number == 1;
+  }
+
+  /** Keeps as much of a name as Linux does. */
+  public void setName(byte[] text) {
+    int length = 0;
+    while (length < Math.min(text.length, NAME_SIZE - 1) && text[length] != 0) {
+      length++;
+    }
+    name = Arrays.copyOf(text, length);
   }
 
   public int tid() {

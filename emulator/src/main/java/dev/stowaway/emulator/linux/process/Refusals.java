@@ -49,7 +49,8 @@ public final class Refusals {
           case "clone", "fork", "vfork", "execve" -> "a new process, which no option allows";
           case "socket", "socketpair" -> "a socket, which no option allows";
           case "" -> "system call %d, which the machine lacks".formatted(number);
-          default -> "an operation of %s that the machine lacks".formatted(name);
+          default ->
+              "an operation of %s that the machine lacks".formatted(name.replace("_pair", ""));
         });
   }
 

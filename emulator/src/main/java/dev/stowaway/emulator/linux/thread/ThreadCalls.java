@@ -59,7 +59,7 @@ public final class ThreadCalls implements SystemCall.Group {
       case "set_robust_list" -> this::setRobustList;
       case "sched_yield" -> this::yieldCpu;
       case "prctl" -> this::control;
-      // glibc tries these and does without them, so they are not reported as unknown.
+      // These have names so that the refusal can say what was wanted.
       case "fork", "vfork", "execve", "socket", "socketpair" -> a -> process.unknownCall();
       // Libraries try these first, and have another way.
       case "clone3", "rseq", "copy_file_range" -> a -> Errno.ENOSYS.result();
@@ -78,7 +78,7 @@ public final class ThreadCalls implements SystemCall.Group {
             | CLONE_CHILD_CLEARTID
             | CLONE_CHILD_SETTID
             | CLONE_WITHOUT_EFFECT;
-    Errno.EINVAL.when((flags & ~optional) != (CLONE_THREAD | CLONE_SHARED));
+    process.lacks((flags & ~optional) != (CLONE_THREAD | CLONE_SHARED), Errno.EINVAL);
     long limit = process.config.limits().get(Limit.THREADS);
     if (scheduler.threads().size() >= limit) {
       throw RunEnded.atLimit(
@@ -162,12 +162,11 @@ public final class ThreadCalls implements SystemCall.Group {
   private long control(Arguments a) {
     LinuxThread thread = scheduler.current();
     switch (a.getInt(0)) {
-      case PR_SET_NAME -> {
-        byte[] name = process.memory.readString(a.get(1), LinuxThread.NAME_SIZE - 1);
-        thread.name = Arrays.copyOf(name, LinuxThread.NAME_SIZE);
-      }
-      case PR_GET_NAME -> process.memory.writeBytes(a.get(1), thread.name);
-      default -> throw Errno.EINVAL.failure();
+      case PR_SET_NAME ->
+          thread.setName(process.memory.readString(a.get(1), LinuxThread.NAME_SIZE - 1));
+      case PR_GET_NAME ->
+          process.memory.writeBytes(a.get(1), Arrays.copyOf(thread.name, LinuxThread.NAME_SIZE));
+      default -> throw process.lacking(Errno.EINVAL);
     }
     return 0;
   }
