@@ -8,7 +8,6 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.memory.AddressSpace;
 import dev.stowaway.emulator.memory.GuestMemory;
-import dev.stowaway.emulator.memory.HotPages;
 import dev.stowaway.emulator.memory.Mapping.Origin;
 import dev.stowaway.emulator.memory.Pages;
 import dev.stowaway.emulator.unicorn.CodeCounter;
@@ -29,7 +28,6 @@ public abstract class Cpu {
   private final AddressSpace space;
   private final RegisterCache registers;
   private final int threadPointerId;
-  private final HotPages hotPages;
   private final JumpListeners jumpListeners;
   private long nextRoutine;
   private boolean preciseFaults;
@@ -53,8 +51,8 @@ public abstract class Cpu {
     this.space = space;
     this.memory = space.memory();
     this.registers = new RegisterCache(engine, registerIds, isa);
-    this.hotPages = space.hotPages();
-    jumpListeners = new JumpListeners(engine.hooks(), registers, space, hotPages, isa);
+
+    jumpListeners = new JumpListeners(engine.hooks(), registers, space, isa);
     Origin origin = Origin.anonymous("[cpu]");
     nextRoutine = space.layout().cpuRoutines();
     space.map(nextRoutine, nextRoutine + Pages.SIZE, Pages.CODE, origin);
@@ -101,7 +99,6 @@ public abstract class Cpu {
     if (budget != NO_BUDGET) {
       enablePreciseFaults();
     }
-    hotPages.betweenBlocks(registers, isa);
     jumpListeners.beforeRun();
     Engine.Exit exit = start(budget);
     if (registersAtFault != null) {
@@ -261,7 +258,6 @@ public abstract class Cpu {
   public final void loadContext(long context) {
     engine.restoreContext(context);
     registers.invalidate();
-    hotPages.threadChanged();
   }
 
   /** A copy of the current registers. */

@@ -2,7 +2,6 @@ package dev.stowaway.emulator.cpu;
 
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.memory.AddressSpace;
-import dev.stowaway.emulator.memory.HotPages;
 import dev.stowaway.emulator.unicorn.GuestHooks;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,7 +20,7 @@ public final class JumpListeners {
   private final GuestHooks hooks;
   private final RegisterCache registers;
   private final AddressSpace space;
-  private final HotPages hotPages;
+
   private final Isa isa;
 
   /** The addresses whose code may have been translated without its hook. */
@@ -34,9 +33,7 @@ public final class JumpListeners {
 
   private long lastArrival = NOWHERE;
 
-  JumpListeners(
-      GuestHooks hooks, RegisterCache registers, AddressSpace space, HotPages hotPages, Isa isa) {
-    this.hotPages = hotPages;
+  JumpListeners(GuestHooks hooks, RegisterCache registers, AddressSpace space, Isa isa) {
     this.hooks = hooks;
     this.registers = registers;
     this.space = space;
@@ -76,7 +73,6 @@ public final class JumpListeners {
       if (alreadyTold.isEmpty() || !alreadyTold.remove(here())) {
         listener.run();
         dropStaleCode();
-        hotPages.betweenBlocks(registers, isa);
       }
       // A listener that has removed itself will not be called again to clear the mark.
       lastArrival = hooks.isListeningAt(address) ? address : NOWHERE;

@@ -68,10 +68,6 @@ public final class AddressSpace implements AutoCloseable {
     return memory;
   }
 
-  public HotPages hotPages() {
-    return new HotPages(this, regions);
-  }
-
   public Collection<Mapping> mappings() {
     return mappings.values();
   }

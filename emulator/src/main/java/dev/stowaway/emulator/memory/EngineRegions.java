@@ -168,15 +168,6 @@ final class EngineRegions {
     }
   }
 
-  /** Removes the engine's check for changed code from the data pages in a range. */
-  void skipStoreChecks(long start, long end) {
-    for (Region region : overlapping(start, end)) {
-      if (region.protection == Pages.DATA) {
-        engine.skipStoreChecks(Math.max(start, region.start), Math.min(end, region.end));
-      }
-    }
-  }
-
   /** Decides an access that the engine would refuse. */
   private boolean allows(long address, boolean isStore) {
     var entry = regions.floorEntry(address);
@@ -186,7 +177,7 @@ final class EngineRegions {
     boolean allowed = memory.allows(address, Pages.DATA);
     if (allowed && isStore) {
       // A store that is checked for changed code comes here even if its page is in the TLB.
-      engine.skipStoreChecks(address, address + 1);
+      engine.skipStoreCheck(address);
     }
     tlbIsStale |= !allowed;
     return allowed;

@@ -2,9 +2,9 @@ package dev.stowaway.emulator.unicorn;
 
 import com.github.unidbg.arm.backend.unicorn.BlockHook;
 import com.github.unidbg.arm.backend.unicorn.EventMemHook;
-import com.github.unidbg.arm.backend.unicorn.InterruptHook;
 import com.github.unidbg.arm.backend.unicorn.Unicorn;
 import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
 import unicorn.UnicornConst;
 import unicorn.UnicornException;
 
@@ -17,8 +17,8 @@ public class BindingEngine extends Engine {
   public static final int EXCP_BKPT = 7;
   public static final int EXCP_EXCEPTION_EXIT = 8;
 
-  /** QEMU's ARM cores have TLB entries of 1 KiB, the smallest page of any ARM. */
-  private static final int TLB_PAGE_SIZE = 1024;
+  /** UC_CTL_WRITE(UC_CTL_UC_PAGE_SIZE, 1). */
+  private static final int CTL_PAGE_SIZE = 1 | 1 << 26 | 1 << 30;
 
   private final Unicorn unicorn;
 
@@ -27,10 +27,9 @@ public class BindingEngine extends Engine {
   }
 
   private BindingEngine(NativeLibrary library, Unicorn unicorn, String symbolSuffix) {
-    super(library, BindingLibrary.enginePointer(unicorn), symbolSuffix, TLB_PAGE_SIZE);
+    super(library, withLargePages(library, BindingLibrary.enginePointer(unicorn)), symbolSuffix);
     this.unicorn = unicorn;
-    InterruptHook interrupt = (u, number, user) -> interrupted(Exit.INTERRUPT, number);
-    unicorn.hook_add_new(interrupt, null);
+
     hookInvalidAccess(Exit.BAD_FETCH, UnicornConst.UC_HOOK_MEM_FETCH_INVALID);
     hookInvalidAccess(Exit.BAD_ACCESS, UnicornConst.UC_HOOK_MEM_READ_INVALID);
     hookInvalidAccess(Exit.BAD_ACCESS, UnicornConst.UC_HOOK_MEM_WRITE_INVALID);
@@ -38,6 +37,22 @@ public class BindingEngine extends Engine {
 
   public static Engine arm64() {
     return new BindingEngine(UnicornConst.UC_ARCH_ARM64, UnicornConst.UC_MODE_ARM, "aarch64");
+  }
+
+  /**
+   * ARM cores have pages of 1 KiB, so four times the misses in the TLB and the jumps between pages.
+   * Unicorn lets only a 32-bit core choose, though both honour the choice, so the engine's first
+   * field, its architecture, says ARM during the call. The size that it takes is twice that given.
+   */
+  private static long withLargePages(NativeLibrary library, long uc) {
+    Pointer engine = new Pointer(uc);
+    int architecture = engine.getInt(0);
+    if (architecture == UnicornConst.UC_ARCH_ARM || architecture == UnicornConst.UC_ARCH_ARM64) {
+      engine.setInt(0, UnicornConst.UC_ARCH_ARM);
+      library.getFunction("uc_ctl").invokeInt(new Object[] {uc, CTL_PAGE_SIZE, PAGE_SIZE / 2});
+      engine.setInt(0, architecture);
+    }
+    return uc;
   }
 
   private void hookInvalidAccess(Exit reason, int hookTypes) {

@@ -1,9 +1,7 @@
 package dev.stowaway.emulator.unicorn;
 
 import com.sun.jna.Memory;
-import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
-import java.util.HexFormat;
 import unicorn.UnicornConst;
 
 /**
@@ -12,15 +10,21 @@ import unicorn.UnicornConst;
  */
 public final class CodeCounter {
   /** A {@code uc_cb_hookcode_t} that does {@code *(uint64_t *) user += size}. */
-  private static final long HOOK =
-      HostMemory.mapCode(
-          HexFormat.of()
-              .parseHex(
-                  Platform.isARM()
-                      // ldr x4, [x3]; add x4, x4, w2, uxtw; str x4, [x3]; ret
-                      ? "640040f98440228b640000f9c0035fd6"
-                      // mov %edx, %edx; add %rdx, (%rcx); ret
-                      : "89d2480111c3"));
+  static final HostCode ADD =
+      new HostCode(
+          """
+          89d2    mov %edx, %edx
+          480111  add %rdx, (%rcx)
+          c3      ret
+          """,
+          """
+          640040f9  ldr x4, [x3]
+          8440228b  add x4, x4, w2, uxtw
+          640000f9  str x4, [x3]
+          c0035fd6  ret
+          """);
+
+  private static final long HOOK = HostMemory.mapCode(ADD.bytes());
 
   private final Memory total = new Memory(Long.BYTES);
 

@@ -58,6 +58,7 @@ public final class CortexMEngine extends ArmEngine {
     super(UnicornConst.UC_MODE_THUMB | UnicornConst.UC_MODE_MCLASS);
     // Nothing is mapped yet, so this run only stores its budget.
     super.start(1, MARKER);
+    traps.take();
     ByteBuffer engine = HostMemory.view(uc, PAGE_SIZE);
     for (int at = 0; at + BUDGET < PAGE_SIZE; at += Long.BYTES) {
       if (engine.getLong(at + BUDGET) == MARKER && engine.getLong(at + COUNTER) == 0) {

@@ -48,7 +48,8 @@ public abstract class Engine implements AutoCloseable {
 
   final NativeLibrary library;
   final long contextSize;
-  private final StoreCheck storeCheck;
+  final Traps traps;
+  final Tlb tlb = new Tlb();
   private final GuestHooks hooks = new GuestHooks(this);
   private final Set<Long> contexts = new HashSet<>();
   private final Set<Long> keptContexts = new HashSet<>();
@@ -59,12 +60,13 @@ public abstract class Engine implements AutoCloseable {
   private boolean faultWasStore;
   private AccessFilter accessFilter = (address, isStore) -> false;
 
-  Engine(NativeLibrary library, long uc, String symbolSuffix, int tlbPageSize) {
+  Engine(NativeLibrary library, long uc, String symbolSuffix) {
     this.library = library;
     this.uc = uc;
     // Unicorn creates its CPU at the first call that needs one, such as this.
     contextSize = library.getFunction("uc_context_size").invokeLong(new Object[] {uc});
-    storeCheck = StoreCheck.find(library, symbolSuffix, uc, tlbPageSize);
+    tlb.wrapFill(library, symbolSuffix, uc);
+    traps = new Traps(this);
   }
 
   /** Runs at most {@code budget} instructions, or with no limit if that is 0. */
@@ -72,6 +74,10 @@ public abstract class Engine implements AutoCloseable {
     exit = Exit.PAUSED;
     hooks.beforeRun();
     start(pc, budget);
+    int trap = traps.take();
+    if (trap != Traps.NONE) {
+      exitWith(trap == Traps.SYSCALL_INSTRUCTION ? Exit.SYSCALL_INSTRUCTION : Exit.INTERRUPT, trap);
+    }
     hooks.afterRun();
     return exit;
   }
@@ -120,20 +126,24 @@ public abstract class Engine implements AutoCloseable {
   /** Maps host memory into the guest. */
   public final void map(long address, long size, int protection, long hostAddress) {
     require(call("uc_mem_map_ptr", uc, address, size, protection, hostAddress));
+    tellTlb(address, size, protection);
   }
 
+  /** The range must be exactly that of one {@link #map}. */
   public final void unmap(long address, long size) {
     require(call("uc_mem_unmap", uc, address, size));
+    tellTlb(address, size, UnicornConst.UC_PROT_NONE);
   }
 
   /** Changes a protection. The range must be exactly that of one {@link #map}. */
   public final void protect(long address, long size, int protection) {
     require(call("uc_mem_protect", uc, address, size, protection));
+    tellTlb(address, size, protection);
   }
 
-  /** Speeds up stores to the pages of a range, which must be writable and not executable. */
-  public final void skipStoreChecks(long start, long end) {
-    storeCheck.skip(start, end);
+  /** Lets stores to a page that the filter has allowed pass it, while the page is in the TLB. */
+  public final void skipStoreCheck(long address) {
+    tlb.skipStoreCheck(address);
   }
 
   /** Drops the watches and the contexts of a run that is over. */
@@ -149,6 +159,15 @@ public abstract class Engine implements AutoCloseable {
     keptContexts.forEach(this::freeContext);
     keptContexts.clear();
     destroy();
+    tlb.release();
+    traps.release();
+  }
+
+  private void tellTlb(long address, long size, int protection) {
+    tlb.regionChanges(address);
+    if (protection == (UnicornConst.UC_PROT_READ | UnicornConst.UC_PROT_WRITE)) {
+      tlb.addData(address, size);
+    }
   }
 
   final Exit exit() {

@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.unicorn;
 
+import com.sun.jna.Function;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
@@ -44,6 +45,13 @@ public final class HostMemory {
 
   public static ByteBuffer view(long address, long size) {
     return new Pointer(address).getByteBuffer(0, size).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** All of a block that the C library's allocator has returned. */
+  static ByteBuffer allocationAt(long address) {
+    String sizeOf = Platform.isMac() ? "malloc_size" : "malloc_usable_size";
+    Function function = NativeLibraries.open(Platform.C_LIBRARY_NAME).getFunction(sizeOf);
+    return view(address, function.invokeLong(new Object[] {address}));
   }
 
   public static native int munmap(long address, long size);

@@ -9,16 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The system's Unicorn 2 library, as {@code unicorn.h} declares it. Pointers are longs. */
 final class LibUnicorn {
-  /** {@code uc_cb_hookintr_t}. */
-  public interface InterruptCallback extends Callback {
-    void invoke(long uc, int number, long user);
-  }
-
-  /** {@code uc_cb_insn_syscall_t}. */
-  public interface SyscallCallback extends Callback {
-    void invoke(long uc, long user);
-  }
-
   /** {@code uc_cb_insn_cpuid_t}. Returns 1 if it has answered in the core's place. */
   public interface CpuidCallback extends Callback {
     int invoke(long uc, long user);

@@ -7,8 +7,6 @@ import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import dev.stowaway.emulator.unicorn.LibUnicorn.CodeCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.CpuidCallback;
-import dev.stowaway.emulator.unicorn.LibUnicorn.InterruptCallback;
-import dev.stowaway.emulator.unicorn.LibUnicorn.SyscallCallback;
 import dev.stowaway.emulator.unicorn.LibUnicorn.TlbCallback;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -60,14 +58,11 @@ public final class SystemEngine extends Engine {
   private boolean dropped;
 
   SystemEngine(int cpuModel) {
-    super(LibUnicorn.load(), open(cpuModel), "x86_64", PAGE_SIZE);
+    super(LibUnicorn.load(), open(cpuModel), "x86_64");
     for (int i = 0; i < MAX_BATCH; i++) {
       scratch.putLong(POINTERS + i * Long.BYTES, scratchAddress + (long) i * Long.BYTES);
     }
-    InterruptCallback interrupt = (u, number, user) -> interrupted(Exit.INTERRUPT, number);
-    hook(UnicornConst.UC_HOOK_INTR, interrupt, 1, 0, NO_INSTRUCTION);
-    SyscallCallback syscall = (u, user) -> interrupted(Exit.SYSCALL_INSTRUCTION, 0);
-    hook(UnicornConst.UC_HOOK_INSN, syscall, 1, 0, X86Const.UC_X86_INS_SYSCALL);
+    traps.stopAtSystemCall(X86Const.UC_X86_INS_SYSCALL);
     hookEverywhere(UnicornConst.UC_HOOK_MEM_INVALID, this::onInvalidAccess);
     // Unicorn 2.1's own TLB drops an address's top 12 bits. 2.0 keeps them, and refuses this call.
     if (LibUnicorn.uc_ctl(uc, CTL_TLB_TYPE, TLB_VIRTUAL, 0) == UnicornConst.UC_ERR_OK) {
@@ -77,6 +72,7 @@ public final class SystemEngine extends Engine {
             return 1;
           };
       hook(HOOK_TLB_FILL, identity, 1, 0, NO_INSTRUCTION);
+      tlb.wrapFill(library, "x86_64", uc);
     }
   }
 

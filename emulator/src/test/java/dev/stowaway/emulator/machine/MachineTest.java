@@ -55,6 +55,7 @@ class MachineTest {
       compile(isa, "subject.c", "libplugin.so", "-shared", "-fPIC");
       compile(isa, "subject.c", "subject");
       compile(isa, "calls.c", "calls");
+      compile(isa, "pages.c", "pages");
       compile(isa, "floats.c", "floats", "-fno-builtin", "-frounding-math", "-lm");
       compile(isa, "subject.c", "libgone.so", "-shared", "-fPIC");
       compile(isa, "subject.c", "needy", "-Wl,--no-as-needed", "-L" + folder(isa), "-lgone");
@@ -139,6 +140,15 @@ class MachineTest {
     assertThat(run(isa, "floats")).isEqualTo(PASSED);
     if (runsHere(isa)) {
       assertThat(runOutside(isa, "floats")).isEqualTo(PASSED);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CORTEX_M", mode = Mode.EXCLUDE)
+  void dataPagesCanBecomeCodeOrReadOnly(Isa isa) throws Exception {
+    assertThat(run(isa, "pages")).isEqualTo(PASSED);
+    if (runsHere(isa)) {
+      assertThat(runOutside(isa, "pages")).isEqualTo(PASSED);
     }
   }
 

@@ -3,7 +3,9 @@ package dev.stowaway.emulator.unicorn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.jna.Function;
 import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
 import dev.stowaway.abi.StowawayException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -11,10 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import unicorn.X86Const;
 
@@ -27,6 +29,9 @@ class InternalsTest {
 
   private static final int FLAGS = 176;
   private static final int R15 = 120;
+
+  private static final int FETCH = 2;
+  private static final int CTL_READ_PAGE_SIZE = 1 | 1 << 26 | 2 << 30;
 
   @TempDir Path folder;
 
@@ -80,36 +85,83 @@ class InternalsTest {
     assertRefused(() -> BindingLibrary.load(other), other + " is not the library of");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "2.0.1,                      0x020001ff, x86_64, 1, 2",
-    "2.1.4,                      0x020104ff, x86_64, 1, 2",
-    "a later release,            0x020105ff, x86_64, 1, 0",
-    "another version format,     0x00000200, x86_64, 1, 0",
-    "functions are not exported, 0x020001ff, hidden, 1, 0",
-    "the CPU has a number,       0x020001ff, x86_64, 0, 0"
-  })
-  void storeChecksAreRemovedOnlyInAKnownBuild(
-      String build, String version, String suffix, int cpu, int expectedCalls) throws Exception {
-    String source =
-        """
-        int calls;
-        unsigned uc_version(unsigned *major, unsigned *minor) { return %s; }
-        long qemu_get_cpu_%s(long uc, int index) { return %d; }
-        void tlb_set_dirty_%2$s(long cpu, long page) { calls++; }
-        """
-            .formatted(version, suffix, cpu);
-    String file = Files.writeString(folder.resolve("build.c"), source).toString();
-    String output = folder.resolve("build.so").toString();
-    var gcc = new ProcessBuilder("gcc", "-shared", "-fPIC", file, "-o", output);
-    assertThat(gcc.inheritIO().start().waitFor()).isZero();
-    NativeLibrary library = NativeLibraries.open(output);
+  @Test
+  void theTlbIsWrappedOnlyInAKnownBuild() throws Exception {
+    NativeLibrary library = fakeUnicorn();
+    assertThat(wrap(library, 0x020001ff, "x86_64", 0).isWrapped()).isTrue();
+    assertThat(wrap(library, 0x020104ff, "x86_64", 1).isWrapped()).isTrue();
+    assertThat(wrap(library, 0x020105ff, "x86_64", 1).isWrapped()).as("later release").isFalse();
+    assertThat(wrap(library, 0x00000200, "x86_64", 0).isWrapped()).as("other format").isFalse();
+    assertThat(wrap(library, 0x020001ff, "hidden", 0).isWrapped()).as("no exports").isFalse();
+    assertThat(wrap(library, 0x020001ff, "x86_64", 1).isWrapped()).as("other fill").isFalse();
+    assertThat(wrap(library, 0x020001ff, "x86_64", -1).isWrapped()).as("no CPU").isFalse();
 
-    StoreCheck.find(library, "x86_64", 0, Engine.PAGE_SIZE).skip(0x1fff, 0x2001);
+    Tlb tlb = wrap(library, 0x020001ff, "x86_64", 0);
+    tlb.addData(0x1000, 0x1000);
+    tlb.addData(0x5000, 0x2000);
+    tlb.addData(0x9000, 0x1000);
+    tlb.regionChanges(0x1000);
+    Function miss = library.getFunction("miss");
+    assertThat(LongStream.of(0x1000, 0x4fff, 0x5000, 0x6fff, 0x7000, 0x9000))
+        .map(address -> miss.invokeInt(new Object[] {address, 1, 1}))
+        .as("pages whose check is removed")
+        .containsExactly(0, 0, 1, 1, 0, 1);
+    Pointer flushes = library.getGlobalVariableAddress("flushes");
+    assertThat(miss.invokeInt(new Object[] {0x5000L, FETCH, 5000})).isEqualTo(5000);
+    assertThat(flushes.getInt(0)).isZero();
+    assertThat(miss.invokeInt(new Object[] {0x5000L, 0, 5000})).isEqualTo(5000);
+    assertThat(flushes.getInt(0)).as("after 512, 1,536 and 3,584 misses").isEqualTo(3);
+  }
 
-    assertThat(library.getGlobalVariableAddress("calls").getInt(0))
-        .as(build)
-        .isEqualTo(expectedCalls);
+  @Test
+  void theKnownBuildsHaveWrappedTlbsAndLargePages() {
+    List<Supplier<Engine>> cores =
+        List.of(
+            BindingEngine::arm64,
+            ArmEngine::cortexA,
+            CortexMEngine::new,
+            () -> SystemEngine.openInUserMode(WESTMERE));
+    for (Supplier<Engine> core : cores) {
+      try (Engine engine = core.get()) {
+        int[] pageSize = new int[1];
+        Engine.require(engine.call("uc_ctl", engine.uc, CTL_READ_PAGE_SIZE, pageSize));
+        assertThat(pageSize).containsExactly(Engine.PAGE_SIZE);
+        assertThat(engine.tlb.isWrapped()).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void theBytesOfHostCodeAreThoseOfItsText() throws Exception {
+    for (HostCode code : List.of(Tlb.FILL, Traps.ON_INTERRUPT, Traps.ON_SYSCALL, CodeCounter.ADD)) {
+      assertAssembles("x86_64-linux-gnu-", code.x64());
+      assertAssembles("aarch64-linux-gnu-", code.arm64());
+    }
+  }
+
+  private void assertAssembles(String tools, String listing) throws Exception {
+    Files.writeString(folder.resolve("code.s"), listing.replaceAll("(?m)^\\S+", "") + "end:\n");
+    runTool(tools + "as", "code.s", "-o", "code.o");
+    runTool(tools + "objcopy", "-O", "binary", "-j", ".text", "code.o", "code.bin");
+    assertThat(folder.resolve("code.bin")).hasBinaryContent(HostCode.bytesOf(listing));
+  }
+
+  private NativeLibrary fakeUnicorn() throws Exception {
+    String source = Path.of("src/test/resources/programs/unicorn.c").toAbsolutePath().toString();
+    runTool("gcc", "-shared", "-fPIC", source, "-o", "build.so");
+    return NativeLibraries.open(folder.resolve("build.so").toString());
+  }
+
+  private static Tlb wrap(NativeLibrary library, int version, String arch, int fill) {
+    library.getFunction("pretend").invokeVoid(new Object[] {version, fill});
+    Tlb tlb = new Tlb();
+    tlb.wrapFill(library, arch, 0);
+    return tlb;
+  }
+
+  private void runTool(String... command) throws Exception {
+    assertThat(new ProcessBuilder(command).directory(folder.toFile()).inheritIO().start().waitFor())
+        .isZero();
   }
 
   private static void assertRefused(Runnable action, String message) {
