@@ -1,5 +1,7 @@
 package dev.stowaway.cli.commands;
 
+import dev.stowaway.simulator.debug.GdbServer;
+import dev.stowaway.cli.options.GdbOption;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.cli.options.AccessOptions;
@@ -31,7 +33,7 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "replay",
-    description = "Print a trace, verify it, or run it again under another scheme.",
+    description = "Print a trace, verify it, debug it, or run it again under another scheme.",
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
@@ -84,7 +86,7 @@ final class ReplayCommand implements Callable<Integer> {
       paramLabel = "SCHEME",
       completionCandidates = SchemeOptions.Builtin.class,
       description =
-          "Run it under another scheme (${COMPLETION-CANDIDATES}, or a .toml or .java file), and show where the behaviour parts. With --verify: the .java file that it was recorded under.")
+          "Run it under another scheme (${COMPLETION-CANDIDATES}, or a .toml or .java file), and show where the behaviour parts. With --verify or --gdb: the .java file that it was recorded under.")
   Optional<String> scheme = Optional.empty();
 
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting of that scheme.")
@@ -95,6 +97,8 @@ final class ReplayCommand implements Callable<Integer> {
       paramLabel = "PROGRAM",
       description = "The recorded program, if it has moved.")
   Optional<String> program = Optional.empty();
+
+  @Mixin GdbOption gdb = new GdbOption();
 
   @Mixin AccessOptions access = new AccessOptions();
 
@@ -120,6 +124,10 @@ final class ReplayCommand implements Callable<Integer> {
     Replay replay =
         new Replay(file, program, access.get(), timeout.map(limits::withTimeout).orElse(limits));
     Optional<SchemeChoice> choice = scheme.map(name -> Proposals.choose(name, settings));
+    if (gdb.isGiven()) {
+      replay.repeat(choice, run -> gdb.serve(new GdbServer(run, Optional.empty(), false, console::say), console));
+      return Status.OK;
+    }
     if (verify) {
       return console.report(replay.verify(choice));
     }
@@ -137,6 +145,10 @@ final class ReplayCommand implements Callable<Integer> {
   }
 
   private void checkUsage(Filter filter) {
+    gdb.prepare(
+        parent.console,
+        verify || at.isPresent() || timeout.isPresent() || !filter.equals(Filter.ALL),
+        "--verify, --at, --timeout and the filters");
     boolean runsAgain = verify || scheme.isPresent();
     if (Stream.of(runsAgain, at.isPresent(), !filter.equals(Filter.ALL))
             .filter(chosen -> chosen)

@@ -1,5 +1,9 @@
 package dev.stowaway.cli.commands;
 
+import dev.stowaway.simulator.debug.GdbServer;
+import dev.stowaway.support.access.HostAccess;
+import dev.stowaway.simulator.run.Repeatable;
+import dev.stowaway.cli.options.GdbOption;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.cli.options.MachineOptions;
 import dev.stowaway.cli.options.SchemeOptions;
@@ -71,6 +75,8 @@ final class RunCommand implements Callable<Integer> {
       description = "Repeat a schedule that explore printed. It implies --monitor.")
   Optional<String> token = Optional.empty();
 
+  @Mixin GdbOption gdb = new GdbOption();
+
   @Mixin TraceOptions trace = new TraceOptions();
 
   @Mixin MachineOptions machine = new MachineOptions();
@@ -84,6 +90,10 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Console console = parent.console;
+    gdb.prepare(
+        console,
+        trace.file.isPresent() || stats || statsJson.isPresent() || machine.timeout.isPresent(),
+        "--trace, --stats, --stats-json and --timeout");
     SchemeChoice choice = scheme.choice();
     Outputs outputs = new Outputs();
     trace.file.ifPresent(file -> outputs.add(file, OutputKind.TRACE));
@@ -93,8 +103,11 @@ final class RunCommand implements Callable<Integer> {
     Program program = machine.locate(given, choice);
     outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
-    spec = spec.withAccess(spec.access().changingHost());
     spec = schedule.map(spec::withSchedule).orElse(spec);
+    if (gdb.isGiven()) {
+      return debug(spec, program, monitored || schedule.isPresent());
+    }
+    spec = spec.withAccess(spec.access().changingHost());
 
     List<Instrument> instruments = new ArrayList<>();
     Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe()));
@@ -127,5 +140,20 @@ final class RunCommand implements Callable<Integer> {
     boolean ran = !(result.outcome() instanceof Outcome.Unsupported);
     statsJson.filter(file -> ran || !Files.isRegularFile(file)).ifPresent(report::writeJson);
     return monitor.violations().isEmpty() ? result.status() : Status.BROKEN_INVARIANT;
+  }
+
+  private int debug(RunSpec spec, Program program, boolean withMonitor) {
+    Console console = parent.console;
+    Optional<Repeatable> onHost =
+        Optional.of(repeatable(spec.withAccess(spec.access().changingHost()), program))
+            .filter(unused -> spec.access().grants().stream().anyMatch(HostAccess.Grant::writable));
+    GdbServer.Result result =
+        gdb.serve(new GdbServer(repeatable(spec, program), onHost, withMonitor, console::say), console);
+    result.outcome().flatMap(Messages::ending).ifPresent(console::say);
+    return result.violated() ? Status.BROKEN_INVARIANT : result.status();
+  }
+
+  private static Repeatable repeatable(RunSpec spec, Program program) {
+    return (streams, instruments) -> Run.execute(spec, program.image(), streams, instruments).outcome();
   }
 }

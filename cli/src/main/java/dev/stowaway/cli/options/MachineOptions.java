@@ -34,7 +34,7 @@ public final class MachineOptions {
       names = "--timeout",
       paramLabel = "SECONDS",
       description = "Stop the program after this long.")
-  Optional<Duration> timeout = Optional.empty();
+  public Optional<Duration> timeout = Optional.empty();
 
   @Mixin AccessOptions access = new AccessOptions();
 

@@ -36,7 +36,7 @@ public final class CortexMCpu extends Arm32Cpu {
   private static final int CONTROL_SFPA = 8;
 
   // Numbers from unicorn/arm.h that the Java binding has no names for.
-  private static final int REG_XPSR = 120;
+  public static final int REG_XPSR = 120;
   private static final int REG_PRIMASK = 123;
   private static final int REG_BASEPRI = 124;
   private static final int REG_FAULTMASK = 126;

@@ -24,8 +24,8 @@ public final class Arm64Cpu extends Cpu {
   public static final int FLOATING_POINT_SIZE = 8 + 32 * 16;
 
   // These are in Unicorn's arm64.h, but the binding does not name them.
-  private static final int REG_FPCR = 291;
-  private static final int REG_FPSR = 292;
+  public static final int REG_FPCR = 291;
+  public static final int REG_FPSR = 292;
 
   private static final int TRAP = 0xd42ae0e0; // brk #0x5707
   private static final int PACIA_X0_X1 = 0xdac10020;

@@ -120,7 +120,7 @@ public final class Board implements Platform {
 
   @Override
   public void handle(Stop stop) {
-    if (stop == Stop.PAUSED) {
+    if (stop == Stop.PAUSED || stop == Stop.EMULATED) {
       paused();
       return;
     }

@@ -1,5 +1,7 @@
 package dev.stowaway.emulator.cpu;
 
+import java.util.function.LongConsumer;
+import dev.stowaway.emulator.unicorn.InstructionHook;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
@@ -35,6 +37,7 @@ public abstract class Cpu {
   private long flagsAtFault;
   private @Nullable BlockTracker blocks;
   private @Nullable CodeCounter codeCounter;
+  private @Nullable InstructionHook instructionHook;
   private boolean counting;
   private long instructions;
 
@@ -162,10 +165,7 @@ public abstract class Cpu {
    */
   public final void listenOn(
       AddressRange range, boolean loads, GuestHooks.AccessListener listener) {
-    enableCodeHooks();
-    if (engine.hooks().enableAccesses()) {
-      dropAllTranslations();
-    }
+    enableAccessHooks();
     engine
         .hooks()
         .listenOn(
@@ -184,6 +184,21 @@ public abstract class Cpu {
     // Once there is any code hook, Unicorn keeps the PC exact only under a hook on all code.
     enablePreciseFaults();
     if (engine.hooks().enableCode()) {
+      dropAllTranslations();
+    }
+  }
+
+  /** Numbers the guest's instructions for a debugger, which may then hook memory at any time. */
+  public final InstructionHook hookInstructions(LongConsumer listener) {
+    enableAccessHooks();
+    instructionHook = new InstructionHook(engine, listener);
+    dropAllTranslations();
+    return instructionHook;
+  }
+
+  private void enableAccessHooks() {
+    enableCodeHooks();
+    if (engine.hooks().enableAccesses()) {
       dropAllTranslations();
     }
   }
@@ -335,10 +350,18 @@ public abstract class Cpu {
   protected final void call(long routine) {
     long pc = codePointer();
     registers.jump(routine);
+    if (instructionHook == null) {
+      finishRoutine();
+    } else {
+      instructionHook.without(this::finishRoutine);
+    }
+    registers.jump(pc);
+  }
+
+  private void finishRoutine() {
     while (start(NO_BUDGET) == Engine.Exit.PAUSED) {
       // Another thread asked for a stop, which the run loop will see for itself.
     }
-    registers.jump(pc);
   }
 
   /** Replaces all state but the DWARF registers with that of a context. */
@@ -349,7 +372,7 @@ public abstract class Cpu {
   }
 
   /** Must come before any access to the engine's registers that bypasses the cache. */
-  protected final void flushAndInvalidateRegisters() {
+  public final void flushAndInvalidateRegisters() {
     registers.flush();
     registers.invalidate();
   }

@@ -252,14 +252,25 @@ public final class Kernel implements Platform {
 
   @Override
   public Registers registersOf(int number) {
-    if (number == threadId()) {
-      return cpu.snapshot();
-    }
-    LinuxThread thread =
-        scheduler
-            .thread(number)
-            .orElseThrow(() -> new IllegalArgumentException("no thread " + number));
-    return cpu.snapshot(thread.context);
+    return number == threadId() ? cpu.snapshot() : cpu.snapshot(contextOf(number));
+  }
+
+  @Override
+  public long contextOf(int number) {
+    return scheduler
+        .thread(number)
+        .orElseThrow(() -> new IllegalArgumentException("no thread " + number))
+        .context;
+  }
+
+  @Override
+  public void filterSignals(IntPredicate filter) {
+    signals.filterWith(filter);
+  }
+
+  @Override
+  public void raise(int number) {
+    signals.sendToThread(scheduler.current(), SignalInfo.fromKernel(number));
   }
 
   private void fault(SignalInfo info, Cause cause) {

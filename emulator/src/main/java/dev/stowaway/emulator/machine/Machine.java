@@ -1,5 +1,8 @@
 package dev.stowaway.emulator.machine;
 
+import dev.stowaway.emulator.debug.Moment;
+import java.util.function.Consumer;
+import dev.stowaway.emulator.debug.DebugPort;
 import dev.stowaway.abi.LimitException;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
@@ -48,6 +51,7 @@ public final class Machine implements AutoCloseable {
   private final Hardware hardware;
   private final Cpu cpu;
   private final LoadedObjects objects;
+  private final Platform.Parts parts;
   private final Platform platform;
   private final MachineGuest guest;
   private final Watchdog watchdog;
@@ -56,6 +60,7 @@ public final class Machine implements AutoCloseable {
   private final IntPredicate hasSuspendedCall;
   private @Nullable Controller controller;
   private @Nullable Control control;
+  private @Nullable DebugPort debugPort;
   private boolean started;
   private boolean closed;
 
@@ -65,7 +70,7 @@ public final class Machine implements AutoCloseable {
     AddressSpace space = hardware.space;
     objects = new LoadedObjects(space, events);
     watchdog = new Watchdog(hardware.engine, config.limits().timeout());
-    var parts =
+    parts =
         new Platform.Parts(
             cpu, space, objects, hardware.libraries, budget, config, events, watchdog::check);
     platform = hardware.type.platform().apply(parts);
@@ -107,6 +112,14 @@ public final class Machine implements AutoCloseable {
       throw new IllegalStateException("a machine runs only once");
     }
     started = true;
+    Outcome outcome = runToEnd();
+    if (debugPort != null) {
+      debugPort.ended(outcome);
+    }
+    return outcome;
+  }
+
+  private Outcome runToEnd() {
     watchdog.start();
     try {
       try {
@@ -166,7 +179,11 @@ public final class Machine implements AutoCloseable {
 
   private Stop runCpu() {
     boolean sameInEveryRun = controller != null && !controller.hadChoice();
+    if (debugPort != null) {
+      debugPort.beforeRun();
+    }
     Stop stop = hardware.run(platform.budget(), sameInEveryRun && !platform.hasDevices());
+    stop = debugPort == null ? stop : debugPort.afterRun(stop);
     if (control != null) {
       control.stopped(stop);
     }
@@ -221,6 +238,12 @@ public final class Machine implements AutoCloseable {
     controller = newController;
     control = new Control(platform, cpu, newController, suspendedCalls);
     return control;
+  }
+
+  /** Lets a debugger wait at any position of the run, which must not have begun. */
+  public DebugPort debugWith(Consumer<Moment> debugger) {
+    debugPort = new DebugPort(hardware.engine, parts, platform, guest::isIntercepted, debugger);
+    return debugPort;
   }
 
   /** See {@link ThreadScheduler#markProgress}. */

@@ -62,6 +62,10 @@ final class MachineGuest implements Guest {
     return false;
   }
 
+  boolean isIntercepted(long address) {
+    return intercepts.get(address) != null;
+  }
+
   void runObservers() {
     observersAt(cpu.registers().pc()).forEach(Runnable::run);
     cpu.stepOverWatch();

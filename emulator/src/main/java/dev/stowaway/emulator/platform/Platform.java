@@ -89,6 +89,17 @@ public interface Platform {
   /** A copy of the registers of a thread that has not exited. */
   Registers registersOf(int thread);
 
+  /** The saved CPU context of a thread that is not running. */
+  default long contextOf(int thread) {
+    throw new IllegalArgumentException("no thread " + thread);
+  }
+
+  /** Asks before each signal whether the thread is to get it. */
+  default void filterSignals(IntPredicate filter) {}
+
+  /** Sends a signal to the running thread, if the platform has signals. */
+  default void raise(int number) {}
+
   /** Whether instructions change more than memory and registers, so that none can be skipped. */
   default boolean hasDevices() {
     return false;

@@ -132,8 +132,8 @@ public final class GuestHooks {
   /** Tells the listener at an address, unless the CPU is about to stop there and come again. */
   public void beforeBlock(long address) {
     Runnable listener = listeners.get(address);
-    if (listener != null && !isAskedToStop(address) && !breaksAt(address)) {
-      tell(listener);
+    if (listener != null) {
+      tellBefore(address, listener);
     }
   }
 
@@ -159,6 +159,22 @@ public final class GuestHooks {
     if (everywhereHook == 0) {
       // A range that ends before it begins stands for all addresses.
       everywhereHook = add(UnicornConst.UC_HOOK_CODE, everywhereCallback, 0, 1, 0);
+    }
+  }
+
+  /** Unicorn calls hooks in the order of their making, and none after one that stops the CPU. */
+  void moveBreaksLast() {
+    codeHooks.replaceAll(
+        (at, handle) -> {
+          remove(handle);
+          return add(UnicornConst.UC_HOOK_CODE, codeCallback, 0, at, at);
+        });
+  }
+
+  /** Tells a listener of an instruction, unless the CPU is about to stop there and come again. */
+  void tellBefore(long address, Runnable listener) {
+    if (!isAskedToStop(address) && !breaksAt(address)) {
+      tell(listener);
     }
   }
 

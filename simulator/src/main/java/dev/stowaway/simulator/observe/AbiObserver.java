@@ -1,5 +1,8 @@
 package dev.stowaway.simulator.observe;
 
+import dev.stowaway.abi.guest.Registers;
+import java.util.Map;
+import java.util.function.LongPredicate;
 import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.cxx.HeaderLayout;
@@ -122,6 +125,25 @@ public final class AbiObserver {
   /** Whether any stack has a handler running or an exception in flight. */
   public boolean isAnythingActive() {
     return !frames.isEmpty();
+  }
+
+  /** The innermost frames of a thread, with their true return addresses. */
+  public List<GuestFrame> framesOf(Registers registers, int limit) {
+    return frames.framesOf(registers, limit);
+  }
+
+  /** The cleanups and handlers of every stack, oldest first. */
+  public List<Activation> activations() {
+    return frames.all();
+  }
+
+  /**
+   * The words of their frames that a runtime has borrowed, with what they held before.
+   *
+   * @param words reads memory without a fault, since an abandoned stack may be unmapped
+   */
+  public Map<Long, Long> displacedWords(LongUnaryOperator words, LongPredicate isRecord) {
+    return frames.displacedWords(words, isRecord);
   }
 
   /** The innermost call in which the running code stands. */

@@ -1,5 +1,10 @@
 package dev.stowaway.simulator.observe;
 
+import java.util.ArrayList;
+import dev.stowaway.abi.guest.Registers;
+import java.util.function.LongUnaryOperator;
+import java.util.Comparator;
+import java.util.function.LongPredicate;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Symbol;
@@ -59,6 +64,35 @@ final class ActiveFrames {
     return byFrame.isEmpty();
   }
 
+  /** Those of every stack, oldest first. */
+  List<Activation> all() {
+    return byFrame.values().stream()
+        .flatMap(newest -> StackState.from(newest).active().takeWhile(each -> each.key == newest.key))
+        .sorted(Comparator.comparingLong(each -> each.sequence))
+        .toList();
+  }
+
+  /** The words of active frames that a runtime has borrowed, with what they held before. */
+  Map<Long, Long> displacedWords(LongUnaryOperator words, LongPredicate isRecord) {
+    Map<Long, Long> displaced = new HashMap<>();
+    for (Activation each : byFrame.values()) {
+      GuestFrame frame = each.frame;
+      frame
+          .words()
+          .forEach(
+              (address, original) -> {
+                if (isRecord.test(strip(words.applyAsLong(address)))) {
+                  displaced.put(address, original);
+                }
+              });
+      long inSlot = strip(words.applyAsLong(frame.slot()));
+      if (inSlot != frame.returnAddress() && inSlot != 0 && (inSlot == each.slotValue || isRecord.test(inSlot))) {
+        displaced.put(frame.slot(), frame.returnAddress());
+      }
+    }
+    return displaced;
+  }
+
   /** An activation that no walk finds until it is {@link #add}ed. */
   Activation create(ThrownException exception, GuestFrame frame, StackState outer) {
     Activation activation = new Activation(exception, frame, outer.trimmed(), nextSequence());
@@ -104,10 +138,27 @@ final class ActiveFrames {
 
   /** Starts a walk at a function's first instruction, or else anywhere. */
   FrameCursor walk(boolean atEntry) {
+    return walk(guest.registers(), atEntry);
+  }
+
+  /** The innermost frames of a thread, as far as they can be read. */
+  List<GuestFrame> framesOf(Registers registers, int limit) {
+    List<GuestFrame> found = new ArrayList<>();
+    try {
+      for (FrameCursor at = walk(registers, false); at.isDescribed() && found.size() < limit; toCaller(at)) {
+        found.add(frameAt(at));
+      }
+    } catch (StowawayException damaged) {
+      // The run itself reports the damage.
+    }
+    return found;
+  }
+
+  private FrameCursor walk(Registers registers, boolean atEntry) {
     FrameCursor start =
         atEntry
-            ? FrameCursor.atEntry(tables.get(), guest.registers(), cost)
-            : FrameCursor.at(tables.get(), guest.registers(), cost);
+            ? FrameCursor.atEntry(tables.get(), registers, cost)
+            : FrameCursor.at(tables.get(), registers, cost);
     return start.readingCode(
         value -> {
           Map.Entry<Long, Activation> next = byFrame.ceilingEntry(start.stackPointer());

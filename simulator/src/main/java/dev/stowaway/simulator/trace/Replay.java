@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.trace;
 
+import dev.stowaway.simulator.run.Repeatable;
+import java.util.function.Function;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
@@ -52,6 +54,15 @@ public record Replay(Path trace, Optional<String> program, HostAccess access, Li
               });
       Outcome outcome = rerun.run(scheme, comparing, onStart(started::add));
       return rerun.withChangedInput(verifier.finish(outcome));
+    }
+  }
+
+  /** Lends the recorded run to an action, which may make it any number of times. */
+  public <T> T repeat(Optional<SchemeChoice> given, Function<Repeatable, T> action) {
+    try (Workspace workspace = new Workspace(limits)) {
+      Rerun rerun = new Rerun(this, workspace, given);
+      SchemeChoice scheme = rerun.recordedScheme(given);
+      return action.apply((streams, instruments) -> rerun.run(scheme, streams, instruments));
     }
   }
 

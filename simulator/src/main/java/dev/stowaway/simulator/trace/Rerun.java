@@ -121,13 +121,18 @@ final class Rerun {
   }
 
   Outcome run(SchemeChoice scheme, Instrument... instruments) {
-    List<Instrument> all = new ArrayList<>(List.of(instruments));
+    return run(scheme, Streams.none(), List.of(instruments));
+  }
+
+  /** The streams' input is replaced by the recorded one. */
+  Outcome run(SchemeChoice scheme, Streams output, List<Instrument> instruments) {
+    List<Instrument> all = new ArrayList<>(instruments);
     all.add(
         Replay.onStart(run -> Binaries.onLibrary(run, (library, bytes) -> check(run, library))));
     all.add(Replay.onStart(run -> run.machine().listenToInputs(workspace.inputs().comparing())));
     Outcome outcome;
     try (TraceReader input = TraceReader.open(request.trace(), request.limits())) {
-      Streams streams = Streams.none().withInput(new RecordedInput(input));
+      Streams streams = output.withInput(new RecordedInput(input));
       Program linked = program(scheme);
       outcome =
           Run.execute(spec(scheme).withProgram(linked.binary()), linked.image(), streams, all)

@@ -25,6 +25,7 @@ interface FuzzTarget {
     all.put("lines", new LinesTarget());
     all.put("proposal", new ProposalTarget());
     all.put("schedule", new ScheduleTarget());
+    all.put("packets", new PacketsTarget());
     all.put("names", new NamesTarget());
     all.put("trace", new TraceTarget());
     all.put("events", new EventsTarget());

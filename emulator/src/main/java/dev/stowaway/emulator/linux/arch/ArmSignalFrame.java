@@ -31,6 +31,9 @@ final class ArmSignalFrame implements SignalFrame {
   private static final int VFP_STATE = UC_REGSPACE + 8;
   private static final int SIZE = UC_REGSPACE + 512;
 
+  /** The uc_flags of a frame with no siginfo (setup_frame, in arch/arm/kernel/signal.c). */
+  private static final int PLAIN_FRAME = 0x5ac3c35a;
+
   private static final int VFP_MAGIC = 0x56465001;
   private static final int VFP_RECORD_SIZE = 288;
   private static final int ALIGNMENT = 8;
@@ -54,6 +57,7 @@ final class ArmSignalFrame implements SignalFrame {
     for (int n = 0; n < Arm.PC; n++) {
       context.putInt(REGISTERS + n * Integer.BYTES, (int) registers.get(n));
     }
+    context.putInt(0, contents.wantsInfo() ? 0 : PLAIN_FRAME);
     long thumb = (cpu.codePointer() & Arm.THUMB_BIT) << ArmEngine.CPSR_T;
     context.putInt(PC, (int) registers.pc()).putInt(CPSR, (int) (cpu.flags() | thumb));
     context.putInt(FAULT_ADDRESS, (int) contents.faultAddress());

@@ -1,5 +1,6 @@
 package dev.stowaway.emulator.linux.signal;
 
+import java.util.function.IntPredicate;
 import static dev.stowaway.emulator.linux.process.SignalInfo.bit;
 
 import dev.stowaway.abi.event.MachineEvent;
@@ -69,6 +70,7 @@ public final class Signals implements SignalControl {
   private final PendingSignals shared = new PendingSignals();
 
   private long ignored = IGNORED_BY_DEFAULT;
+  private IntPredicate filter = number -> true;
 
   public Signals(GuestProcess process) {
     this.process = process;
@@ -86,6 +88,11 @@ public final class Signals implements SignalControl {
       process.space.map(start, start + Pages.SIZE, Pages.CODE, Origin.anonymous("[sigpage]"));
       process.memory.load(start, ByteBuffer.wrap(trampoline));
     }
+  }
+
+  /** Asks before each signal whether the thread is to get it, as ptrace(2) asks a tracer. */
+  public void filterWith(IntPredicate newFilter) {
+    filter = newFilter;
   }
 
   public boolean hasHandler(int number) {
@@ -218,6 +225,9 @@ public final class Signals implements SignalControl {
 
   private void enterHandler(SignalInfo info, SignalAction action, Cause cause) {
     int number = info.number();
+    if (!filter.test(number)) {
+      return;
+    }
     if (!action.catches()) {
       throw kill(info);
     }

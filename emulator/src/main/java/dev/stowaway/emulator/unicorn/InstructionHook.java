@@ -1,0 +1,94 @@
+package dev.stowaway.emulator.unicorn;
+
+import unicorn.UnicornConst;
+import com.sun.jna.Pointer;
+import com.sun.jna.CallbackReference;
+import java.util.HexFormat;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import com.sun.jna.Platform;
+import com.sun.jna.Memory;
+
+/**
+ * Numbers the instructions that an engine begins, and calls a listener before chosen ones. The
+ * counting and choosing are a few instructions of the host's, as in {@link CodeCounter}.
+ */
+public final class InstructionHook {
+  // The fields of the hook's user data.
+  private static final int COUNT = 0;
+  private static final int LIMIT = 8;
+  private static final int CALLBACK = 16;
+  private static final int MARKS = 24;
+  private static final int MARK_COUNT = 1 << Short.SIZE;
+
+  /**
+   * A {@code uc_cb_hookcode_t} that does {@code if (++count >= limit || marks[(uint16_t) address])
+   * callback(uc, address, size, user)}.
+   */
+  private static final long HOOK =
+      HostMemory.mapCode(
+          HexFormat.of()
+              .parseHex(
+                  Platform.isARM()
+                      // ldp x4, x5, [x3]; add x4, x4, 1; str x4, [x3]; cmp x4, x5; b.ge 1f;
+                      // add x4, x3, w1, uxth; ldrb w4, [x4, 24]; cbnz w4, 1f; ret;
+                      // 1: ldr x16, [x3, 16]; br x16
+                      ? "641440a984040091640000f99f0005ebaa0000546420218b"
+                          + "8460403944000035c0035fd6700840f900021fd6"
+                      // incq (%rcx); mov (%rcx), %rax; cmp 8(%rcx), %rax; jge 1f; movzwl %si, %eax;
+                      // cmpb $0, 24(%rcx,%rax); jne 1f; ret; 1: jmp *16(%rcx)
+                      : "48ff01488b01483b41087d0b0fb7c6807c0118007501c3ff6110"));
+
+  private final Memory data = new Memory(MARKS + MARK_COUNT);
+  private final LibUnicorn.CodeCallback callback;
+  private boolean suspended;
+
+  /** Code hooks must be enabled, and the hook must outlive the engine. */
+  public InstructionHook(Engine engine, LongConsumer listener) {
+    GuestHooks hooks = engine.hooks();
+    callback =
+        (uc, address, size, user) -> {
+          if (!suspended) {
+            hooks.tellBefore(address, () -> listener.accept(address));
+          }
+        };
+    data.clear();
+    data.setPointer(CALLBACK, CallbackReference.getFunctionPointer(callback));
+    long user = Pointer.nativeValue(data);
+    int type = UnicornConst.UC_HOOK_CODE;
+    Engine.require(engine.call("uc_hook_add", engine.uc, new long[1], type, HOOK, user, 1L, 0L));
+    hooks.moveBreaksLast();
+  }
+
+  /** The number of the instruction that is about to run, or that ran last. */
+  public long count() {
+    return data.getLong(COUNT);
+  }
+
+  public void addToCount(long difference) {
+    data.setLong(COUNT, count() + difference);
+  }
+
+  /** Calls the listener before each instruction from a number on. Any thread may ask. */
+  public void callFrom(long number) {
+    data.setLong(LIMIT, number);
+  }
+
+  /** Also calls it at an address, and at others with the same low 16 bits. */
+  public void callAt(long address) {
+    data.setByte(MARKS + (address & (MARK_COUNT - 1)), (byte) 1);
+  }
+
+  public void clearAddresses() {
+    data.setMemory(MARKS, MARK_COUNT, (byte) 0);
+  }
+
+  /** Runs code of the machine's own, which is neither counted nor reported. */
+  public void without(Runnable routine) {
+    long count = count();
+    suspended = true;
+    routine.run();
+    suspended = false;
+    data.setLong(COUNT, count);
+  }
+}

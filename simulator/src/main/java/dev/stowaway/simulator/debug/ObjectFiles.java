@@ -1,0 +1,135 @@
+package dev.stowaway.simulator.debug;
+
+import dev.stowaway.support.text.Text;
+import dev.stowaway.unwinder.call.RuntimeCode;
+import java.util.stream.Stream;
+import java.util.Optional;
+import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.elf.MappedElf;
+import dev.stowaway.abi.isa.Isa;
+import java.util.HashMap;
+import dev.stowaway.abi.guest.LoadedObject;
+import java.util.List;
+import java.util.OptionalLong;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * The program and its libraries, for gdb to list and to read (its manual, "Library List Format for
+ * SVR4 Targets" and "Host I/O Packets"). They come from memory, and no other file can be opened.
+ */
+final class ObjectFiles {
+  private static final String RUNTIME_PATH = "/stowaway-runtime";
+  private static final int PT_TLS = 7;
+  private static final String NO_SUCH_FILE = "F-1,2";
+  private static final String BAD_DESCRIPTOR = "F-1,9";
+
+  private final Map<Long, ByteBuffer> open = new HashMap<>();
+  private long lastDescriptor;
+
+  static String programPath(Inferior inferior) {
+    return path(inferior, objects(inferior).get(0));
+  }
+
+  /** An object's lowest address stands for its link map. */
+  static String list(Inferior inferior) {
+    List<LoadedObject> objects = objects(inferior);
+    boolean svr4 = inferior.isa() != Isa.CORTEX_M;
+    StringBuilder xml = new StringBuilder();
+    for (LoadedObject object : objects.subList(1, objects.size())) {
+      String name = escape(path(inferior, object));
+      long start = object.extent().start();
+      if (svr4) {
+        long bias = object instanceof MappedElf elf ? elf.bias() : 0;
+        long dynamic = object.section(".dynamic").map(AddressRange::start).orElse(0L);
+        xml.append(
+            "<library name=\"%s\" lm=\"0x%x\" l_addr=\"0x%x\" l_ld=\"0x%x\" lmid=\"0\"/>"
+                .formatted(name, start, bias, dynamic));
+      } else {
+        xml.append("<library name=\"%s\"><section address=\"0x%x\"/></library>".formatted(name, start));
+      }
+    }
+    return svr4
+        ? "<library-list-svr4 version=\"1.0\" main-lm=\"0x%x\">%s</library-list-svr4>"
+            .formatted(objects.get(0).extent().start(), xml)
+        : "<library-list>" + xml + "</library-list>";
+  }
+
+  /**
+   * The address of a thread-local variable, or empty before its block exists. glibc numbers the
+   * modules that have one in load order, and finds each through the thread's DTV (Drepper, "ELF
+   * Handling for Thread-Local Storage", section 3).
+   */
+  static OptionalLong threadLocal(Inferior inferior, int thread, long offset, long linkMap) {
+    int size = inferior.isa().wordSize();
+    List<LoadedObject> objects = objects(inferior);
+    long module = linkMap == 0 ? objects.get(0).extent().start() : linkMap;
+    int index =
+        objects.stream()
+            .filter(each -> each instanceof MappedElf elf && elf.image().segment(PT_TLS).isPresent())
+            .map(each -> each.extent().start())
+            .toList()
+            .indexOf(module);
+    long control = inferior.port().threadPointer(thread);
+    long vector = inferior.word(inferior.isa() == Isa.X86_64 ? control + size : control);
+    long block = index < 0 || vector == 0 ? 0 : inferior.word(vector + 2L * size * (index + 1));
+    return inferior.port().read(block, 1).length == 0 ? OptionalLong.empty() : OptionalLong.of(block + offset);
+  }
+
+  String open(Inferior inferior, String path, long flags) {
+    List<LoadedObject> objects = objects(inferior);
+    // gdb asks for the loader by the program's name for it.
+    Optional<String> loader = inferior.run().image().interpreter().filter(path::equals);
+    Optional<LoadedObject> found =
+        objects.stream()
+            .filter(each -> path(inferior, each).equals(path))
+            .findFirst()
+            .or(() -> loader.map(unused -> objects.get(1)));
+    if (found.isEmpty() || flags != 0) {
+      return NO_SUCH_FILE;
+    }
+    open.put(
+        ++lastDescriptor,
+        found.get() instanceof MappedElf elf
+            ? elf.image().bytes()
+            : RuntimeElf.of(found.get(), inferior.run().image()));
+    return "F%x".formatted(lastDescriptor);
+  }
+
+  String read(long descriptor, int length, long offset) {
+    ByteBuffer file = open.get(descriptor);
+    if (file == null) {
+      return BAD_DESCRIPTOR;
+    }
+    ByteBuffer part = part(file, offset, length);
+    return "F%x;".formatted(part.remaining()) + Connection.escape(part);
+  }
+
+  String close(long descriptor) {
+    return open.remove(descriptor) == null ? BAD_DESCRIPTOR : "F0";
+  }
+
+  /** As much of a range as lies within some bytes. */
+  static ByteBuffer part(ByteBuffer whole, long offset, int length) {
+    int start = Long.compareUnsigned(offset, whole.limit()) > 0 ? whole.limit() : (int) offset;
+    return whole.slice(start, Math.min(length, whole.limit() - start));
+  }
+
+  /** The program first, and a runtime in Java last. */
+  private static List<LoadedObject> objects(Inferior inferior) {
+    Stream<LoadedObject> runtime =
+        inferior.run().runtime().inspector().code().objects().stream()
+            .filter(RuntimeCode.class::isInstance);
+    return Stream.concat(inferior.run().guest().code().objects().stream(), runtime).toList();
+  }
+
+  private static String path(Inferior inferior, LoadedObject object) {
+    String path = object instanceof MappedElf ? inferior.run().machine().guestPath(object) : RUNTIME_PATH;
+    return path.startsWith("/") ? path : "/" + path;
+  }
+
+  private static String escape(String text) {
+    return Text.safe(text).replace("&", "&amp;").replace("<", "&lt;").replace("\"", "&quot;");
+  }
+}
