@@ -43,7 +43,6 @@ int main(int, char** argv) {
     std::printf("%d signals\n", signals);
     uncaught(42);
   } else if (part == "spin") {
-    std::puts("spinning");
     for (;;) turns[0]++;
   } else if (part == "files") {
     char line[40];

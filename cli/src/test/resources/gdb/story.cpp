@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 int counter;
+volatile bool spins;
 
 struct Guard {
   ~Guard() { counter += 10; }
@@ -33,5 +34,8 @@ int main() {
   counter = twice(2);  // SECOND
   outer();             // OUTER
   std::printf("counter %d\n", counter);  // LAST
+  std::fflush(stdout);
+  while (spins) {
+  }
   return half < 1 ? 3 : 0;
 }

@@ -38,7 +38,8 @@ import picocli.CommandLine.MissingParameterException;
  *   <li>Scripts and Maven commands are too slow, so what they name must exist.
  * </ul>
  *
- * <p>{@link ArchiveIT} follows the page on installing, which needs the archive and a real shell.
+ * <p>{@link ArchiveIT} follows the page on installing, which needs the archive and a real shell, and
+ * {@link GdbTest} the one on gdb.
  */
 class ManualTest {
   private static final String SAVE = "Save this as `(\\S+)`:$";
@@ -151,7 +152,7 @@ class ManualTest {
   }
 
   private static boolean isRunnable(Command command) {
-    return command.words().stream().noneMatch(PLACEHOLDER.asMatchPredicate())
+    return command.words().stream().noneMatch(PLACEHOLDER.asMatchPredicate().or("--gdb"::equals))
         && !(parse(command).getCommandName().equals("check")
             && parse(command).getParseResult().matchedPositionals().isEmpty());
   }

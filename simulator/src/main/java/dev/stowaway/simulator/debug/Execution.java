@@ -62,7 +62,7 @@ final class Execution implements Instrument {
   @Override
   public void started(Run run) {
     DebugPort port = run.machine().debugWith(this::reached);
-    inferior = new Inferior(run, port);
+    inferior = new Inferior(run, port, events);
     watchpoints = new Watchpoints(port);
     session.connection.onAttention(
         () -> {

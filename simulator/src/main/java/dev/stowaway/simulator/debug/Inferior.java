@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.debug;
 
+import dev.stowaway.simulator.observe.GuestFrame;
+import java.util.OptionalInt;
 import java.util.NavigableSet;
 import java.nio.ByteOrder;
 import dev.stowaway.simulator.run.JavaRuntime;
@@ -33,6 +35,7 @@ final class Inferior {
 
   private final Run run;
   private final DebugPort port;
+  private final TraceState events;
   private final Isa isa;
   private final AbiObserver observer;
   private final byte[] auxiliaryVector;
@@ -42,7 +45,8 @@ final class Inferior {
   private final Map<Long, byte[]> prologueWords = new HashMap<>();
 
   /** The run must not have begun. */
-  Inferior(Run run, DebugPort port) {
+  Inferior(Run run, DebugPort port, TraceState events) {
+    this.events = events;
     this.run = run;
     this.port = port;
     isa = run.guest().isa();
@@ -174,8 +178,16 @@ final class Inferior {
 
   /** What the program had put in each word that a runtime has borrowed. */
   Map<Long, Long> displacedWords() {
-    return observer.displacedWords(
-        this::word, value -> run.runtime() instanceof JavaRuntime java && java.arena().isRecord(value));
+    Map<Long, Long> displaced = new HashMap<>();
+    for (TraceState.LiveRecord record : events.records()) {
+      if (record.slot() != 0 && events.recordIn(word(record.slot())).isPresent()) {
+        // The oldest record of a word has what the program put there.
+        displaced.putIfAbsent(record.slot(), record.displaced());
+      }
+    }
+    // A runtime in the guest reports no records.
+    observer.borrowedSlots(this::word).forEach(displaced::putIfAbsent);
+    return displaced;
   }
 
   long word(long address) {

@@ -36,7 +36,7 @@ final class MonitorCommands {
       case "exceptions" -> orElse(exceptions(), "No exception is in flight or being handled.");
       case "records" -> orElse(records(), "No live records.");
       case "slots" -> orElse(slots(thread), "No frame here has an unwind entry.");
-      case "event" -> List.of("After event " + execution.eventCount() + ".");
+      case "event" -> List.of("After event %d, at instruction %d.".formatted(execution.eventCount(), inferior.port().position()));
       default -> HELP;
     };
   }

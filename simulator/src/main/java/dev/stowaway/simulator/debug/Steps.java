@@ -1,5 +1,10 @@
 package dev.stowaway.simulator.debug;
 
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.stream.LongStream;
+import java.util.Deque;
+import java.util.Map;
 /**
  * Knows which position of a run is one step back for each thread. An intercepted call is one step,
  * though the runtime may call a destructor or the allocator in the guest before it is over.

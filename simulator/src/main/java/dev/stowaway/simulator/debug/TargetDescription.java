@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.debug;
 
+import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.stream.Collectors;
 import java.util.List;

@@ -138,12 +138,12 @@ public final class AbiObserver {
   }
 
   /**
-   * The words of their frames that a runtime has borrowed, with what they held before.
+   * The true return addresses of those frames whose slots a runtime has borrowed, by slot.
    *
    * @param words reads memory without a fault, since an abandoned stack may be unmapped
    */
-  public Map<Long, Long> displacedWords(LongUnaryOperator words, LongPredicate isRecord) {
-    return frames.displacedWords(words, isRecord);
+  public Map<Long, Long> borrowedSlots(LongUnaryOperator words) {
+    return frames.borrowedSlots(words);
   }
 
   /** The innermost call in which the running code stands. */

@@ -72,21 +72,12 @@ final class ActiveFrames {
         .toList();
   }
 
-  /** The words of active frames that a runtime has borrowed, with what they held before. */
-  Map<Long, Long> displacedWords(LongUnaryOperator words, LongPredicate isRecord) {
+  /** The true return addresses of the active frames whose slots a runtime has borrowed. */
+  Map<Long, Long> borrowedSlots(LongUnaryOperator words) {
     Map<Long, Long> displaced = new HashMap<>();
     for (Activation each : byFrame.values()) {
       GuestFrame frame = each.frame;
-      frame
-          .words()
-          .forEach(
-              (address, original) -> {
-                if (isRecord.test(strip(words.applyAsLong(address)))) {
-                  displaced.put(address, original);
-                }
-              });
-      long inSlot = strip(words.applyAsLong(frame.slot()));
-      if (inSlot != frame.returnAddress() && inSlot != 0 && (inSlot == each.slotValue || isRecord.test(inSlot))) {
+      if (each.slotValue != frame.returnAddress() && strip(words.applyAsLong(frame.slot())) == each.slotValue) {
         displaced.put(frame.slot(), frame.returnAddress());
       }
     }

@@ -1,5 +1,12 @@
 package dev.stowaway.simulator.fuzz;
 
+import java.io.ByteArrayInputStream;
+import java.util.stream.Collectors;
+import dev.stowaway.simulator.debug.PacketReader;
+import java.util.stream.Stream;
+import java.io.IOException;
+import dev.stowaway.abi.elf.ElfImage;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** What gdb sends. Each line is also tried in a good frame, since few changes keep a checksum. */
