@@ -1,21 +1,22 @@
 package dev.stowaway.cli;
 
-import java.util.stream.Collectors;
-import java.util.concurrent.TimeUnit;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.stowaway.cli.commands.StowawayCommand;
+import dev.stowaway.cli.output.Console;
+import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
-import java.util.stream.Stream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
-import java.io.IOException;
-import java.io.BufferedReader;
 import java.util.concurrent.FutureTask;
-import java.io.ByteArrayOutputStream;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.stowaway.cli.output.Console;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A command with {@code --gdb 0} in the test's JVM, and the real gdb attached to it. */
 final class GdbSession implements AutoCloseable {
@@ -40,7 +41,9 @@ final class GdbSession implements AutoCloseable {
     thread.setDaemon(true);
     thread.start();
     await(() -> PORT.matcher(err.toString(UTF_8)).find());
-    port = Integer.parseInt(PORT.matcher(err.toString(UTF_8)).results().findFirst().orElseThrow().group(1));
+    port =
+        Integer.parseInt(
+            PORT.matcher(err.toString(UTF_8)).results().findFirst().orElseThrow().group(1));
   }
 
   static GdbSession of(Object... arguments) throws IOException, InterruptedException {
@@ -54,9 +57,20 @@ final class GdbSession implements AutoCloseable {
   GdbSession attach() throws IOException {
     gdb =
         new ProcessBuilder(
-                "timeout", "--foreground", Long.toString(PATIENCE_SECONDS), "gdb-multiarch", "-nx", "-q",
-                "-ex", "set prompt", "-ex", "set width 0", "-ex", "set confirm off",
-                "-ex", "set debug-file-directory /nonexistent")
+                "timeout",
+                "--foreground",
+                Long.toString(PATIENCE_SECONDS),
+                "gdb-multiarch",
+                "-nx",
+                "-q",
+                "-ex",
+                "set prompt",
+                "-ex",
+                "set width 0",
+                "-ex",
+                "set confirm off",
+                "-ex",
+                "set debug-file-directory /nonexistent")
             .redirectErrorStream(true)
             .start();
     answers = gdb.inputReader(UTF_8);
@@ -87,7 +101,8 @@ final class GdbSession implements AutoCloseable {
   /** Waits for Stowaway's command to end. The line with the port is left out. */
   Invocation result() throws Exception {
     int status = server.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
-    return new Invocation(status, out.toString(UTF_8), err.toString(UTF_8).replaceFirst(".*target remote.*\n", ""));
+    return new Invocation(
+        status, out.toString(UTF_8), err.toString(UTF_8).replaceFirst(".*target remote.*\n", ""));
   }
 
   @Override
@@ -99,12 +114,17 @@ final class GdbSession implements AutoCloseable {
   }
 
   private void send(String command) throws IOException {
-    gdb.getOutputStream().write("%s\necho \\n%s\\n\n".formatted(command, END_OF_ANSWER).getBytes(UTF_8));
+    gdb.getOutputStream()
+        .write("%s\necho \\n%s\\n\n".formatted(command, END_OF_ANSWER).getBytes(UTF_8));
     gdb.getOutputStream().flush();
   }
 
   private String answer(String command, String... pieces) {
-    String answer = answers.lines().takeWhile(line -> !line.endsWith(END_OF_ANSWER)).collect(Collectors.joining("\n"));
+    String answer =
+        answers
+            .lines()
+            .takeWhile(line -> !line.endsWith(END_OF_ANSWER))
+            .collect(Collectors.joining("\n"));
     if (pieces.length > 0) {
       assertThat(answer).as("%s%n%s", command, err.toString(UTF_8)).containsSubsequence(pieces);
     }

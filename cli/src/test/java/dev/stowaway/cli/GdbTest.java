@@ -1,27 +1,28 @@
 package dev.stowaway.cli;
 
-import java.net.ServerSocket;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.stowaway.simulator.debug.PacketReader;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Drives the real gdb through docs/gdb.md. Values and lines come from the programs' sources. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -29,7 +30,9 @@ class GdbTest {
   private static final Path STORY = Path.of("src/test/resources/gdb/story.cpp");
   private static final Path PROCESS = Path.of("src/test/resources/gdb/process.cpp");
   private static final String STORY_OUTPUT = "caught failed\ncounter 14\n";
-  private static final String[] TRUE_CALLERS = {"#0  catcher ()", "#1 ", "outer ()", "#2 ", "main ()"};
+  private static final String[] TRUE_CALLERS = {
+    "#0  catcher ()", "#1 ", "outer ()", "#2 ", "main ()"
+  };
 
   @TempDir Path folder;
 
@@ -39,7 +42,13 @@ class GdbTest {
 
   private static String line(String mark) throws IOException {
     List<String> lines = Files.readAllLines(STORY);
-    return "story.cpp:" + (1 + lines.indexOf(lines.stream().filter(each -> each.endsWith("// " + mark)).findFirst().orElseThrow()));
+    return "story.cpp:"
+        + (1
+            + lines.indexOf(
+                lines.stream()
+                    .filter(each -> each.endsWith("// " + mark))
+                    .findFirst()
+                    .orElseThrow()));
   }
 
   @ParameterizedTest
@@ -82,7 +91,8 @@ class GdbTest {
 
   private static void watchesTheSlot(GdbSession gdb) throws IOException {
     Matcher slot =
-        Pattern.compile("catcher\\(\\): slot (\\w+) holds (\\w+), in place of").matcher(gdb.expect("monitor slots"));
+        Pattern.compile("catcher\\(\\): slot (\\w+) holds (\\w+), in place of")
+            .matcher(gdb.expect("monitor slots"));
     assertThat(slot.find()).isTrue();
     gdb.expect("monitor records", "record " + slot.group(2), "exception 1", slot.group(1));
     gdb.expect("watch *(void **) " + slot.group(1));
@@ -96,7 +106,8 @@ class GdbTest {
     gdb.expect("reverse-continue", "exception thrown");
     gdb.expect("up", "thrower (depth=6)", "// THROW");
     assertThat(gdb.print("local")).isEqualTo("42");
-    assertThat(gdb.expect("x/4i __cxa_throw", "__cxa_throw")).doesNotContain("brk", "bkpt", "(bad)");
+    assertThat(gdb.expect("x/4i __cxa_throw", "__cxa_throw"))
+        .doesNotContain("brk", "bkpt", "(bad)");
     gdb.expect("delete");
     gdb.expect("tcatch catch");
     gdb.expect("continue", "exception caught");
@@ -109,8 +120,14 @@ class GdbTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"x86-64,dynamic,stock", "x86-64,dynamic,saved-register", "arm64,static,tls", "cortex-m,static,native"})
-  void showsTheTrueCallersUnderOtherSchemes(String isa, String linkage, String scheme) throws Exception {
+  @CsvSource({
+    "x86-64,dynamic,stock",
+    "x86-64,dynamic,saved-register",
+    "arm64,static,tls",
+    "cortex-m,static,native"
+  })
+  void showsTheTrueCallersUnderOtherSchemes(String isa, String linkage, String scheme)
+      throws Exception {
     try (GdbSession gdb = GdbSession.of("run", "--scheme", scheme, build(isa, linkage), STORY)) {
       gdb.expect("tbreak " + line("CALL"));
       gdb.expect("continue", "// CALL");
@@ -132,14 +149,16 @@ class GdbTest {
       gdb.expect("break arrived");
       gdb.expect("continue", "Thread 2 hit", "id=0");
       gdb.expect("continue", "Thread 3 hit", "id=1");
-      gdb.expect("info sharedlibrary", linkage.equals("dynamic") ? "libstdc++" : "stowaway-runtime");
+      gdb.expect(
+          "info sharedlibrary", linkage.equals("dynamic") ? "libstdc++" : "stowaway-runtime");
       gdb.expect("thread apply all -ascending print mine", "= 1\n", "= 100\n", "= 101");
       gdb.expect("reverse-continue", "Thread 2 hit", "id=0");
       gdb.expect("delete");
       gdb.expect("finish", "worker (id=0)");
       gdb.expect("next 30");
       gdb.expect("continue", "exited normally");
-      assertThat(gdb.result()).isEqualTo(Invocation.of("run", build(isa, linkage), PROCESS, "threads"));
+      assertThat(gdb.result())
+          .isEqualTo(Invocation.of("run", build(isa, linkage), PROCESS, "threads"));
     }
   }
 
@@ -182,7 +201,9 @@ class GdbTest {
   @Test
   void readsInputAndWritesFilesOnce() throws Exception {
     Path log = Files.writeString(folder.resolve("log"), "old\n");
-    Object[] command = {"run", "--writable-dir", folder, build("arm64", "static"), PROCESS, "files", log};
+    Object[] command = {
+      "run", "--writable-dir", folder, build("arm64", "static"), PROCESS, "files", log
+    };
     try (GdbSession gdb = new GdbSession("a\nb\nc\n", command).attach()) {
       gdb.expect("break done");
       gdb.expect("continue");
@@ -213,7 +234,8 @@ class GdbTest {
     try (GdbSession gdb = GdbSession.of("replay", trace)) {
       gdb.expect("monitor event " + firstEvent(trace, "begin-catch"));
       gdb.expect("continue", "(begin-catch)", "catcher ()");
-      gdb.expect("info sharedlibrary", linkage.equals("dynamic") ? "libstdc++" : "stowaway-runtime");
+      gdb.expect(
+          "info sharedlibrary", linkage.equals("dynamic") ? "libstdc++" : "stowaway-runtime");
       gdb.expect("monitor event " + firstEvent(trace, "landing"));
       gdb.expect("continue", "(landing)", "thrower (depth=6)");
       gdb.expect("monitor event 99999");
@@ -224,7 +246,14 @@ class GdbTest {
   }
 
   private static String firstEvent(Path trace, String kind) {
-    return Invocation.of("replay", "--kind", kind, trace).out().lines().skip(1).findFirst().orElseThrow().strip().split(" ")[0];
+    return Invocation.of("replay", "--kind", kind, trace)
+        .out()
+        .lines()
+        .skip(1)
+        .findFirst()
+        .orElseThrow()
+        .strip()
+        .split(" ")[0];
   }
 
   @Test
@@ -236,7 +265,8 @@ class GdbTest {
     Object[] command = {"run", "--schedule", token, program[0], program[1], program[2]};
     Invocation plain = Invocation.of(command);
     try (GdbSession gdb = GdbSession.of(command)) {
-      gdb.expect("continue", plain.err().lines().findFirst().orElseThrow().replace("stowaway: ", ""));
+      gdb.expect(
+          "continue", plain.err().lines().findFirst().orElseThrow().replace("stowaway: ", ""));
       gdb.expect("reverse-stepi 2");
       gdb.expect("detach");
       assertThat(gdb.result()).isEqualTo(plain);
@@ -247,12 +277,15 @@ class GdbTest {
   void theManualsSessionGoesAsShown() throws Exception {
     List<ManualPage.Block> blocks = ManualPage.named("gdb.md").blocks();
     Path source = Files.writeString(folder.resolve("rethrow.cpp"), blocks.get(0).text());
-    String command = blocks.get(1).text().strip().replaceAll("^stowaway | --gdb 1234| rethrow.cpp", "");
-    try (GdbSession gdb = GdbSession.of(Stream.concat(Stream.of(command.split(" ")), Stream.of(source)).toArray())) {
+    String command =
+        blocks.get(1).text().strip().replaceAll("^stowaway | --gdb 1234| rethrow.cpp", "");
+    try (GdbSession gdb =
+        GdbSession.of(Stream.concat(Stream.of(command.split(" ")), Stream.of(source)).toArray())) {
       String[] steps = blocks.get(2).text().split("\\(gdb\\) ");
       assertThat(steps).hasSizeGreaterThan(5);
       for (String step : List.of(steps).subList(1, steps.length)) {
-        gdb.expect(step.lines().findFirst().orElseThrow(), step.lines().skip(1).toArray(String[]::new));
+        gdb.expect(
+            step.lines().findFirst().orElseThrow(), step.lines().skip(1).toArray(String[]::new));
       }
     }
   }
@@ -260,12 +293,19 @@ class GdbTest {
   @Test
   void speaksOnTheStandardStreams() throws Exception {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    String remote = "target remote | '%s' -XX:TieredStopAtLevel=1 %s run --gdb - lesson:first-throw".formatted(java, Main.class.getName());
-    ProcessBuilder gdb = new ProcessBuilder("gdb-multiarch", "-nx", "-batch", "-ex", remote, "-ex", "continue");
+    String remote =
+        "target remote | '%s' -XX:TieredStopAtLevel=1 %s run --gdb - lesson:first-throw"
+            .formatted(java, Main.class.getName());
+    ProcessBuilder gdb =
+        new ProcessBuilder("gdb-multiarch", "-nx", "-batch", "-ex", remote, "-ex", "continue");
     gdb.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     Process process = gdb.redirectOutput(folder.resolve("out").toFile()).start();
-    assertThat(new String(process.getErrorStream().readAllBytes(), UTF_8)).contains("caught error 22");
-    assertThat(folder.resolve("out")).content().contains("exited normally").doesNotContain("caught");
+    assertThat(new String(process.getErrorStream().readAllBytes(), UTF_8))
+        .contains("caught error 22");
+    assertThat(folder.resolve("out"))
+        .content()
+        .contains("exited normally")
+        .doesNotContain("caught");
   }
 
   static Stream<Arguments> badClients() {
@@ -284,7 +324,7 @@ class GdbTest {
   @MethodSource("badClients")
   void aBadClientEndsTheRunWithOneLine(String sent, String cause) throws Exception {
     GdbSession session = new GdbSession("", "run", build("arm64", "static"), PROCESS, "spin");
-    try (Socket client = new Socket(InetAddress.getByName("127.0.0.1"), session.port())) {
+    try (Socket client = new Socket(InetAddress.getLoopbackAddress(), session.port())) {
       client.getOutputStream().write(sent.getBytes(ISO_8859_1));
       client.shutdownOutput();
       session.result().assertSaysOnly(125, cause);
@@ -304,8 +344,9 @@ class GdbTest {
     Invocation.of("run", "--gdb", "70000", "lesson:stash").assertSaysOnly(125, "is not a port");
     Invocation.of("run", "--gdb", "0", "--stats", "lesson:stash").assertSaysOnly(125, "--stats");
     Invocation.of("replay", "--gdb", "0", "--verify", "t.jsonl").assertSaysOnly(2, "--verify");
-    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
-      Invocation.of("run", "--gdb", taken.getLocalPort(), "lesson:stash").assertSaysOnly(125, "cannot listen", "choose another");
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Invocation.of("run", "--gdb", taken.getLocalPort(), "lesson:stash")
+          .assertSaysOnly(125, "cannot listen", "choose another");
     }
   }
 }

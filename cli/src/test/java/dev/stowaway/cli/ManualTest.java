@@ -38,8 +38,8 @@ import picocli.CommandLine.MissingParameterException;
  *   <li>Scripts and Maven commands are too slow, so what they name must exist.
  * </ul>
  *
- * <p>{@link ArchiveIT} follows the page on installing, which needs the archive and a real shell, and
- * {@link GdbTest} the one on gdb.
+ * <p>{@link ArchiveIT} follows the page on installing, which needs the archive and a real shell,
+ * and {@link GdbTest} the one on gdb.
  */
 class ManualTest {
   private static final String SAVE = "Save this as `(\\S+)`:$";

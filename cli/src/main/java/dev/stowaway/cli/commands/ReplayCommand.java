@@ -1,14 +1,14 @@
 package dev.stowaway.cli.commands;
 
-import dev.stowaway.simulator.debug.GdbServer;
-import dev.stowaway.cli.options.GdbOption;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.cli.options.AccessOptions;
+import dev.stowaway.cli.options.GdbOption;
 import dev.stowaway.cli.options.LimitOptions;
 import dev.stowaway.cli.options.SchemeOptions;
 import dev.stowaway.cli.output.Console;
 import dev.stowaway.cli.output.Status;
+import dev.stowaway.simulator.debug.GdbServer;
 import dev.stowaway.simulator.proposal.Proposals;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.trace.Replay;
@@ -125,7 +125,9 @@ final class ReplayCommand implements Callable<Integer> {
         new Replay(file, program, access.get(), timeout.map(limits::withTimeout).orElse(limits));
     Optional<SchemeChoice> choice = scheme.map(name -> Proposals.choose(name, settings));
     if (gdb.isGiven()) {
-      replay.repeat(choice, run -> gdb.serve(new GdbServer(run, Optional.empty(), false, console::say), console));
+      replay.repeat(
+          choice,
+          run -> gdb.serve(new GdbServer(run, Optional.empty(), false, console::say), console));
       return Status.OK;
     }
     if (verify) {

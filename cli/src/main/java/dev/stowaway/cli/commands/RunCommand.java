@@ -1,10 +1,7 @@
 package dev.stowaway.cli.commands;
 
-import dev.stowaway.simulator.debug.GdbServer;
-import dev.stowaway.support.access.HostAccess;
-import dev.stowaway.simulator.run.Repeatable;
-import dev.stowaway.cli.options.GdbOption;
 import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.cli.options.GdbOption;
 import dev.stowaway.cli.options.MachineOptions;
 import dev.stowaway.cli.options.SchemeOptions;
 import dev.stowaway.cli.options.TraceOptions;
@@ -13,17 +10,20 @@ import dev.stowaway.cli.output.Outputs;
 import dev.stowaway.cli.output.Status;
 import dev.stowaway.simulator.cost.GuestProfile;
 import dev.stowaway.simulator.cost.GuestProfiler;
+import dev.stowaway.simulator.debug.GdbServer;
 import dev.stowaway.simulator.monitor.Monitor;
 import dev.stowaway.simulator.report.StatisticsReport;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Messages;
 import dev.stowaway.simulator.run.Program;
+import dev.stowaway.simulator.run.Repeatable;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.schedule.Schedule;
 import dev.stowaway.simulator.trace.Recording;
+import dev.stowaway.support.access.HostAccess;
 import dev.stowaway.support.file.OutputKind;
 import dev.stowaway.support.text.Text;
 import java.nio.file.Files;
@@ -148,12 +148,14 @@ final class RunCommand implements Callable<Integer> {
         Optional.of(repeatable(spec.withAccess(spec.access().changingHost()), program))
             .filter(unused -> spec.access().grants().stream().anyMatch(HostAccess.Grant::writable));
     GdbServer.Result result =
-        gdb.serve(new GdbServer(repeatable(spec, program), onHost, withMonitor, console::say), console);
+        gdb.serve(
+            new GdbServer(repeatable(spec, program), onHost, withMonitor, console::say), console);
     result.outcome().flatMap(Messages::ending).ifPresent(console::say);
     return result.violated() ? Status.BROKEN_INVARIANT : result.status();
   }
 
   private static Repeatable repeatable(RunSpec spec, Program program) {
-    return (streams, instruments) -> Run.execute(spec, program.image(), streams, instruments).outcome();
+    return (streams, instruments) ->
+        Run.execute(spec, program.image(), streams, instruments).outcome();
   }
 }

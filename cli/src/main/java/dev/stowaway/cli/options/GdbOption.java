@@ -1,13 +1,13 @@
 package dev.stowaway.cli.options;
 
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.cli.output.Console;
 import dev.stowaway.simulator.debug.Connection;
-import java.io.InputStream;
+import dev.stowaway.simulator.debug.GdbServer;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.support.text.Text;
-import dev.stowaway.abi.StowawayException;
-import dev.stowaway.simulator.debug.GdbServer;
+import java.io.InputStream;
 import java.util.Optional;
-import dev.stowaway.cli.output.Console;
 import picocli.CommandLine.Option;
 
 /** The option that hands a run to gdb. */
@@ -18,7 +18,8 @@ public final class GdbOption {
   @Option(
       names = "--gdb",
       paramLabel = "PORT",
-      description = "Wait for gdb on this loopback port (0: any), or with - on the standard streams.")
+      description =
+          "Wait for gdb on this loopback port (0: any), or with - on the standard streams.")
   Optional<String> port = Optional.empty();
 
   private Optional<Connection> piped = Optional.empty();
@@ -33,15 +34,19 @@ public final class GdbOption {
    */
   public void prepare(Console console, boolean conflict, String options) {
     String value = port.orElse(STANDARD_STREAMS);
-    if (!value.equals(STANDARD_STREAMS) && !(value.matches("[0-9]{1,5}") && Integer.parseInt(value) <= LAST_PORT)) {
+    if (!value.equals(STANDARD_STREAMS)
+        && !(value.matches("[0-9]{1,5}") && Integer.parseInt(value) <= LAST_PORT)) {
       throw new StowawayException(
-          "%s is not a port; give --gdb a number up to %d, or -".formatted(Text.quote(value), LAST_PORT));
+          "%s is not a port; give --gdb a number up to %d, or -"
+              .formatted(Text.quote(value), LAST_PORT));
     }
     if (isGiven() && conflict) {
       throw new StowawayException(
           "under --gdb a run waits, and is made many times; leave out " + options);
     }
-    piped = port.filter(STANDARD_STREAMS::equals).map(unused -> new Connection(console.stdin(), console.stdout()));
+    piped =
+        port.filter(STANDARD_STREAMS::equals)
+            .map(unused -> new Connection(console.stdin(), console.stdout()));
   }
 
   public GdbServer.Result serve(GdbServer server, Console console) {

@@ -1,7 +1,5 @@
 package dev.stowaway.emulator.cpu;
 
-import java.util.function.LongConsumer;
-import dev.stowaway.emulator.unicorn.InstructionHook;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.frame.SigningKey;
 import dev.stowaway.abi.guest.CodeMap;
@@ -15,8 +13,10 @@ import dev.stowaway.emulator.memory.Pages;
 import dev.stowaway.emulator.unicorn.CodeCounter;
 import dev.stowaway.emulator.unicorn.Engine;
 import dev.stowaway.emulator.unicorn.GuestHooks;
+import dev.stowaway.emulator.unicorn.InstructionHook;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A processor. Each ISA's subclass sets it up and classifies its exceptions. */

@@ -1,25 +1,24 @@
 package dev.stowaway.emulator.debug;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import dev.stowaway.emulator.memory.Pages;
-import dev.stowaway.emulator.memory.GuestMemory;
-import java.util.function.Supplier;
-import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.emulator.cpu.Stop;
-import dev.stowaway.emulator.unicorn.GuestHooks;
 import dev.stowaway.abi.AddressRange;
-import java.util.Set;
-import java.util.List;
-import dev.stowaway.emulator.unicorn.InstructionHook;
-import java.util.function.Consumer;
-import java.util.function.LongPredicate;
-import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.emulator.cpu.Cpu;
-import dev.stowaway.emulator.unicorn.Engine;
+import dev.stowaway.emulator.cpu.Stop;
 import dev.stowaway.emulator.debug.RegisterSet.Kind;
 import dev.stowaway.emulator.debug.RegisterSet.Register;
+import dev.stowaway.emulator.memory.AddressSpace;
+import dev.stowaway.emulator.memory.GuestMemory;
+import dev.stowaway.emulator.memory.Pages;
 import dev.stowaway.emulator.platform.Platform;
+import dev.stowaway.emulator.unicorn.Engine;
+import dev.stowaway.emulator.unicorn.GuestHooks;
+import dev.stowaway.emulator.unicorn.InstructionHook;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 
 /**
  * A debugger's hold on a machine. Each {@link Moment} of a run has a position, which counts from 1
@@ -51,7 +50,11 @@ public final class DebugPort {
 
   /** Must be made before the run. */
   public DebugPort(
-      Engine engine, Platform.Parts parts, Platform platform, LongPredicate intercepted, Consumer<Moment> debugger) {
+      Engine engine,
+      Platform.Parts parts,
+      Platform platform,
+      LongPredicate intercepted,
+      Consumer<Moment> debugger) {
     this.engine = engine;
     this.cpu = parts.cpu();
     this.space = parts.space();

@@ -1,6 +1,7 @@
 package dev.stowaway.emulator.debug;
 
 import dev.stowaway.abi.event.Outcome;
+
 /** What is about to happen at a position of a run. */
 public sealed interface Moment {
   /** The running thread is about to run the instruction at its PC. */

@@ -1,13 +1,14 @@
 package dev.stowaway.emulator.debug;
 
-import dev.stowaway.emulator.arm.CortexMCpu;
-import unicorn.ArmConst;
-import dev.stowaway.emulator.arm64.Arm64Cpu;
-import unicorn.Arm64Const;
-import unicorn.X86Const;
-import java.util.ArrayList;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.arm.CortexMCpu;
+import dev.stowaway.emulator.arm64.Arm64Cpu;
+import java.util.ArrayList;
 import java.util.List;
+import unicorn.Arm64Const;
+import unicorn.ArmConst;
+import unicorn.X86Const;
+
 /**
  * All the registers of an ISA, in the groups and with the names that gdb requires (its manual,
  * "Standard Target Features").

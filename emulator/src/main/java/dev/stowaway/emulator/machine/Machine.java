@@ -1,8 +1,5 @@
 package dev.stowaway.emulator.machine;
 
-import dev.stowaway.emulator.debug.Moment;
-import java.util.function.Consumer;
-import dev.stowaway.emulator.debug.DebugPort;
 import dev.stowaway.abi.LimitException;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.elf.ElfImage;
@@ -19,6 +16,8 @@ import dev.stowaway.emulator.breaker.WaitPoller;
 import dev.stowaway.emulator.cpu.BlockObserver;
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.cpu.Stop;
+import dev.stowaway.emulator.debug.DebugPort;
+import dev.stowaway.emulator.debug.Moment;
 import dev.stowaway.emulator.host.InputListener;
 import dev.stowaway.emulator.linux.BreakerWaits;
 import dev.stowaway.emulator.linux.Kernel;
@@ -33,6 +32,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;

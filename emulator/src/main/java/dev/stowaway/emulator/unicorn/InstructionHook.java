@@ -1,13 +1,12 @@
 package dev.stowaway.emulator.unicorn;
 
-import unicorn.UnicornConst;
-import com.sun.jna.Pointer;
 import com.sun.jna.CallbackReference;
-import java.util.HexFormat;
-import java.util.Set;
-import java.util.function.LongConsumer;
-import com.sun.jna.Platform;
 import com.sun.jna.Memory;
+import com.sun.jna.Platform;
+import com.sun.jna.Pointer;
+import java.util.HexFormat;
+import java.util.function.LongConsumer;
+import unicorn.UnicornConst;
 
 /**
  * Numbers the instructions that an engine begins, and calls a listener before chosen ones. The

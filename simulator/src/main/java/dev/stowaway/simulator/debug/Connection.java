@@ -1,20 +1,21 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.io.IOException;
-import java.util.HexFormat;
-import java.util.Objects;
-import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteBuffer;
-import java.io.InputStream;
-import dev.stowaway.abi.StowawayException;
-import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
-import java.io.OutputStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stowaway.abi.StowawayException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** The link to gdb. A thread of its own reads, so that Ctrl-C is heard while the guest runs. */
 public final class Connection {

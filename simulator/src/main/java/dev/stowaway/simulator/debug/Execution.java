@@ -1,22 +1,21 @@
 package dev.stowaway.simulator.debug;
 
-import dev.stowaway.support.text.Text;
-import java.util.Set;
-import dev.stowaway.abi.event.UnwindEvent;
-import java.util.Objects;
-import dev.stowaway.simulator.trace.Numbering;
-import org.jspecify.annotations.Nullable;
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.traces.format.Step;
+import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.emulator.debug.DebugPort;
-import java.util.function.Consumer;
-import dev.stowaway.simulator.run.Run;
-import java.util.List;
-import java.util.Optional;
 import dev.stowaway.emulator.debug.Moment;
-import dev.stowaway.traces.state.TraceState;
-import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.debug.Watchpoints.Watchpoint;
+import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.simulator.trace.Numbering;
+import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.state.TraceState;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run under the debugger. It follows a {@link Goal}, and lets the {@link Session} talk to gdb
@@ -196,9 +195,11 @@ final class Execution implements Instrument {
     } else if (goal instanceof Goal.LastHit search) {
       noteHits(search, previousThread, hit);
     } else if (goal instanceof Goal.Event event && eventCount >= event.number()) {
-      return Optional.of(StopReply.saying("After event %d (%s).".formatted(event.number(), eventKind)));
+      return Optional.of(
+          StopReply.saying("After event %d (%s).".formatted(event.number(), eventKind)));
     } else if (goal instanceof Goal.Event && ended) {
-      return Optional.of(StopReply.saying("The run ends after " + Text.count(eventCount, "event") + "."));
+      return Optional.of(
+          StopReply.saying("The run ends after " + Text.count(eventCount, "event") + "."));
     } else if (goal instanceof Goal.Quit quit && now >= quit.position()) {
       throw new Abandoned(Optional.empty(), null);
     }
@@ -232,15 +233,18 @@ final class Execution implements Instrument {
   }
 
   private boolean isStepOver(Goal.Forward step) {
-    return inferior().threads().contains(step.stepping()) && !steps.isInCallFrom(step.stepping(), step.from());
+    return inferior().threads().contains(step.stepping())
+        && !steps.isInCallFrom(step.stepping(), step.from());
   }
 
   /** A watchpoint stops a run that goes backwards just before the access. */
   private void noteHits(Goal.LastHit search, int previousThread, Optional<Watchpoint> hit) {
     long now = port().position();
-    long cause = Math.max(steps.previous(previousThread), lastHit.map(Goal.Position::position).orElse(0L));
+    long cause =
+        Math.max(steps.previous(previousThread), lastHit.map(Goal.Position::position).orElse(0L));
     if (hit.isPresent() && !session.history.isInCall(cause)) {
-      lastHit = Optional.of(new Goal.Position(cause, StopReply.atWatchpoint(previousThread, hit.get())));
+      lastHit =
+          Optional.of(new Goal.Position(cause, StopReply.atWatchpoint(previousThread, hit.get())));
     }
     if (now >= search.before() || moment instanceof Moment.End) {
       Goal.Position earliest = search.earliest();

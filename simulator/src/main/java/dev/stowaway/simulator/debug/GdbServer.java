@@ -1,23 +1,22 @@
 package dev.stowaway.simulator.debug;
 
-import dev.stowaway.simulator.monitor.Monitor;
-import java.util.ArrayList;
-import dev.stowaway.simulator.run.Instrument;
-import java.util.List;
-import java.util.HashSet;
-import java.net.ServerSocket;
-import java.net.InetAddress;
 import dev.stowaway.abi.StowawayException;
-import java.util.Set;
-import java.io.OutputStream;
-import java.io.InputStream;
-import java.io.IOException;
-import java.net.Socket;
 import dev.stowaway.abi.event.Outcome;
-import dev.stowaway.simulator.run.Streams;
-import java.util.function.Consumer;
-import java.util.Optional;
+import dev.stowaway.simulator.monitor.Monitor;
+import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Repeatable;
+import dev.stowaway.simulator.run.Streams;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
 /**
  * Serves a run to gdb, forwards and backwards (docs/gdb.md). Going back is running again, so each
  * run writes to private copies of the host's files.
@@ -57,7 +56,7 @@ public record GdbServer(
   }
 
   private Socket accept(int port) throws IOException {
-    InetAddress loopback = InetAddress.getByName("127.0.0.1");
+    InetAddress loopback = InetAddress.getLoopbackAddress();
     try (ServerSocket server = new ServerSocket(port, 1, loopback)) {
       say.accept(
           "waiting for: gdb-multiarch -ex 'target remote %s:%d'"
@@ -93,7 +92,8 @@ public record GdbServer(
   }
 
   /** Leaves the host's files as the program would have, had it run once as far as it now has. */
-  private void writeFiles(Session session, Execution last, RepeatedStreams streams, Set<String> violations) {
+  private void writeFiles(
+      Session session, Execution last, RepeatedStreams streams, Set<String> violations) {
     if (onHost.isPresent()) {
       try {
         Goal.Quit quit = new Goal.Quit(last.inferior().port().position());
@@ -104,7 +104,8 @@ public record GdbServer(
     }
   }
 
-  private Outcome execute(Repeatable which, Execution execution, RepeatedStreams streams, Set<String> violations) {
+  private Outcome execute(
+      Repeatable which, Execution execution, RepeatedStreams streams, Set<String> violations) {
     List<Instrument> instruments = new ArrayList<>(execution.instruments());
     if (monitored) {
       instruments.add(

@@ -1,6 +1,7 @@
 package dev.stowaway.simulator.debug;
 
 import java.util.List;
+
 /** Where a run is to stop next. */
 sealed interface Goal {
   /**

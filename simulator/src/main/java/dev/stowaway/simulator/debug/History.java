@@ -1,16 +1,17 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.Optional;
-import java.util.NavigableSet;
-import java.util.Map;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.TreeSet;
-import java.util.TreeMap;
 import dev.stowaway.emulator.debug.DebugPort;
-import java.util.function.Consumer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
 /** What the user has changed in a run, so that each later run is changed in the same places. */
 final class History {
   /**
@@ -39,7 +40,8 @@ final class History {
     forgetAfter(port.position());
     edits
         .computeIfAbsent(
-            port.position(), unused -> new Edits(port.pc(), port.stackPointer(), previous, new ArrayList<>()))
+            port.position(),
+            unused -> new Edits(port.pc(), port.stackPointer(), previous, new ArrayList<>()))
         .all()
         .add(change);
     change.accept(port);

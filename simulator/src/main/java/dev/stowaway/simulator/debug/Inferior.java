@@ -1,30 +1,30 @@
 package dev.stowaway.simulator.debug;
 
-import dev.stowaway.simulator.observe.GuestFrame;
-import java.util.OptionalInt;
-import java.util.NavigableSet;
-import java.nio.ByteOrder;
-import dev.stowaway.simulator.run.JavaRuntime;
-import java.util.Arrays;
-import java.util.ArrayList;
-import dev.stowaway.abi.frame.RegisterRule;
+import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.FrameDescription;
+import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.frame.UnwindRow;
-import java.util.Optional;
 import dev.stowaway.abi.guest.Registers;
-import dev.stowaway.abi.elf.MappedElf;
-import java.util.HashMap;
-import java.util.OptionalLong;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.Map;
-import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.debug.DebugPort;
-import dev.stowaway.simulator.run.Run;
 import dev.stowaway.emulator.debug.RegisterSet.Kind;
 import dev.stowaway.emulator.debug.RegisterSet.Register;
+import dev.stowaway.simulator.observe.AbiObserver;
+import dev.stowaway.simulator.observe.GuestFrame;
+import dev.stowaway.simulator.run.Run;
+import dev.stowaway.traces.state.TraceState;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /**
  * A stopped run as gdb is shown it, which is without the simulator's traps and with its true return
@@ -40,8 +40,11 @@ final class Inferior {
   private final AbiObserver observer;
   private final byte[] auxiliaryVector;
 
-  /** What the prologue of an intercepted function would have done, by register's name and address. */
+  /**
+   * What the prologue of an intercepted function would have done, by register's name and address.
+   */
   private final Map<String, Long> prologueRegisters = new HashMap<>();
+
   private final Map<Long, byte[]> prologueWords = new HashMap<>();
 
   /** The run must not have begun. */
@@ -88,12 +91,18 @@ final class Inferior {
     Registers registers = run.guest().registers();
     OptionalInt link = isa.calls().linkRegister();
     long stackPointer = port.stackPointer();
-    long returnAddress = isa.stripSignature(link.isPresent() ? registers.get(link.getAsInt()) : word(stackPointer));
+    long returnAddress =
+        isa.stripSignature(link.isPresent() ? registers.get(link.getAsInt()) : word(stackPointer));
     if (!run.guest().isExecutable(returnAddress)) {
       // A handler that ends in a tail call has passed on its slot's record.
-      returnAddress = observer.framesOf(registers, 1).stream().mapToLong(GuestFrame::returnAddress).findFirst().orElse(0);
+      returnAddress =
+          observer.framesOf(registers, 1).stream()
+              .mapToLong(GuestFrame::returnAddress)
+              .findFirst()
+              .orElse(0);
     }
-    return new Steps.Call(port.position(), runningThread(), stackPointer, isa.instructionAddress(returnAddress));
+    return new Steps.Call(
+        port.position(), runningThread(), stackPointer, isa.instructionAddress(returnAddress));
   }
 
   /**
@@ -107,7 +116,9 @@ final class Inferior {
             ? run.guest().code().symbolAt(pc).map(each -> pc + each.size()).orElse(pc)
             : pc;
     Long first = breakpoints.ceiling(pc);
-    return first != null && (first == pc || first < end) ? OptionalLong.of(first) : OptionalLong.empty();
+    return first != null && (first == pc || first < end)
+        ? OptionalLong.of(first)
+        : OptionalLong.empty();
   }
 
   /**
@@ -165,7 +176,8 @@ final class Inferior {
   byte[] memory(long address, int length) {
     byte[] bytes = port.read(address, length);
     if (length > isa.wordSize()) {
-      displacedWords().forEach((at, word) -> overlay(bytes, at - address, bytes(word, isa.wordSize())));
+      displacedWords()
+          .forEach((at, word) -> overlay(bytes, at - address, bytes(word, isa.wordSize())));
     }
     prologueWords.forEach((at, word) -> overlay(bytes, at - address, word));
     for (long at = address - LONGEST_TRAP + 1; at - address < bytes.length; at++) {

@@ -1,13 +1,14 @@
 package dev.stowaway.simulator.debug;
 
+import static dev.stowaway.abi.Spelling.hex;
+
 import dev.stowaway.simulator.observe.GuestFrame;
+import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.names.Names;
-import java.util.Map;
 import dev.stowaway.traces.state.TraceState;
 import java.util.ArrayList;
-import dev.stowaway.simulator.run.Run;
 import java.util.List;
-import static dev.stowaway.abi.Spelling.hex;
+import java.util.Map;
 
 /** What gdb's {@code monitor} command tells of exceptions. All lines are safe to print. */
 final class MonitorCommands {
@@ -36,7 +37,10 @@ final class MonitorCommands {
       case "exceptions" -> orElse(exceptions(), "No exception is in flight or being handled.");
       case "records" -> orElse(records(), "No live records.");
       case "slots" -> orElse(slots(thread), "No frame here has an unwind entry.");
-      case "event" -> List.of("After event %d, at instruction %d.".formatted(execution.eventCount(), inferior.port().position()));
+      case "event" ->
+          List.of(
+              "After event %d, at instruction %d."
+                  .formatted(execution.eventCount(), inferior.port().position()));
       default -> HELP;
     };
   }
@@ -61,7 +65,8 @@ final class MonitorCommands {
       String place =
           record.slot() == 0
               ? ""
-              : ", in the word at %s, displacing %s".formatted(hex(record.slot()), hex(record.displaced()));
+              : ", in the word at %s, displacing %s"
+                  .formatted(hex(record.slot()), hex(record.displaced()));
       lines.add("record %s for %s%s".formatted(hex(record.address()), exception, place));
     }
     return lines;
@@ -70,13 +75,16 @@ final class MonitorCommands {
   private List<String> slots(int thread) {
     Map<Long, Long> displaced = inferior.displacedWords();
     List<String> lines = new ArrayList<>();
-    for (GuestFrame frame : run.runtime().observer().framesOf(run.machine().registersOf(thread), MAX_FRAMES)) {
+    for (GuestFrame frame :
+        run.runtime().observer().framesOf(run.machine().registersOf(thread), MAX_FRAMES)) {
       String slot =
           frame.slot() == 0
               ? "no slot"
               : "slot %s holds %s".formatted(hex(frame.slot()), hex(inferior.word(frame.slot())));
       String borrowed =
-          displaced.containsKey(frame.slot()) ? ", in place of the return address " + hex(frame.returnAddress()) : "";
+          displaced.containsKey(frame.slot())
+              ? ", in place of the return address " + hex(frame.returnAddress())
+              : "";
       lines.add(function(frame.pc()) + ": " + slot + borrowed);
     }
     return lines;

@@ -1,19 +1,18 @@
 package dev.stowaway.simulator.debug;
 
-import dev.stowaway.support.text.Text;
-import dev.stowaway.unwinder.call.RuntimeCode;
-import java.util.stream.Stream;
-import java.util.Optional;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.elf.MappedElf;
-import dev.stowaway.abi.isa.Isa;
-import java.util.HashMap;
 import dev.stowaway.abi.guest.LoadedObject;
-import java.util.List;
-import java.util.OptionalLong;
+import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.support.text.Text;
+import dev.stowaway.unwinder.call.RuntimeCode;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /**
  * The program and its libraries, for gdb to list and to read (its manual, "Library List Format for
@@ -47,7 +46,8 @@ final class ObjectFiles {
             "<library name=\"%s\" lm=\"0x%x\" l_addr=\"0x%x\" l_ld=\"0x%x\" lmid=\"0\"/>"
                 .formatted(name, start, bias, dynamic));
       } else {
-        xml.append("<library name=\"%s\"><section address=\"0x%x\"/></library>".formatted(name, start));
+        xml.append(
+            "<library name=\"%s\"><section address=\"0x%x\"/></library>".formatted(name, start));
       }
     }
     return svr4
@@ -67,14 +67,17 @@ final class ObjectFiles {
     long module = linkMap == 0 ? objects.get(0).extent().start() : linkMap;
     int index =
         objects.stream()
-            .filter(each -> each instanceof MappedElf elf && elf.image().segment(PT_TLS).isPresent())
+            .filter(
+                each -> each instanceof MappedElf elf && elf.image().segment(PT_TLS).isPresent())
             .map(each -> each.extent().start())
             .toList()
             .indexOf(module);
     long control = inferior.port().threadPointer(thread);
     long vector = inferior.word(inferior.isa() == Isa.X86_64 ? control + size : control);
     long block = index < 0 || vector == 0 ? 0 : inferior.word(vector + 2L * size * (index + 1));
-    return inferior.port().read(block, 1).length == 0 ? OptionalLong.empty() : OptionalLong.of(block + offset);
+    return inferior.port().read(block, 1).length == 0
+        ? OptionalLong.empty()
+        : OptionalLong.of(block + offset);
   }
 
   String open(Inferior inferior, String path, long flags) {
@@ -125,7 +128,8 @@ final class ObjectFiles {
   }
 
   private static String path(Inferior inferior, LoadedObject object) {
-    String path = object instanceof MappedElf ? inferior.run().machine().guestPath(object) : RUNTIME_PATH;
+    String path =
+        object instanceof MappedElf ? inferior.run().machine().guestPath(object) : RUNTIME_PATH;
     return path.startsWith("/") ? path : "/" + path;
   }
 

@@ -1,11 +1,12 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.HexFormat;
-import java.io.ByteArrayOutputStream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.HexFormat;
 
 /** Splits what gdb sends into packets (its manual, "Remote Protocol", "Overview"). */
 public final class PacketReader {

@@ -1,12 +1,13 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.List;
-import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
-import java.util.HexFormat;
-import dev.stowaway.abi.isa.Isa;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.debug.RegisterSet.Register;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** Answers the packets that read or change a stopped run, and do not move it. */
 final class Queries {
@@ -24,7 +25,9 @@ final class Queries {
     Inferior inferior = execution.inferior();
     return switch (request.kind()) {
       case READ_REGISTERS ->
-          inferior.registers(selected).stream().map(HexFormat.of()::formatHex).collect(Collectors.joining());
+          inferior.registers(selected).stream()
+              .map(HexFormat.of()::formatHex)
+              .collect(Collectors.joining());
       case WRITE_REGISTER -> writeRegister(execution, request.number(0), request.bytes(1));
       case READ_MEMORY -> {
         byte[] bytes = inferior.memory(request.number(0), request.length(1));
@@ -33,7 +36,9 @@ final class Queries {
       case WRITE_MEMORY -> writeMemory(execution, request.number(0), request.bytes(2));
       case IS_ALIVE -> inferior.threads().contains(request.thread(0)) ? "OK" : ERROR;
       case FIRST_THREADS ->
-          inferior.threads().stream().map(Integer::toHexString).collect(Collectors.joining(",", "m", ""));
+          inferior.threads().stream()
+              .map(Integer::toHexString)
+              .collect(Collectors.joining(",", "m", ""));
       case MORE_THREADS -> "l";
       case IS_ATTACHED -> "0";
       case FEATURES -> features(inferior.isa());
@@ -42,7 +47,9 @@ final class Queries {
       case READ_OBJECT -> readObject(inferior, request);
       case THREAD_LOCAL ->
           inferior.threads().contains(request.thread(0))
-              ? ObjectFiles.threadLocal(inferior, request.thread(0), request.number(1), request.number(2)).stream()
+              ? ObjectFiles.threadLocal(
+                      inferior, request.thread(0), request.number(1), request.number(2))
+                  .stream()
                   .mapToObj(Long::toHexString)
                   .findFirst()
                   .orElse(ERROR)
@@ -62,13 +69,16 @@ final class Queries {
     return "PacketSize=%x;QStartNoAckMode+;vContSupported+;swbreak+;hwbreak+;ReverseStep+;ReverseContinue+"
             .formatted(PacketReader.MAX_SIZE - Long.SIZE)
         + ";qXfer:features:read+;qXfer:exec-file:read+"
-        + (isa == Isa.CORTEX_M ? ";qXfer:libraries:read+" : ";qXfer:libraries-svr4:read+;qXfer:auxv:read+");
+        + (isa == Isa.CORTEX_M
+            ? ";qXfer:libraries:read+"
+            : ";qXfer:libraries-svr4:read+;qXfer:auxv:read+");
   }
 
   private String readObject(Inferior inferior, Request request) {
     ByteBuffer whole =
         switch (request.fields().get(0)) {
-          case "features" -> UTF_8.encode(TargetDescription.of(inferior.isa(), inferior.port().registers()));
+          case "features" ->
+              UTF_8.encode(TargetDescription.of(inferior.isa(), inferior.port().registers()));
           case "exec-file" -> UTF_8.encode(ObjectFiles.programPath(inferior));
           case "auxv" -> inferior.auxiliaryVector();
           case "libraries", "libraries-svr4" -> {
@@ -85,7 +95,9 @@ final class Queries {
   private String writeRegister(Execution execution, long number, byte[] bytes) {
     Inferior inferior = execution.inferior();
     List<Register> all = inferior.port().registers();
-    if (selected != inferior.runningThread() || number >= all.size() || all.get((int) number).size() != bytes.length) {
+    if (selected != inferior.runningThread()
+        || number >= all.size()
+        || all.get((int) number).size() != bytes.length) {
       return ERROR;
     }
     Register register = all.get((int) number);

@@ -1,14 +1,15 @@
 package dev.stowaway.simulator.debug;
 
-import java.io.SequenceInputStream;
-import java.io.ByteArrayInputStream;
-import java.util.HashSet;
-import java.io.InputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.util.Set;
-import java.io.ByteArrayOutputStream;
 import dev.stowaway.simulator.run.Streams;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.SequenceInputStream;
+import java.util.HashSet;
+import java.util.Set;
+
 /** Gives many runs of a program the same input, and shows only output that none has written yet. */
 final class RepeatedStreams {
   private final Streams host;
@@ -26,7 +27,8 @@ final class RepeatedStreams {
   Streams forNewRun() {
     stdout.written = 0;
     stderr.written = 0;
-    InputStream stdin = new SequenceInputStream(new ByteArrayInputStream(input.toByteArray()), new Input());
+    InputStream stdin =
+        new SequenceInputStream(new ByteArrayInputStream(input.toByteArray()), new Input());
     return new Streams(
         stdin,
         stdout,

@@ -1,16 +1,17 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.Objects;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stowaway.abi.StowawayException;
+import dev.stowaway.support.text.Text;
 import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.stream.IntStream;
-import dev.stowaway.support.text.Text;
-import java.util.regex.Matcher;
-import java.util.stream.Stream;
-import dev.stowaway.abi.StowawayException;
-import java.util.regex.Pattern;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One of gdb's packets, checked against its syntax (its manual, "Remote Protocol", "Packets"). */
 public record Request(Kind kind, List<String> fields) {
@@ -74,12 +75,17 @@ public record Request(Kind kind, List<String> fields) {
 
   static Request parse(String text) {
     Kind kind =
-        Stream.of(Kind.values()).filter(each -> text.startsWith(each.start)).findFirst().orElseThrow();
+        Stream.of(Kind.values())
+            .filter(each -> text.startsWith(each.start))
+            .findFirst()
+            .orElseThrow();
     Matcher rest = kind.rest.matcher(text.substring(kind.start.length()));
     if (!rest.matches()) {
       throw malformed("the packet " + Text.quote(text));
     }
-    Request request = new Request(kind, IntStream.rangeClosed(1, rest.groupCount()).mapToObj(rest::group).toList());
+    Request request =
+        new Request(
+            kind, IntStream.rangeClosed(1, rest.groupCount()).mapToObj(rest::group).toList());
     request.check();
     return request;
   }

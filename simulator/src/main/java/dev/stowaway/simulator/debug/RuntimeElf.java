@@ -1,18 +1,19 @@
 package dev.stowaway.simulator.debug;
 
-import dev.stowaway.abi.frame.RegisterRule;
-import java.util.TreeMap;
-import dev.stowaway.abi.frame.CfaRule;
-import dev.stowaway.abi.frame.UnwindRow;
-import java.util.ArrayList;
-import java.nio.ByteOrder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.stowaway.abi.elf.ElfImage;
-import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.abi.frame.CfaRule;
+import dev.stowaway.abi.frame.RegisterRule;
+import dev.stowaway.abi.frame.UnwindRow;
 import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.Symbol;
-import java.util.List;
+import dev.stowaway.abi.isa.Isa;
 import java.nio.ByteBuffer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
 
 /**
  * An ELF file for the code of a runtime in Java. It gives gdb the names and the call-frame
@@ -58,7 +59,8 @@ final class RuntimeElf {
 
   /** The file has the machine and the flags of a program. */
   static ByteBuffer of(LoadedObject code, ElfImage program) {
-    return new RuntimeElf(code, program.isa()).write(program.bytes().order(ByteOrder.LITTLE_ENDIAN));
+    return new RuntimeElf(code, program.isa())
+        .write(program.bytes().order(ByteOrder.LITTLE_ENDIAN));
   }
 
   private ByteBuffer write(ByteBuffer program) {

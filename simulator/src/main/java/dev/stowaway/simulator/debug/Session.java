@@ -1,31 +1,31 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.NavigableSet;
-import java.util.regex.Matcher;
-import java.util.OptionalInt;
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.abi.event.Outcome;
+import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.debug.DebugPort;
 import dev.stowaway.emulator.debug.Moment;
-import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.simulator.debug.Watchpoints.Watchpoint;
 import dev.stowaway.simulator.run.Messages;
 import java.util.LinkedHashSet;
-import java.util.TreeSet;
 import java.util.List;
-import dev.stowaway.abi.event.Outcome;
-import java.util.OptionalLong;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.stowaway.simulator.debug.Watchpoints.Watchpoint;
 
 /** The conversation with gdb at each stop, which ends in the next {@link Goal}. */
 final class Session {
-  /** Above the largest variable that people watch. Its value is compared at each stop of the CPU. */
+  /**
+   * Above the largest variable that people watch. Its value is compared at each stop of the CPU.
+   */
   private static final int MAX_WATCHED = 1 << 16;
 
   private static final int FIRST_WATCHPOINT_TYPE = 2;
   private static final Pattern EVENT = Pattern.compile("event +([1-9][0-9]{0,17})");
-
 
   final Connection connection;
   final History history;
@@ -74,7 +74,8 @@ final class Session {
   /** Lets gdb see a run that has ended other than by an exit or by a signal that it knows of. */
   Optional<StopReply> stopAtEnd(Outcome outcome) {
     boolean known =
-        outcome instanceof Outcome.Killed killed && reply.signal() == SignalNumbers.toGdb(killed.signal());
+        outcome instanceof Outcome.Killed killed
+            && reply.signal() == SignalNumbers.toGdb(killed.signal());
     return Messages.ending(outcome).filter(unused -> !known).map(StopReply::saying);
   }
 
@@ -82,7 +83,9 @@ final class Session {
   Optional<StopReply> stopAtLanding(int thread, long stackPointer) {
     return steppedCall
         .filter(call -> call.thread() == thread && stackPointer >= call.stackPointer())
-        .map(call -> StopReply.saying("An exception has left the call that was being stepped over."));
+        .map(
+            call ->
+                StopReply.saying("An exception has left the call that was being stepped over."));
   }
 
   void requireConnection() {
@@ -142,8 +145,10 @@ final class Session {
 
   private Optional<Goal> move(Request request, Execution execution) {
     Inferior inferior = execution.inferior();
-    List<Request.Action> actions = request.kind() == Request.Kind.RESUME ? request.actions() : List.of();
-    boolean step = request.kind() == Request.Kind.STEP_BACK || actions.stream().anyMatch(Request.Action::step);
+    List<Request.Action> actions =
+        request.kind() == Request.Kind.RESUME ? request.actions() : List.of();
+    boolean step =
+        request.kind() == Request.Kind.STEP_BACK || actions.stream().anyMatch(Request.Action::step);
     if (step && reply.isWatchpoint() && inferior.isa() != Isa.X86_64) {
       // An ARM core stops before the access, so gdb steps over it. Here that has been done.
       held = Optional.of(StopReply.stepped(reply.thread()));
@@ -156,7 +161,8 @@ final class Session {
     if (wantedEvent.isPresent() && !step) {
       Goal.Event event = new Goal.Event(wantedEvent.getAsLong());
       wantedEvent = OptionalLong.empty();
-      boolean ahead = event.number() > execution.eventCount() && !(execution.moment() instanceof Moment.End);
+      boolean ahead =
+          event.number() > execution.eventCount() && !(execution.moment() instanceof Moment.End);
       if (!ahead) {
         throw new Execution.Abandoned(Optional.of(event), null);
       }
@@ -172,11 +178,14 @@ final class Session {
     Inferior inferior = execution.inferior();
     DebugPort port = inferior.port();
     int running = inferior.runningThread();
-    Optional<Request.Action> own = actions.stream().filter(each -> each.appliesTo(running)).findFirst();
+    Optional<Request.Action> own =
+        actions.stream().filter(each -> each.appliesTo(running)).findFirst();
     int signal = SignalNumbers.toLinux(own.map(Request.Action::signal).orElse(0));
     int pending = execution.moment() instanceof Moment.Signal due ? due.number() : 0;
     // A signal that gdb has not been told of is not its to discard.
-    if (pending != 0 && own.isPresent() && (signal == pending || reply.signal() == SignalNumbers.toGdb(pending))) {
+    if (pending != 0
+        && own.isPresent()
+        && (signal == pending || reply.signal() == SignalNumbers.toGdb(pending))) {
       history.discardSignal(port, signal != pending);
     }
     if (signal != 0 && signal != pending && !(execution.moment() instanceof Moment.End)) {
@@ -202,7 +211,8 @@ final class Session {
         previous == 0
             ? new Goal.Position(step ? now : 1, StopReply.BEGINNING)
             : new Goal.Position(previous, StopReply.stepped(stepsBack));
-    boolean mayHit = !watchpoints.isEmpty() || (!breakpoints.isEmpty() && earliest.position() < now - 1);
+    boolean mayHit =
+        !watchpoints.isEmpty() || (!breakpoints.isEmpty() && earliest.position() < now - 1);
     return mayHit ? new Goal.LastHit(now, earliest) : earliest;
   }
 
@@ -225,7 +235,10 @@ final class Session {
     long size = request.number(2);
     if (type < FIRST_WATCHPOINT_TYPE && insert) {
       if (breakpoints.add(address) && reply.equals(StopReply.stepped(inferior.runningThread()))) {
-        steppedCall = Optional.of(inferior.callHere()).filter(call -> call.returnAddress() == address).or(() -> steppedCall);
+        steppedCall =
+            Optional.of(inferior.callHere())
+                .filter(call -> call.returnAddress() == address)
+                .or(() -> steppedCall);
       }
     } else if (type < FIRST_WATCHPOINT_TYPE) {
       breakpoints.remove(address);

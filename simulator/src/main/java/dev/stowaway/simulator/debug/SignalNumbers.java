@@ -1,7 +1,8 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
+
 /** gdb numbers signals in a way of its own (its include/gdb/signals.def). */
 final class SignalNumbers {
   static final int INTERRUPT = 2;
@@ -10,8 +11,8 @@ final class SignalNumbers {
   /** For Linux's signals 0 to 33. gdb has no SIGSTKFLT, and 143 is its unknown signal. */
   private static final List<Integer> LOW =
       List.of(
-          0, 1, 2, 3, 4, 5, 6, 10, 8, 9, 30, 11, 31, 13, 14, 15, 143, 20, 19, 17, 18, 21, 22, 16, 24,
-          25, 26, 27, 28, 23, 32, 12, 77, 45);
+          0, 1, 2, 3, 4, 5, 6, 10, 8, 9, 30, 11, 31, 13, 14, 15, 143, 20, 19, 17, 18, 21, 22, 16,
+          24, 25, 26, 27, 28, 23, 32, 12, 77, 45);
 
   private static final int LAST = 64;
 

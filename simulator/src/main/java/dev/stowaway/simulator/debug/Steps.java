@@ -1,10 +1,11 @@
 package dev.stowaway.simulator.debug;
 
 import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.stream.LongStream;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.LongStream;
+
 /**
  * Knows which position of a run is one step back for each thread. An intercepted call is one step,
  * though the runtime may call a destructor or the allocator in the guest before it is over.
@@ -45,7 +46,9 @@ final class Steps {
     return !open(thread).isEmpty();
   }
 
-  /** Ends the calls that have returned to this instruction, or landed here, or been left earlier. */
+  /**
+   * Ends the calls that have returned to this instruction, or landed here, or been left earlier.
+   */
   void leave(long pc, long stackPointer, boolean landed) {
     for (Deque<Call> open = open(thread); !open.isEmpty(); open.pop()) {
       Call call = open.element();

@@ -1,11 +1,11 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.stream.Collectors;
-import java.util.List;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.debug.RegisterSet.Register;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Tells gdb the ISA and its registers (its manual, "Target Descriptions"). */
 final class TargetDescription {
@@ -21,7 +21,8 @@ final class TargetDescription {
       """;
 
   /** The low bits of x86's EFLAGS (Intel SDM, volume 1, section 3.4.3). */
-  private static final List<String> FLAGS = List.of("CF", "", "PF", "", "AF", "", "ZF", "SF", "TF", "IF", "DF", "OF");
+  private static final List<String> FLAGS =
+      List.of("CF", "", "PF", "", "AF", "", "ZF", "SF", "TF", "IF", "DF", "OF");
 
   private TargetDescription() {}
 
@@ -39,7 +40,8 @@ final class TargetDescription {
         .collect(Collectors.groupingBy(Register::feature, LinkedHashMap::new, Collectors.toList()))
         .forEach(
             (feature, members) -> {
-              xml.append("<feature name=\"org.gnu.gdb.%s\">%s%s".formatted(feature, VECTOR, flags()));
+              xml.append(
+                  "<feature name=\"org.gnu.gdb.%s\">%s%s".formatted(feature, VECTOR, flags()));
               members.forEach(register -> xml.append(describe(register)));
               xml.append("</feature>");
             });
@@ -48,7 +50,9 @@ final class TargetDescription {
 
   private static String flags() {
     return IntStream.range(0, FLAGS.size())
-        .mapToObj(bit -> "<field name=\"%s\" start=\"%d\" end=\"%d\"/>".formatted(FLAGS.get(bit), bit, bit))
+        .mapToObj(
+            bit ->
+                "<field name=\"%s\" start=\"%d\" end=\"%d\"/>".formatted(FLAGS.get(bit), bit, bit))
         .collect(Collectors.joining("", "<flags id=\"eflags\" size=\"4\">", "</flags>"));
   }
 

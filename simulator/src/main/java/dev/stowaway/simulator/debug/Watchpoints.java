@@ -1,16 +1,17 @@
 package dev.stowaway.simulator.debug;
 
-import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import java.util.Optional;
-import java.util.Collection;
-import java.util.Map;
-import java.util.Set;
-import dev.stowaway.emulator.debug.DebugPort;
 import dev.stowaway.abi.AddressRange;
+import dev.stowaway.emulator.debug.DebugPort;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * gdb's watchpoints in one run. The guest's accesses are heard as they happen. What the kernel or a
  * runtime in Java writes shows as a changed value.
@@ -72,7 +73,9 @@ final class Watchpoints {
   private void access(long address, int size, OptionalLong stored) {
     Kind other = stored.isPresent() ? Kind.READ : Kind.WRITE;
     for (Watchpoint each : values.keySet()) {
-      if (each.kind() != other && address < each.range().end() && address + size > each.range().start()) {
+      if (each.kind() != other
+          && address < each.range().end()
+          && address + size > each.range().start()) {
         accessed = each;
         port.reportFrom(0);
       }

@@ -1,8 +1,5 @@
 package dev.stowaway.simulator.observe;
 
-import dev.stowaway.abi.guest.Registers;
-import java.util.Map;
-import java.util.function.LongPredicate;
 import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.abi.cxx.CxxLibrary;
 import dev.stowaway.abi.cxx.HeaderLayout;
@@ -13,6 +10,7 @@ import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.abi.guest.FunctionEntry;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.LoadedObject;
+import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.unwinder.frames.StackInspector;
 import dev.stowaway.unwinder.frames.UnwindTables;
 import dev.stowaway.unwinder.personality.Personality;
@@ -20,6 +18,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongUnaryOperator;

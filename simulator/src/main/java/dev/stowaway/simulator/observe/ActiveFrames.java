@@ -1,22 +1,21 @@
 package dev.stowaway.simulator.observe;
 
-import java.util.ArrayList;
-import dev.stowaway.abi.guest.Registers;
-import java.util.function.LongUnaryOperator;
-import java.util.Comparator;
-import java.util.function.LongPredicate;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.Guest;
+import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.unwinder.frames.Cost;
 import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.frames.UnwindTables;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +66,8 @@ final class ActiveFrames {
   /** Those of every stack, oldest first. */
   List<Activation> all() {
     return byFrame.values().stream()
-        .flatMap(newest -> StackState.from(newest).active().takeWhile(each -> each.key == newest.key))
+        .flatMap(
+            newest -> StackState.from(newest).active().takeWhile(each -> each.key == newest.key))
         .sorted(Comparator.comparingLong(each -> each.sequence))
         .toList();
   }
@@ -77,7 +77,8 @@ final class ActiveFrames {
     Map<Long, Long> displaced = new HashMap<>();
     for (Activation each : byFrame.values()) {
       GuestFrame frame = each.frame;
-      if (each.slotValue != frame.returnAddress() && strip(words.applyAsLong(frame.slot())) == each.slotValue) {
+      if (each.slotValue != frame.returnAddress()
+          && strip(words.applyAsLong(frame.slot())) == each.slotValue) {
         displaced.put(frame.slot(), frame.returnAddress());
       }
     }
@@ -136,7 +137,9 @@ final class ActiveFrames {
   List<GuestFrame> framesOf(Registers registers, int limit) {
     List<GuestFrame> found = new ArrayList<>();
     try {
-      for (FrameCursor at = walk(registers, false); at.isDescribed() && found.size() < limit; toCaller(at)) {
+      for (FrameCursor at = walk(registers, false);
+          at.isDescribed() && found.size() < limit;
+          toCaller(at)) {
         found.add(frameAt(at));
       }
     } catch (StowawayException damaged) {

@@ -1,10 +1,9 @@
 package dev.stowaway.simulator.trace;
 
-import dev.stowaway.simulator.run.Repeatable;
-import java.util.function.Function;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Repeatable;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.support.access.HostAccess;
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Runs the program of a trace again, on the recorded input. A trace may come from a stranger, so it

@@ -1,13 +1,14 @@
 package dev.stowaway.simulator.fuzz;
 
-import java.io.ByteArrayInputStream;
-import java.util.stream.Collectors;
-import dev.stowaway.simulator.debug.PacketReader;
-import java.util.stream.Stream;
-import java.io.IOException;
-import dev.stowaway.abi.elf.ElfImage;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.stowaway.abi.elf.ElfImage;
+import dev.stowaway.simulator.debug.PacketReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What gdb sends. Each line is also tried in a good frame, since few changes keep a checksum. */
 final class PacketsTarget implements FuzzTarget {

@@ -1,6 +1,5 @@
 package dev.stowaway.emulator.linux.signal;
 
-import java.util.function.IntPredicate;
 import static dev.stowaway.emulator.linux.process.SignalInfo.bit;
 
 import dev.stowaway.abi.event.MachineEvent;
@@ -23,6 +22,7 @@ import dev.stowaway.emulator.platform.SignalControl;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.OptionalLong;
+import java.util.function.IntPredicate;
 
 /** The sending and delivery of signals, as {@code signal(7)} describes them. */
 public final class Signals implements SignalControl {
