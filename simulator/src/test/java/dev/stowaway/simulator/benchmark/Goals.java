@@ -55,7 +55,11 @@ final class Goals {
           Goal.atMost("No throws: time against bare Unicorn", 1.3, TIMES, compute(target)),
           Goal.atLeast("With `--trace`: events a second", 300_000, "%,.0f", events(target)),
           Goal.atMost("Start to exit, against a Java hello world", 12, "%.1f×", start(target)),
-          Goal.atMost("gdb: a step back after ten million instructions", 1, "%.2f s", StepBack.seconds(target)),
+          Goal.atMost(
+              "gdb: a step back after ten million instructions",
+              1,
+              "%.2f s",
+              StepBack.seconds(target)),
           Goal.atMost("Ten million throws: peak resident", 300, "%.0f MB", resident(target)));
     }
   }

@@ -1,12 +1,13 @@
 package dev.stowaway.simulator.benchmark;
 
-import dev.stowaway.simulator.debug.PacketReader;
-import java.util.HexFormat;
-import java.util.ArrayList;
-import java.util.List;
-import java.io.IOException;
-import dev.stowaway.programs.toolchain.Target;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.stowaway.programs.toolchain.Target;
+import dev.stowaway.simulator.debug.PacketReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Scanner;
 
 /** Times one step backwards at the end of a run, by sending gdb's packets to the launcher. */
