@@ -1,5 +1,6 @@
 package dev.stowaway.cli.commands;
 
+import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.cli.options.Converters;
 import dev.stowaway.cli.options.MachineOptions;
 import dev.stowaway.cli.options.SchemeOptions;
@@ -99,6 +100,13 @@ final class ExploreCommand implements Callable<Integer> {
   long maxSchedules = Bounds.DEFAULT.runs();
 
   @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      converter = Converters.Positive.class,
+      description = "Runs at a time, which changes no result. Default: one for each core.")
+  long jobs = Workers.cores();
+
+  @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
       description = "Write a failing schedule as a step-through page.")
@@ -125,7 +133,7 @@ final class ExploreCommand implements Callable<Integer> {
     Subject subject = Subject.of(program, machine.build);
 
     ExplorationReport report =
-        new Exploration(subject, program.image(), spec, injections(), bounds).run();
+        new Exploration(subject, program.image(), spec, injections(), bounds, (int) Math.min(jobs, Workers.cores())).run();
 
     report.lines().forEach(parent.console.out()::println);
     if (report.conclusion() instanceof Conclusion.Failed failed) {

@@ -13,13 +13,13 @@ import java.util.Set;
 
 /** A search of one program's schedules. The subject gives its input and its expected output. */
 public record Exploration(
-    Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections, Bounds bounds) {
+    Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections, Bounds bounds, int jobs) {
   public ExplorationReport run() {
     Duration cpuBefore = cpuTime();
     // A run looks at the clock between turns, and a thread that masks preemption has none.
     RunSpec bounded = spec.withTimeout(spec.limits().timeout().orElse(bounds.time()));
-    try (ScheduleRunner runner = new ScheduleRunner(subject, image, bounded, injections)) {
-      Search search = new Search(runner, bounds, spec.seed());
+    ScheduleRunner runner = new ScheduleRunner(subject, image, bounded, injections);
+    try (Search search = new Search(runner, bounds, spec.seed(), jobs)) {
       Conclusion found = search.run();
       Conclusion conclusion =
           runner

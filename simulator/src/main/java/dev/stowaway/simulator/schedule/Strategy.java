@@ -18,8 +18,15 @@ public interface Strategy {
   static Strategy following(List<Deviation> deviations) {
     Map<Place, Choice> choices = new HashMap<>();
     deviations.forEach(each -> choices.put(new Place(each.thread(), each.step()), each.choice()));
-    return point ->
-        Optional.ofNullable(choices.get(new Place(point.thread(), point.index())))
-            .filter(point.choices()::contains);
+    return new Following(choices);
+  }
+
+  /** Has no state, so two that are equal make the same run. */
+  record Following(Map<Place, Choice> choices) implements Strategy {
+    @Override
+    public Optional<Choice> choose(ChoicePoint point) {
+      return Optional.ofNullable(choices.get(new Place(point.thread(), point.index())))
+          .filter(point.choices()::contains);
+    }
   }
 }

@@ -57,7 +57,7 @@ public final class Explorations {
   public static ExplorationReport explore(
       Program program, RunSpec spec, Bounds bounds, Injection... injections) {
     Subject subject = Subject.of(program, Optional.empty());
-    return new Exploration(subject, program.image(), spec, Set.of(injections), bounds).run();
+    return new Exploration(subject, program.image(), spec, Set.of(injections), bounds, 1).run();
   }
 
   public static ExplorationReport explore(

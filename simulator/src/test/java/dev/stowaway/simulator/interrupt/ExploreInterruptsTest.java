@@ -191,7 +191,7 @@ class ExploreInterruptsTest {
     Program program = Program.locate(given, Optional.of(Isa.ARM64), Optional.empty());
     RunSpec spec = RunSpec.of(program.binary()).withInterrupts(settings);
     Subject subject = Subject.of(program, Optional.empty());
-    return new Exploration(subject, program.image(), spec, injections, BOUNDS).run();
+    return new Exploration(subject, program.image(), spec, injections, BOUNDS, 1).run();
   }
 
   private static String example(String name) {

@@ -7,7 +7,7 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.machine.Machine;
-import dev.stowaway.emulator.machine.WarmStart;
+
 import dev.stowaway.simulator.check.Conditions;
 import dev.stowaway.simulator.check.Oracle;
 import dev.stowaway.simulator.check.Subject;
@@ -50,10 +50,13 @@ public final class ScheduleRunner implements AutoCloseable {
   private final String stdin;
   private final Optional<Oracle> oracle;
   private final Set<String> warnings = new LinkedHashSet<>();
-  private final WarmStart warm = new WarmStart();
-  private @Nullable Attempt first;
+  private final Engines engines = new Engines();
+  private volatile @Nullable Attempt first;
   private Optional<String> untested = Optional.empty();
   private Optional<String> undecided = Optional.empty();
+
+  /** A run that does not yet count towards the warnings and the doubt. */
+  record Finished(Attempt attempt, List<String> warnings, Optional<String> untested, Optional<String> undecided) {}
 
   public ScheduleRunner(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
 
@@ -89,7 +92,25 @@ public final class ScheduleRunner implements AutoCloseable {
   }
 
   public Attempt attempt(Strategy strategy, BooleanSupplier timeIsUp, List<Instrument> watchers) {
-    return attempt(strategy, timeIsUp, Optional.empty(), watchers);
+    return count(run(strategy, timeIsUp, watchers));
+  }
+
+  /** Once the first run has been counted, any thread may call this. */
+  Finished run(Strategy strategy, BooleanSupplier timeIsUp, List<Instrument> watchers) {
+    return engines.lend(warm -> run(warm, strategy, timeIsUp, Optional.empty(), watchers));
+  }
+
+  Attempt count(Finished run) {
+    warnings.addAll(run.warnings);
+    // What an injected handler throws does not show that the scheme gets the program's exceptions.
+    if (first == null || (untested.isPresent() && !hasSignal(run.attempt.schedule()))) {
+      untested = run.untested;
+    }
+    undecided = undecided.or(run::undecided);
+    if (first == null) {
+      first = run.attempt;
+    }
+    return run.attempt;
   }
 
   /**
@@ -99,7 +120,7 @@ public final class ScheduleRunner implements AutoCloseable {
   Conclusion.Failed confirm(Attempt failed) {
     TimelineRecorder recorder = new TimelineRecorder();
     Strategy again = Strategy.following(failed.schedule().deviations());
-    Attempt replay = attempt(again, () -> false, Optional.of(recorder), List.of());
+    Attempt replay = count(run(Machine::load, again, () -> false, Optional.of(recorder), List.of()));
     if (!replay.failure().equals(failed.failure())
         || !replay.schedule().equals(failed.schedule())) {
       throw unrepeatable(failed.schedule());
@@ -110,10 +131,11 @@ public final class ScheduleRunner implements AutoCloseable {
 
   @Override
   public void close() {
-    warm.close();
+    engines.close();
   }
 
-  private Attempt attempt(
+  private Finished run(
+      Machine.Loader loader,
       Strategy strategy,
       BooleanSupplier timeIsUp,
       Optional<TimelineRecorder> recorder,
@@ -128,10 +150,9 @@ public final class ScheduleRunner implements AutoCloseable {
     instruments.add(monitor);
     instruments.addAll(watchers);
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
-    Streams streams = Streams.withInput(stdin).withOutput(stdout).withWarnings(warnings::add);
-
-    RunSummary summary =
-        Run.execute(recorder.isPresent() ? Machine::load : warm, spec, image, streams, instruments);
+    List<String> said = new ArrayList<>();
+    Streams streams = Streams.withInput(stdin).withOutput(stdout).withWarnings(said::add);
+    RunSummary summary = Run.execute(loader, spec, image, streams, instruments);
     Outcome outcome = summary.outcome();
 
     Optional<String> failure =
@@ -142,13 +163,7 @@ public final class ScheduleRunner implements AutoCloseable {
     Schedule schedule = new Schedule(injections, driver.taken());
     Attempt attempt =
         new Attempt(schedule, driver.preemptions(), log, outcome, progress.turns, failure);
-    // What an injected handler throws does not show that the scheme gets the program's exceptions.
-    if (first == null || (untested.isPresent() && !hasSignal(schedule))) {
-      untested = summary.untested();
-    }
-    undecided = undecided.or(monitor::undecided);
-    first = first == null ? attempt : first;
-    return attempt;
+    return new Finished(attempt, said, summary.untested(), monitor.undecided());
   }
 
   private static boolean hasSignal(Schedule schedule) {

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.explore.search;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.schedule.Deviation;
 import dev.stowaway.simulator.schedule.Strategy;
@@ -15,7 +17,7 @@ import java.util.SplittableRandom;
  * search starts systematically. After half the budget, every other run has random priorities, which
  * can reach the late steps of a large program.
  */
-public final class Search {
+public final class Search implements AutoCloseable {
   /** With more threads there are too many orders to try: eight threads have 40,320. */
   private static final int MAX_THREADS_IN_ANY_ORDER = 3;
 
@@ -36,11 +38,18 @@ public final class Search {
   private final Bounds bounds;
   private final SplittableRandom random;
   private final long start = System.nanoTime();
+  private final Lookahead<Strategy, ScheduleRunner.Finished> lookahead;
+
+  /** The next random strategies. They are drawn in the order in which they are used. */
+  private final Deque<Strategy> drawn = new ArrayDeque<>();
+
   private Optional<Conclusion.Held> reached = Optional.empty();
   private long runs;
   private long randomRuns;
 
-  public Search(ScheduleRunner runner, Bounds bounds, long seed) {
+  /** Further jobs only make runs ahead of their turn, so the result does not depend on them. */
+  public Search(ScheduleRunner runner, Bounds bounds, long seed, int jobs) {
+    this.lookahead = new Lookahead<>(each -> runner.run(each, this::timeIsUp, List.of()), jobs);
     this.runner = runner;
     this.bounds = bounds;
     this.random = new SplittableRandom(seed);
@@ -52,11 +61,13 @@ public final class Search {
       Optional<Conclusion.Held> held =
           bounds.method() == Bounds.Method.RANDOM ? Optional.empty() : systematically(usual);
       while (held.isEmpty()) {
-        attemptAtRandom(usual);
+        attemptAtRandom(usual, List.of());
       }
       return held.get();
     } catch (SearchEnded ended) {
       return ended.conclusion;
+    } finally {
+      lookahead.expect(List.of());
     }
   }
 
@@ -72,13 +83,23 @@ public final class Search {
     return Duration.ofNanos(System.nanoTime() - start);
   }
 
+  /** Closes the runner, which ends the runs that were begun ahead. */
+  @Override
+  public void close() {
+    runner.close();
+    lookahead.close();
+  }
+
   private Optional<Conclusion.Held> systematically(ChoiceLog usual) {
     boolean inTurn = !bounds.anyOrder() && usual.threads() > MAX_THREADS_IN_ANY_ORDER;
     SystematicSearch search =
         new SystematicSearch(
-            strategy -> {
+            (strategy, likelyNext) -> {
+              List<Strategy> likely = likelyNext.apply(lookahead.depth());
               if (runs > bounds.runs() / 2 || elapsed().compareTo(bounds.time().dividedBy(2)) > 0) {
-                attemptAtRandom(usual);
+                attemptAtRandom(usual, likely);
+              } else {
+                lookahead.expect(likely);
               }
               return attempt(strategy);
             },
@@ -99,17 +120,25 @@ public final class Search {
     }
   }
 
-  private void attemptAtRandom(ChoiceLog usual) {
+  private void attemptAtRandom(ChoiceLog usual, List<Strategy> systematic) {
     requireBudget();
     randomRuns++;
-    attempt(new RandomPriorities(random.split(), usual, bounds.preemptions()));
+    while (drawn.size() <= lookahead.depth()) {
+      drawn.add(new RandomPriorities(random.split(), usual, bounds.preemptions()));
+    }
+    List<Strategy> likely = new ArrayList<>(drawn.stream().limit(lookahead.depth()).toList());
+    for (int i = 0; i < systematic.size(); i++) {
+      likely.add(2 * i + 1, systematic.get(i));
+    }
+    lookahead.expect(likely);
+    attempt(drawn.remove());
   }
 
   /** Makes one run, and ends the search if that run fails or meets a limit. */
   private Attempt attempt(Strategy strategy) {
     requireBudget();
     runs++;
-    Attempt attempt = runner.attempt(strategy, this::timeIsUp);
+    Attempt attempt = runner.count(lookahead.get(strategy));
     if (attempt.failure().isPresent()) {
       boolean byChance = strategy instanceof RandomPriorities;
       throw new SearchEnded(runner.confirm(byChance ? shrink(attempt) : attempt));

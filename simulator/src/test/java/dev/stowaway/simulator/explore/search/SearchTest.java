@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.explore.search;
 
+import dev.stowaway.simulator.explore.Exploration;
+import dev.stowaway.simulator.explore.ExplorationReport;
 import static dev.stowaway.simulator.explore.Explorations.TWO_THREADS;
 import static dev.stowaway.simulator.explore.Explorations.bound;
 import static dev.stowaway.simulator.explore.Explorations.bounds;
@@ -140,6 +142,21 @@ class SearchTest {
     assertThat(reducedRuns).isLessThan(allRuns / 2);
   }
 
+  @ParameterizedTest
+  @CsvSource({"pthread-key, REDUCED, 500", "ra-slot, REDUCED, 60", "pthread-key, RANDOM, 500"})
+  void theResultIsTheSameForAnyNumberOfJobs(String scheme, Bounds.Method method, long runs) {
+    Program program = locate(TWO_THREADS, Isa.ARM64);
+    Bounds bounds = bounds(1, method, runs);
+    ExplorationReport alone = explore(program, scheme, bounds);
+
+    ExplorationReport shared =
+        new Exploration(alone.exploration().subject(), program.image(), spec(program, scheme), Set.of(), bounds, 3).run();
+
+    assertThat(shared.conclusion()).isEqualTo(alone.conclusion());
+    assertThat(shared.effort().runs()).isEqualTo(alone.effort().runs()).isGreaterThan(1);
+    assertThat(shared.effort().randomRuns()).isEqualTo(alone.effort().randomRuns());
+  }
+
   @Test
   void findsADeadlock() {
     Program program =
@@ -237,7 +254,7 @@ class SearchTest {
         new ScheduleRunner(subject, program.image(), spec(program, "global"), Set.of())) {
       SystematicSearch search =
           new SystematicSearch(
-              strategy -> {
+              (strategy, likely) -> {
                 Attempt attempt = runner.attempt(strategy, () -> false);
                 into.add(
                     attempt.log().accesses().stream()
