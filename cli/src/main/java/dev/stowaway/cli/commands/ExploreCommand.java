@@ -1,12 +1,12 @@
 package dev.stowaway.cli.commands;
 
-import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.cli.options.Converters;
 import dev.stowaway.cli.options.MachineOptions;
 import dev.stowaway.cli.options.SchemeOptions;
 import dev.stowaway.cli.output.Outputs;
 import dev.stowaway.cli.output.Status;
 import dev.stowaway.simulator.check.Subject;
+import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.simulator.explain.Explainer;
 import dev.stowaway.simulator.explore.Exploration;
 import dev.stowaway.simulator.explore.ExplorationReport;
@@ -133,7 +133,14 @@ final class ExploreCommand implements Callable<Integer> {
     Subject subject = Subject.of(program, machine.build);
 
     ExplorationReport report =
-        new Exploration(subject, program.image(), spec, injections(), bounds, (int) Math.min(jobs, Workers.cores())).run();
+        new Exploration(
+                subject,
+                program.image(),
+                spec,
+                injections(),
+                bounds,
+                (int) Math.min(jobs, Workers.cores()))
+            .run();
 
     report.lines().forEach(parent.console.out()::println);
     if (report.conclusion() instanceof Conclusion.Failed failed) {

@@ -13,7 +13,12 @@ import java.util.Set;
 
 /** A search of one program's schedules. The subject gives its input and its expected output. */
 public record Exploration(
-    Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections, Bounds bounds, int jobs) {
+    Subject subject,
+    ElfImage image,
+    RunSpec spec,
+    Set<Injection> injections,
+    Bounds bounds,
+    int jobs) {
   public ExplorationReport run() {
     Duration cpuBefore = cpuTime();
     // A run looks at the clock between turns, and a thread that masks preemption has none.

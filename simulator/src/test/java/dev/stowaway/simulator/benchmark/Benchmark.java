@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Measures every speed goal, and writes the figures into the manual. Run by scripts/benchmark. */
 public final class Benchmark {
@@ -24,7 +25,8 @@ public final class Benchmark {
       System.err.println("measuring " + target);
       Grid grid = Grid.measure(target);
       grids.add(grid);
-      goals.add(Goals.measure(grid));
+      goals.add(
+          Stream.concat(Ordinary.measure(target).stream(), Goals.measure(grid).stream()).toList());
     }
 
     StringBuilder text = new StringBuilder(machine());

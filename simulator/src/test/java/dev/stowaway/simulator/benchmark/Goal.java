@@ -14,7 +14,15 @@ record Goal(String work, boolean atMost, double bound, String format, double mea
     return new Goal(work, false, bound, format, measured);
   }
 
+  /** A figure that only explains others. */
+  static Goal without(String work, String format, double measured) {
+    return atMost(work, Double.POSITIVE_INFINITY, format, measured);
+  }
+
   String wording() {
+    if (Double.isInfinite(bound)) {
+      return "";
+    }
     return (atMost ? "at most " : "at least ") + format.formatted(bound);
   }
 

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.benchmark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.benchmark.Grid.Cell;
 import java.io.IOException;
@@ -8,12 +10,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** Measures each goal on one ISA. Where a goal covers several cells, the worst one counts. */
 final class Goals {
-  private static final String TIMES = "%.2f×";
+  static final String TIMES = "%.2f×";
   private static final int STARTS = 15;
 
   private Goals() {}
@@ -37,6 +41,13 @@ final class Goals {
               TIMES,
               over(grid, deep, slowDown).max().orElseThrow()),
           Goal.atMost(
+              "Depth 15, with destructors: time against native",
+              1.2,
+              TIMES,
+              over(grid, cell -> cell.depth() == 15 && cell.percent() > 0, slowDown)
+                  .max()
+                  .orElseThrow()),
+          Goal.atMost(
               "Depth 50, no destructors: time against native",
               1,
               TIMES,
@@ -47,14 +58,19 @@ final class Goals {
               TIMES,
               over(grid, cell -> cell.depth() == 1, speedUp).min().orElseThrow()),
           Goal.atMost(
+              "Depth 1: time against native",
+              2,
+              TIMES,
+              over(grid, cell -> cell.depth() == 1, slowDown).max().orElseThrow()),
+          Goal.atMost(
               "Time per frame, depth 10,000 against 1,000",
               1.5,
               TIMES,
               Slope.ratio(worker.rounds('d', 10_000, 0), worker.rounds('d', 1000, 0)) / 10),
           Goal.atMost("Time per frame, 64 threads against 1", 1.5, TIMES, threads(worker)),
-          Goal.atMost("No throws: time against bare Unicorn", 1.3, TIMES, compute(target)),
+          Goal.atLeast("`explore`: runs a second", 600, "%.0f", explore(target)),
           Goal.atLeast("With `--trace`: events a second", 300_000, "%,.0f", events(target)),
-          Goal.atMost("Start to exit, against a Java hello world", 12, "%.1f×", start(target)),
+          Goal.atMost("Start to exit, against a Java hello world", 8, "%.1f×", start(target)),
           Goal.atMost(
               "gdb: a step back after ten million instructions",
               1,
@@ -88,15 +104,25 @@ final class Goals {
         / 64;
   }
 
-  private static double compute(Target target) throws IOException {
-    try (Worker worker = new Worker(Programs.underStowaway("compute", target))) {
-      BareUnicorn bare = BareUnicorn.load(Programs.compile("compute", target));
-      if (!worker.ask("2").equals(Long.toUnsignedString(bare.call("compute", 2)))) {
-        throw new IllegalStateException("the two engines computed different results");
-      }
-      return Slope.ratio(
-          rounds -> worker.ask(Long.toString(rounds)), rounds -> bare.call("compute", rounds));
+  /** As the command reports it, for a whole search that holds. */
+  private static double explore(Target target) throws IOException, InterruptedException {
+    Process process =
+        new ProcessBuilder(
+                "./stowaway",
+                "explore",
+                "--isa",
+                target.toString(),
+                "--max-time",
+                "300",
+                "corpus:threads_throw_and_rethrow")
+            .redirectErrorStream(true)
+            .start();
+    String report = new String(process.getInputStream().readAllBytes(), UTF_8);
+    Matcher rate = Pattern.compile("(\\d+) runs a second").matcher(report);
+    if (process.waitFor() != 0 || !rate.find()) {
+      throw new IllegalStateException(report);
     }
+    return Double.parseDouble(rate.group(1));
   }
 
   /** Into a real file, and over the whole of a run that is long enough to warm up. */

@@ -20,7 +20,7 @@ record Grid(Target target, List<Cell> cells) {
   static Grid measure(Target target) throws IOException {
     List<Cell> cells = new ArrayList<>();
     try (Worker host = new Worker(Programs.natively("throws"));
-        Worker qemu = new Worker(Programs.underQemu("throws", target));
+        Worker qemu = new Worker(Programs.underQemu(Programs.compile("throws", target), target));
         Worker stowaway = warmed(new Worker(Programs.underStowaway("throws", target)))) {
       for (int depth : DEPTHS) {
         for (int percent : PERCENTS) {

@@ -28,8 +28,8 @@ final class Programs {
     return List.of(compile(name, host).toString());
   }
 
-  static List<String> underQemu(String name, Target target) throws IOException {
-    return List.of("qemu-" + target.triple().split("-")[0], compile(name, target).toString());
+  static List<String> underQemu(Path program, Target target) {
+    return List.of("qemu-" + target.triple().split("-")[0], program.toString());
   }
 
   static List<String> underStowaway(String name, Target target, String... options)

@@ -12,8 +12,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
- * Computes a function on other threads, for the arguments that one thread is likely to ask for next.
- * That thread sees only the results that it asks for, so a wrong guess costs nothing but time.
+ * Computes a function on other threads, for the arguments that one thread is likely to ask for
+ * next. That thread sees only the results that it asks for, so a wrong guess costs nothing but
+ * time.
  */
 final class Lookahead<K, R> implements AutoCloseable {
   /** For each job, how many results are kept in case they are asked for after all. */

@@ -7,7 +7,6 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.guest.ExecutionContext;
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.machine.Machine;
-
 import dev.stowaway.simulator.check.Conditions;
 import dev.stowaway.simulator.check.Oracle;
 import dev.stowaway.simulator.check.Subject;
@@ -56,7 +55,11 @@ public final class ScheduleRunner implements AutoCloseable {
   private Optional<String> undecided = Optional.empty();
 
   /** A run that does not yet count towards the warnings and the doubt. */
-  record Finished(Attempt attempt, List<String> warnings, Optional<String> untested, Optional<String> undecided) {}
+  record Finished(
+      Attempt attempt,
+      List<String> warnings,
+      Optional<String> untested,
+      Optional<String> undecided) {}
 
   public ScheduleRunner(Subject subject, ElfImage image, RunSpec spec, Set<Injection> injections) {
 
@@ -120,7 +123,8 @@ public final class ScheduleRunner implements AutoCloseable {
   Conclusion.Failed confirm(Attempt failed) {
     TimelineRecorder recorder = new TimelineRecorder();
     Strategy again = Strategy.following(failed.schedule().deviations());
-    Attempt replay = count(run(Machine::load, again, () -> false, Optional.of(recorder), List.of()));
+    Attempt replay =
+        count(run(Machine::load, again, () -> false, Optional.of(recorder), List.of()));
     if (!replay.failure().equals(failed.failure())
         || !replay.schedule().equals(failed.schedule())) {
       throw unrepeatable(failed.schedule());

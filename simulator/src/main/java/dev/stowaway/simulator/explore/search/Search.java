@@ -1,13 +1,13 @@
 package dev.stowaway.simulator.explore.search;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.simulator.schedule.Deviation;
 import dev.stowaway.simulator.schedule.Strategy;
 import dev.stowaway.support.text.Text;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;

@@ -1,7 +1,5 @@
 package dev.stowaway.simulator.explore.search;
 
-import dev.stowaway.simulator.explore.Exploration;
-import dev.stowaway.simulator.explore.ExplorationReport;
 import static dev.stowaway.simulator.explore.Explorations.TWO_THREADS;
 import static dev.stowaway.simulator.explore.Explorations.bound;
 import static dev.stowaway.simulator.explore.Explorations.bounds;
@@ -18,6 +16,8 @@ import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.simulator.check.Subject;
+import dev.stowaway.simulator.explore.Exploration;
+import dev.stowaway.simulator.explore.ExplorationReport;
 import dev.stowaway.simulator.explore.Explorations;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
@@ -150,7 +150,14 @@ class SearchTest {
     ExplorationReport alone = explore(program, scheme, bounds);
 
     ExplorationReport shared =
-        new Exploration(alone.exploration().subject(), program.image(), spec(program, scheme), Set.of(), bounds, 3).run();
+        new Exploration(
+                alone.exploration().subject(),
+                program.image(),
+                spec(program, scheme),
+                Set.of(),
+                bounds,
+                3)
+            .run();
 
     assertThat(shared.conclusion()).isEqualTo(alone.conclusion());
     assertThat(shared.effort().runs()).isEqualTo(alone.effort().runs()).isGreaterThan(1);
