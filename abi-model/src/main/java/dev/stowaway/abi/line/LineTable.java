@@ -4,7 +4,6 @@ import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.bytes.Lazy;
 import dev.stowaway.abi.bytes.RangeIndex;
-import dev.stowaway.abi.bytes.StringTable;
 import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.line.LineProgram.Row;
 import java.util.ArrayList;
@@ -30,8 +29,7 @@ public final class LineTable {
 
   /** The table of a file. It is empty if the file was built without {@code -g}. */
   public static LineTable of(ElfImage image) {
-    Cursor missing = Cursor.of(image.name(), new byte[0], image.isa().wordSize());
-    return new LineTable(name -> image.section(name).map(image::contents).orElse(missing));
+    return new LineTable(DebugSections.of(image));
   }
 
   /** The line of the instruction at one of the file's own addresses, so without a load bias. */
@@ -53,10 +51,7 @@ public final class LineTable {
   }
 
   private static RangeIndex<Sequence> index(Function<String, Cursor> sections) {
-    FileTable.Strings strings =
-        new FileTable.Strings(
-            new Lazy<>(() -> new StringTable(sections.apply(".debug_str"))),
-            new Lazy<>(() -> new StringTable(sections.apply(".debug_line_str"))));
+    FileTable.Strings strings = new DebugSections(sections).strings();
     List<Sequence> found = new ArrayList<>();
     Cursor in = sections.apply(".debug_line");
     while (in.hasMore()) {

@@ -1,4 +1,4 @@
-/** DWARF line tables. */
+/** DWARF line tables and inlined calls. */
 @API(status = API.Status.INTERNAL)
 package dev.stowaway.abi.line;
 
