@@ -271,6 +271,11 @@ public final class Machine implements AutoCloseable {
     return platform.refusals();
   }
 
+  /** Makes a second CPU, on which functions of the guest run without effect. Close it after use. */
+  public DryRun dryRun() {
+    return new DryRun(hardware);
+  }
+
   /** The path by which the guest knows a mapped object. */
   public String guestPath(LoadedObject object) {
     return objects.guestPath(object);
