@@ -12,13 +12,13 @@ alignas(16) char stacks[2][65536];
 
 void work(int me) {
   try {
-    throw Error{me};
+    throw Error{me + 1};  // The output counts fibers from 1.
   } catch (const Error&) {
     swapcontext(&fibers[me], &scheduler);  // Yield while this handler is active.
     try {
       throw;
     } catch (const Error& error) {
-      std::printf("fiber %d rethrew the error of fiber %d\n", me, error.owner);
+      std::printf("fiber %d rethrew the error of fiber %d\n", me + 1, error.owner);
     }
   }
 }

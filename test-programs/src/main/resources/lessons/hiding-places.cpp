@@ -2,7 +2,8 @@
 // flags: -fomit-frame-pointer
 #include <cstdio>
 
-struct Error {};
+int destroyed;
+struct Error { ~Error() { destroyed++; } };
 
 [[gnu::noinline]] void fail() { throw Error{}; }
 
@@ -26,7 +27,6 @@ struct Error {};
 }
 
 int failures;
-
 [[gnu::noinline]] void saves_no_register() {
   try { fail(); } catch (const Error&) { failures++; }
 }
@@ -35,5 +35,5 @@ int main() {
   calls_a_function();
   has_stack_arguments(1, 2, 3, 4, 5, 6, 7, 8, 9);
   saves_no_register();
-  std::printf("counted %d failure\n", failures);
+  std::printf("counted %d failure, destroyed %d of 3 errors\n", failures, destroyed);
 }

@@ -59,9 +59,9 @@ class PageTest {
   @Test
   void keysButtonsAndTheSliderStepBothWaysAndTheUrlFollows() {
     explain("", "lesson:stash");
-    browser.press(Keys.RIGHT, Keys.RIGHT, Keys.RIGHT);
+    browser.press("l", Keys.RIGHT, Keys.RIGHT, Keys.RIGHT);
     String atFour = browser.text("#runs");
-    assertThat(browser.fragment()).isEqualTo("#step=4");
+    assertThat(browser.fragment()).isEqualTo("#step=4&detail=slots");
 
     browser.click("#forward");
     assertThat(browser.text("#runs")).isNotEqualTo(atFour);
@@ -74,7 +74,7 @@ class PageTest {
     browser.click("#back");
     browser.press(Keys.LEFT);
     assertThat(browser.text("#runs")).isEqualTo(atFour);
-    assertThat(browser.fragment()).isEqualTo("#step=4");
+    assertThat(browser.fragment()).isEqualTo("#step=4&detail=slots");
   }
 
   @ParameterizedTest
@@ -169,7 +169,7 @@ class PageTest {
 
     assertThat(browser.texts(".stack h3"))
         .hasSize(6)
-        .filteredOn(title -> !title.contains("not running"))
+        .filteredOn(title -> !title.contains("suspended"))
         .hasSize(2)
         .allMatch(title -> title.startsWith("Task 1"));
     assertThat(browser.texts("#timeline .names div")).contains("A task 0", "A task 2", "B task 1");
@@ -178,7 +178,7 @@ class PageTest {
   @Test
   void verdictsStayWithTheirFramesAndAFailedSearchHasNoCleanupPhase() {
     explain("", "lesson:destructors");
-    browser.press("s", "s", Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.RIGHT);
+    browser.press("l", "s", "s", Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.RIGHT);
     assertThat(browser.texts(".heading strong")).contains("Local::~Local()");
     assertThat(browser.texts(".frame:not(.focus) .verdict"))
         .singleElement()
@@ -314,9 +314,7 @@ class PageTest {
     explain("", "lesson:threads", "--scheme=ra-slot", "--scheme=global");
     browser.resize(800, 500);
     try {
-      assertThat(browser.layoutFaults("next-stash")).containsExactly("the page scrolls");
-      assertThat(browser.run("return forward.getBoundingClientRect().bottom < innerHeight"))
-          .isEqualTo(true);
+      assertThat(browser.layoutFaults("next-stash")).isEmpty();
     } finally {
       browser.resize(Browser.WIDTH, Browser.HEIGHT);
     }

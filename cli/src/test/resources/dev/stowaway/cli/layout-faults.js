@@ -16,12 +16,15 @@ window.layoutFaults = function () {
   document.getAnimations().forEach(animation => animation.finish());
 
   const root = document.documentElement;
-  if (root.scrollWidth > innerWidth) faults.push('the page scrolls sideways');
-  if (root.scrollHeight > innerHeight && document.body.matches('.stepper')) faults.push('the page scrolls');
-  for (const element of document.querySelectorAll('.body, .sentence, #lesson')) {
+  if (root.scrollWidth > root.clientWidth) faults.push('the page scrolls sideways');
+  for (const element of document.querySelectorAll('.controls button')) {
+    const screen = {left: 0, top: 0, right: root.clientWidth, bottom: innerHeight};
+    if (sticksOut(element.getBoundingClientRect(), screen)) faults.push(`off screen: ${name(element)}`);
+  }
+  for (const element of document.querySelectorAll('.body, .sentence, #aside, .notice, .interleaving')) {
     if (element.scrollWidth > element.clientWidth + SLACK) faults.push(`scrolls sideways: ${name(element)}`);
   }
-  for (const element of document.querySelectorAll('.sentence')) {
+  for (const element of document.querySelectorAll('.sentence, .notice, .contrast')) {
     if (element.scrollHeight > element.clientHeight + SLACK) faults.push(`does not fit: ${name(element)}`);
   }
   for (const element of document.querySelectorAll('.clip')) {
@@ -53,10 +56,10 @@ window.layoutFaults = function () {
     for (const whole of range.getClientRects()) {
       const box = common(whole, clipOf(owner));
       if (!isLarger(box, SLACK)) continue;
-      const home = owner.closest('.card, .box, .exception, .badge, button, .panel, .notice, footer, header, li');
+      const home = owner.closest('.card, .box, .exception, .badge, button, .panel, .notice, .controls, #timeline, header, li');
       if (home && sticksOut(box, home.getBoundingClientRect())) faults.push(`sticks out: ${name(owner)}`);
       // In a small window the page scrolls behind the controls.
-      const layer = owner.closest('footer');
+      const layer = owner.closest('.controls, footer');
       const covered = pieces.find(piece => piece.owner !== owner && piece.layer === layer && isLarger(common(piece.box, box), 2 * SLACK));
       if (covered) faults.push(`overlap: ${name(owner)} and ${name(covered.owner)}`);
       pieces.push({box, owner, layer});

@@ -58,7 +58,9 @@ class GrowthTest {
     Note.Source source = new Note.Source(text + ".cpp", 1, 1, List.of(text));
     SampleTrace sample = new SampleTrace();
     sample
-        .add(new Note.Code(SampleTrace.IN_F, "f", 0, "a", source, List.of(), null, null))
+        .add(
+            new Note.Code(
+                SampleTrace.IN_F, "f", 0, "a", source, List.of(), null, null, null, null, null))
         .throwing(8, "i");
     List<String> lines = new ArrayList<>();
 

@@ -45,6 +45,15 @@ public sealed interface MachineEvent extends Event {
    */
   record TaskSwitch(int from, int to, long stackPointer, long pc) implements MachineEvent {}
 
+  /**
+   * The running thread has gone to another fiber. Fiber 0 is its own stack, and the others count up
+   * as they first run. Only a recording watches for this.
+   *
+   * @param pc where the fiber goes on, which for a new one is its entry
+   * @param ended whether the old fiber's function has returned
+   */
+  record FiberSwitch(int from, int to, long pc, boolean ended) implements MachineEvent {}
+
   /** The guest wrote to the host's stream 1 or 2. Each character stands for one byte. */
   record Output(int stream, String bytes) implements MachineEvent {}
 

@@ -19,6 +19,8 @@ import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.simulator.schedule.Injection;
 import dev.stowaway.support.file.OutputKind;
 import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.page.Page;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -144,21 +146,35 @@ final class ExploreCommand implements Callable<Integer> {
 
     report.lines().forEach(parent.console.out()::println);
     if (report.conclusion() instanceof Conclusion.Failed failed) {
-      page.ifPresent(file -> writePage(file, subject, choice, failed));
+      page.ifPresent(file -> writePage(file, report, choice, failed));
       return Status.FOUND;
     }
+    page.ifPresent(this::sayNoPage);
     return report.conclusion() instanceof Conclusion.Held ? Status.OK : Status.INCONCLUSIVE;
   }
 
   private void writePage(
-      Path file, Subject subject, SchemeChoice choice, Conclusion.Failed failed) {
+      Path file, ExplorationReport report, SchemeChoice choice, Conclusion.Failed failed) {
     Program program = machine.locateWithLines(given, choice);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     Explainer.of(program)
-        .withStreams(Streams.withInput(subject.stdin()))
+        .withStreams(Streams.withInput(report.exploration().subject().stdin()))
         .failure(spec.withSchedule(failed.schedule()), failed.failure())
+        .withSchedule(
+            new Page.FailingSchedule(
+                failed.schedule().token(),
+                report.command(failed.schedule()),
+                failed.timeline().columns(),
+                failed.timeline().rows().stream()
+                    .map(row -> new Page.Row(row.thread().describe(), row.text()))
+                    .toList()))
         .write(file);
     parent.console.out().println("page: " + Text.safe(file.toString()));
+  }
+
+  private void sayNoPage(Path file) {
+    String old = Files.exists(file) ? "; " + file + " is an older page, and was left as it is" : "";
+    parent.console.out().println(Text.safe("page: none, since no schedule failed" + old));
   }
 
   private Set<Injection> injections() {

@@ -73,27 +73,55 @@ public final class CourseSite {
         Program.locate(Program.LESSON + lesson.name(), Optional.of(isa), Optional.empty());
     Explainer explainer = Explainer.of(program);
     RunSpec spec = RunSpec.of(program.binary());
-    List<Page> made = new ArrayList<>(List.of(explainer.page(spec)));
-    for (String rival : lesson.comparisonSchemes()) {
-      made.add(explainer.comparison(spec, spec.withScheme(SchemeChoice.builtin(rival, Map.of()))));
-    }
     List<Link> views = views(lesson, isa, "Lesson");
+    Page own = explainer.page(spec);
+    List<Link> proofs =
+        lesson.proofs().stream().map(proof -> proof(lesson, isa, own, proof)).toList();
     for (int view = 0; view < views.size(); view++) {
+      Page page = own;
+      Course.Contrast contrast = null;
+      if (view > 0) {
+        Lesson.Contrast rival = lesson.contrasts().get(view - 1);
+        LessonVerdict verdict = new LessonVerdict(lesson, rival);
+        RunSpec other = spec.withScheme(SchemeChoice.builtin(rival.scheme(), Map.of()));
+        page = explainer.comparison(spec, other, verdict);
+        contrast = verdict.contrast();
+      }
       Course.Chapter chapter =
           new Course.Chapter(
               lesson.number(),
               lesson.title(),
               lesson.text(),
               lesson.question(),
+              lesson.choices().stream()
+                  .map(choice -> new Course.Choice(choice.text(), choice.right(), choice.reason()))
+                  .toList(),
               lesson.answer(),
+              proofs,
+              lesson.detail(),
+              contrast,
               new Course.Source(lesson.sourceName(), lesson.source()),
               views,
               view,
               new Link("Contents", FRONT_PAGE),
-              linkTo(lesson.number() - 1, isa, site),
-              linkTo(lesson.number() + 1, isa, site));
-      pages.put(views.get(view).path(), made.get(view).inCourse(chapter));
+              view > 0 ? views.get(view - 1) : linkTo(lesson.number() - 1, isa, site),
+              view + 1 < views.size()
+                  ? views.get(view + 1)
+                  : linkTo(lesson.number() + 1, isa, site));
+      pages.put(views.get(view).path(), page.inCourse(chapter));
     }
+  }
+
+  private static Link proof(Lesson lesson, Isa isa, Page page, Lesson.Proof proof) {
+    if (proof.kind().equals("parting")) {
+      return new Link(
+          "where " + proof.words() + " goes wrong",
+          file(lesson, isa, "-vs-" + proof.words()) + "#step=parting");
+    }
+    long step =
+        page.stepTelling(proof.kind(), proof.words())
+            .orElseThrow(() -> new IllegalStateException(lesson + " has no step for " + proof));
+    return new Link("step " + step, "#step=" + step);
   }
 
   private static List<Link> views(Lesson lesson, Isa isa, String ownLabel) {

@@ -6,10 +6,12 @@ import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.simulator.trace.Recording;
 import dev.stowaway.traces.page.EventRange;
 import dev.stowaway.traces.page.Page;
+import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,14 +50,16 @@ public record Explainer(
     }
   }
 
-  /** A run that is known to fail. The page says how, and opens at the first violation. */
+  /**
+   * A run that is known to fail. The page says how, and opens at the first violation or at the end.
+   */
   public Page failure(RunSpec spec, String how) {
     FirstViolation violation = new FirstViolation();
     Page page = page(spec, violation.instruments());
     OptionalLong step = violation.step();
     String when = step.isEmpty() ? "" : " at step " + step.getAsLong();
     return page.withNotice("This run fails" + when + ": " + how.lines().findFirst().orElse(""))
-        .openingAt(step.orElse(0));
+        .openingAt(step.orElse(Page.END));
   }
 
   /** Two runs side by side, on the same input. The instruments are given to the second. */
@@ -68,10 +72,23 @@ public record Explainer(
       boolean whole = record(a, first, streams.withInput(input), List.of());
       input.reset();
       whole &= record(b, second, streams.withInput(input), List.of(instruments));
-      return noted(Page.comparing(a, b, range, second.limits()), whole);
+      Page page = Page.comparing(a, b, range, second.limits());
+      return noted(page.withSchemes(describe(first.scheme()), describe(second.scheme())), whole);
     } catch (IOException e) {
       throw new StowawayException(Scratch.problem(e), e);
     }
+  }
+
+  /** Empty for a proposal, which its author knows. */
+  private static String describe(SchemeChoice scheme) {
+    if (scheme.file().isPresent()) {
+      return "";
+    }
+    return scheme.name().equals(SchemeChoice.STOCK)
+        ? "the program's own runtime"
+        : BuiltinScheme.named(scheme.name())
+            .map(builtin -> "keeps the current exception " + builtin.description())
+            .orElse("");
   }
 
   private static Page noted(Page page, boolean whole) {

@@ -116,7 +116,7 @@ public record ExplorationReport(
         cost.append(" and 1 ").append(inject.injection().noun);
       }
     }
-    List<String> lines = new ArrayList<>(failed.timeline());
+    List<String> lines = new ArrayList<>(failed.timeline().lines());
     lines.add("");
     lines.add("failed with %s:".formatted(cost));
     failed.failure().lines().forEach(line -> lines.add("  " + line));
@@ -126,7 +126,8 @@ public record ExplorationReport(
     return lines;
   }
 
-  private String command(Schedule schedule) {
+  /** The command that repeats a run. */
+  public String command(Schedule schedule) {
     return Reproduction.command(exploration.subject(), exploration.spec().withSchedule(schedule));
   }
 }

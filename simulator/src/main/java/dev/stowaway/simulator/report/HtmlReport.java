@@ -42,13 +42,14 @@ public final class HtmlReport {
     report.caveat().ifPresent(caveat -> page.element("p", caveat));
     page.verdicts();
     report.remarks().forEach(remark -> page.element("p", "Note: " + remark));
-    page.costs();
     page.failures();
+    page.costs();
     return Resources.text(HtmlReport.class, "report.html").replace("<!-- report -->", page.html);
   }
 
   private void verdicts() {
-    html.append("<h2 id=\"verdicts\">Verdicts</h2>\n<table class=\"verdicts\">\n");
+    html.append(
+        "<h2 id=\"verdicts\">Verdicts</h2>\n<div class=\"wide\"><table class=\"verdicts\">\n");
     Table table = report.verdicts();
     header(table);
     List<List<Result>> rows = report.rows();
@@ -58,7 +59,7 @@ public final class HtmlReport {
       rows.get(i).forEach(this::verdict);
       html.append("</tr>\n");
     }
-    html.append("</table>\n");
+    html.append("</table></div>\n");
   }
 
   private void verdict(Result result) {
@@ -136,14 +137,14 @@ public final class HtmlReport {
   }
 
   private void table(Table table) {
-    html.append("<table>\n");
+    html.append("<div class=\"wide\"><table>\n");
     header(table);
     for (List<String> row : table.rows()) {
       html.append("<tr>");
       row.forEach(cell -> element("td", cell));
       html.append("</tr>\n");
     }
-    html.append("</table>\n");
+    html.append("</table></div>\n");
   }
 
   private void header(Table table) {

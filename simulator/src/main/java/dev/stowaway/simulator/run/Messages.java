@@ -9,19 +9,14 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.support.access.HostAccess;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.names.Names;
+import dev.stowaway.traces.names.SignalNames;
 import dev.stowaway.unwinder.scheme.Repair;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** What the simulator has to say about a run, in words that are safe to print. */
 public final class Messages {
   /** Linux's signals from 1, which are the same on all our ISAs (signal(7)). */
-  private static final List<String> SIGNALS =
-      List.of(
-          "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
-              .split(" ", -1));
-
   private static final Set<String> BAD_ACCESSES = Set.of("SIGSEGV", "SIGBUS");
 
   private Messages() {}
@@ -29,7 +24,7 @@ public final class Messages {
   /** Why a run ended; nothing for an exit, or for the closed pipe that ends a command quietly. */
   public static Optional<String> ending(Outcome outcome) {
     if (outcome instanceof Outcome.Killed killed) {
-      return signalName(killed.signal()).equals("SIGPIPE")
+      return SignalNames.of(killed.signal()).equals("SIGPIPE")
           ? Optional.empty()
           : Optional.of(crash(killed));
     } else if (outcome instanceof Outcome.Deadlocked deadlock) {
@@ -74,7 +69,7 @@ public final class Messages {
   }
 
   private static String crash(Outcome.Killed killed) {
-    String signal = signalName(killed.signal());
+    String signal = SignalNames.of(killed.signal());
     if (BAD_ACCESSES.contains(signal) && killed.function().equals(hex(killed.address()))) {
       return "the program was killed by %s (signal %d) on a jump to %s, where there is no code; a return address or a function pointer is bad"
           .formatted(signal, killed.signal(), hex(killed.pc()));
@@ -93,11 +88,5 @@ public final class Messages {
       thread.backtrace().forEach(name -> text.append("\n    in ").append(Names.function(name)));
     }
     return text.toString();
-  }
-
-  private static String signalName(int signal) {
-    return signal >= 1 && signal <= SIGNALS.size()
-        ? "SIG" + SIGNALS.get(signal - 1)
-        : "a real-time signal";
   }
 }

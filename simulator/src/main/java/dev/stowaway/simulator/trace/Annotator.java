@@ -3,7 +3,9 @@ package dev.stowaway.simulator.trace;
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
+import dev.stowaway.abi.event.Outcome;
 import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.simulator.run.Instrument;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.Run;
@@ -20,11 +22,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a run into the entries of a trace: each event, after the notes that explain it. */
 public final class Annotator implements Instrument, AutoCloseable {
-  private record Context(Run run, StackNotes stacks, BorrowedWords borrowed, CodeNotes code) {}
+  private record Context(
+      Run run,
+      GuestCode guestCode,
+      StackNotes stacks,
+      BorrowedWords borrowed,
+      CodeNotes code,
+      ExceptionNotes exceptions,
+      DestructorNotes destructors) {}
 
   private final SourceFiles sources;
   private final Consumer<Entry> out;
-  private final Numbering numbering = new Numbering(this::annotate);
+  private final Numbering numbering = new Numbering(this::annotate, this::noteRunningStack);
   private @Nullable Context context;
   private boolean walking;
   private int task;
@@ -43,24 +52,40 @@ public final class Annotator implements Instrument, AutoCloseable {
   @Override
   public void started(Run run) {
     StackInspector inspector = run.runtime().inspector();
+    GuestCode code = new GuestCode(run.guest().isa(), inspector::code);
     context =
         new Context(
             run,
+            code,
             new StackNotes(run.guest(), inspector, this::noteStack),
             new BorrowedWords(run.guest(), out::accept),
-            new CodeNotes(run.guest(), sources));
+            new CodeNotes(run.guest(), code, sources),
+            new ExceptionNotes(run.machine(), out::accept),
+            new DestructorNotes(run.guest(), code, this::noteDestructor));
     numbering.started(run);
+  }
+
+  /** No switch follows the wait of the last thread. */
+  @Override
+  public void ended(Run run, Outcome outcome) {
+    if (outcome instanceof Outcome.Deadlocked deadlock) {
+      deadlock.threads().forEach(each -> noteThread(each.thread()));
+    }
   }
 
   @Override
   public void close() {
     if (context != null) {
-      context.code().close();
+      context.guestCode().close();
+      context.exceptions().close();
     }
   }
 
   private void annotate(Step step) {
     Event event = step.event();
+    if (event instanceof MachineEvent.FiberSwitch change && !change.ended()) {
+      context().stacks().suspend(step.thread());
+    }
     if (event instanceof MachineEvent.ThreadExit) {
       context().stacks().leave(step.thread());
     } else if (event instanceof MachineEvent.Unload unload) {
@@ -85,7 +110,9 @@ public final class Annotator implements Instrument, AutoCloseable {
     walking = isWalk(event) || event instanceof UnwindEvent.Throw;
     noteCode(EventFields.pc(event));
     noteCode(EventFields.landingPad(event));
+    context().exceptions().apply(event);
     out.accept(step);
+    context().destructors().apply(event);
   }
 
   /** Nothing changes between the frames of one walk. */
@@ -118,6 +145,16 @@ public final class Annotator implements Instrument, AutoCloseable {
     }
   }
 
+  private void noteRunningStack() {
+    Guest guest = context().run().guest();
+    context().stacks().update(guest.threadId(), guest.registers(), 0);
+  }
+
+  private void noteDestructor(Note.Destructor destructor) {
+    noteCode(destructor.pc());
+    out.accept(destructor);
+  }
+
   private void noteThread(int thread) {
     context().stacks().update(thread, context().run().machine().registersOf(thread), 0);
   }
@@ -129,7 +166,7 @@ public final class Annotator implements Instrument, AutoCloseable {
 
   private void noteCode(long address) {
     if (context().code().isNew(address)) {
-      out.accept(context().code().describe(context().run().runtime().inspector().code(), address));
+      out.accept(context().code().describe(address));
     }
   }
 

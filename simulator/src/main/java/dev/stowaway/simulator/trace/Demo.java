@@ -13,15 +13,18 @@ import dev.stowaway.simulator.run.Run;
 import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.RunSummary;
 import dev.stowaway.simulator.run.RuntimeCounts;
+import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.Header;
 import dev.stowaway.traces.format.Note;
 import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.narrate.Narrator;
 import dev.stowaway.traces.state.TraceState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +36,17 @@ public final class Demo {
   /** A line of the story. Its heading is empty where it goes on from the line before. */
   public record Line(String heading, String text) {}
 
-  private final TraceState state = new TraceState();
+  private final TraceState state =
+      new TraceState(
+          new Header(
+              LESSON,
+              "",
+              Isa.ARM64.toString(),
+              List.of(),
+              SchemeChoice.DEFAULT,
+              Map.of(),
+              0,
+              Map.of()));
   private final Narrator narrator = new Narrator(state);
   private final List<Line> lines = new ArrayList<>();
   private UnwindEvent.@Nullable SlotTest found;
@@ -73,7 +86,7 @@ public final class Demo {
           "%s, at %s:  %s",
           narrator.function(e.pc()),
           narrator.place(e.pc()),
-          narrator.sourceLine(e.pc()).orElse(""));
+          narrator.sourceLine(e).orElse(""));
     } else if (event instanceof UnwindEvent.SearchFrame e) {
       say("search", "%s", narrator.tell(e).replaceFirst("\\. The search .*", "."));
     } else if (event instanceof UnwindEvent.Stash e) {
@@ -110,7 +123,7 @@ public final class Demo {
 
   /** The runtime's entry point that the thread is in. */
   private String caller() {
-    List<Note.Frame> frames = state.stackOf(state.runningThread()).orElseThrow().frames();
+    List<Note.Frame> frames = state.runningFrames();
     return narrator.function(frames.get(frames.size() - 1).pc());
   }
 

@@ -4,21 +4,33 @@ import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.EventSink;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.simulator.run.Instrument;
+import dev.stowaway.simulator.run.Run;
 import dev.stowaway.traces.format.Step;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Gives a run's events their numbers and threads. */
+/** Gives a run's events their numbers and threads, and adds those that only a trace has. */
 public final class Numbering implements Instrument {
   /** A longer read or write is several events, to keep lines within the reader's limit. */
   private static final int MAX_BYTES = 1 << 16;
 
   private final Consumer<Step> out;
+  private final Runnable onLeavingFiber;
   private long count;
   private int thread = 1;
 
   public Numbering(Consumer<Step> out) {
+    this(out, () -> {});
+  }
+
+  Numbering(Consumer<Step> out, Runnable onLeavingFiber) {
     this.out = out;
+    this.onLeavingFiber = onLeavingFiber;
+  }
+
+  @Override
+  public void started(Run run) {
+    FiberSwitches.watch(run.guest(), onLeavingFiber, this::number);
   }
 
   @Override

@@ -85,6 +85,7 @@ public final class Recording implements Instrument, AutoCloseable {
 
   @Override
   public void ended(Run run, Outcome outcome) {
+    annotator.ended(run, outcome);
     writer().finish(outcome);
     if (output != null && !(outcome instanceof Outcome.Unsupported)) {
       output.keep();

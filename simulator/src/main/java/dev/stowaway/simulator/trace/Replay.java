@@ -52,7 +52,10 @@ public record Replay(Path trace, Optional<String> program, HostAccess access, Li
                   started.forEach(run -> run.machine().stop());
                 }
               });
-      Outcome outcome = rerun.run(scheme, comparing, onStart(started::add));
+      // A trace need not have the switches of fibers, and then the replay must not number them.
+      Instrument events =
+          workspace.hasFiberSwitches() ? comparing : Instrument.listening(comparing.events());
+      Outcome outcome = rerun.run(scheme, events, onStart(started::add));
       return rerun.withChangedInput(verifier.finish(outcome));
     }
   }

@@ -32,6 +32,7 @@ final class SourceFiles {
 
   private final Function<String, Optional<String>> read;
   private final Map<String, List<String>> files = new HashMap<>();
+  private final Map<String, SourceText> texts = new HashMap<>();
 
   private SourceFiles(Function<String, Optional<String>> read) {
     this.read = read;
@@ -57,9 +58,17 @@ final class SourceFiles {
         name -> roots.stream().flatMap(root -> readUnder(root, name).stream()).findFirst());
   }
 
+  /** A file that may not be read is empty. */
+  SourceText text(String file) {
+    return texts.computeIfAbsent(file, name -> new SourceText(lines(name)));
+  }
+
+  private List<String> lines(String file) {
+    return files.computeIfAbsent(file, name -> read.apply(name).orElse("").lines().toList());
+  }
+
   Note.Source around(SourceLine place) {
-    List<String> lines =
-        files.computeIfAbsent(place.file(), name -> read.apply(name).orElse("").lines().toList());
+    List<String> lines = lines(place.file());
     if (place.line() < 1 || place.line() > lines.size()) {
       return new Note.Source(place.file(), place.line(), place.line(), List.of());
     }

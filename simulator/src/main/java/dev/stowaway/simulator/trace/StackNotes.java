@@ -37,6 +37,7 @@ final class StackNotes {
     int thread;
     int displacedSlots;
     boolean ofTask;
+    boolean suspended;
 
     Stack(long base) {
       this.base = base;
@@ -100,6 +101,14 @@ final class StackNotes {
     }
   }
 
+  /** Keeps the stack that a thread is about to leave, until a thread comes back to it. */
+  void suspend(int thread) {
+    Stack stack = byThread.get(thread);
+    if (stack != null) {
+      stack.suspended = true;
+    }
+  }
+
   /** Forgets the stack that a thread was on, unless it has a new thread. */
   void leave(int thread) {
     Stack stack = byThread.remove(thread);
@@ -108,9 +117,12 @@ final class StackNotes {
     }
   }
 
-  /** A stack is still shown while it is a task's or holds a record. */
+  /** A stack is still shown while it is a task's or a suspended fiber's, or holds a record. */
   private void forget(Stack stack) {
-    if (!stack.ofTask && stack.displacedSlots == 0 && byBase.remove(stack.base, stack)) {
+    if (!stack.ofTask
+        && !stack.suspended
+        && stack.displacedSlots == 0
+        && byBase.remove(stack.base, stack)) {
       truncate(stack, 0);
       out.accept(new Note.Stack(stack.thread, stack.base, 0, 0, List.of()));
     }
@@ -123,6 +135,7 @@ final class StackNotes {
       byThread.remove(stack.thread, stack);
       byThread.put(thread, stack);
       stack.thread = thread;
+      stack.suspended = false;
     }
     int oldDepth = stack.frames.size();
     int first = kept;

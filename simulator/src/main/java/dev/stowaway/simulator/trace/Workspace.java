@@ -3,11 +3,13 @@ package dev.stowaway.simulator.trace;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.Limits;
 import dev.stowaway.abi.StowawayException;
+import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.programs.host.Scratch;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.format.Entry;
 import dev.stowaway.traces.format.Header;
 import dev.stowaway.traces.format.Note;
+import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,6 +38,7 @@ final class Workspace implements AutoCloseable {
   private final Set<String> libraryFolders = new HashSet<>();
   private final RecordedFiles inputs = new RecordedFiles(this::embeddedFile);
   private long written;
+  private boolean hasFiberSwitches;
 
   Workspace(Limits limits) {
     this.limits = limits;
@@ -54,6 +57,8 @@ final class Workspace implements AutoCloseable {
           libraryHashes.put(library.path(), library.sha256());
         } else if (entry instanceof Note.Embedded piece) {
           append(piece);
+        } else if (entry instanceof Step step) {
+          hasFiberSwitches |= step.event() instanceof MachineEvent.FiberSwitch;
         } else if (entry instanceof Note.LibraryFolder folder) {
           libraryFolders.add(folder.path());
         } else if (entry instanceof Note note) {
@@ -78,6 +83,10 @@ final class Workspace implements AutoCloseable {
 
   private Optional<Path> embeddedFile(String sha256) {
     return Optional.ofNullable(embedded.get(sha256));
+  }
+
+  boolean hasFiberSwitches() {
+    return hasFiberSwitches;
   }
 
   /** The hash of the library that the recorded run had at a path. */

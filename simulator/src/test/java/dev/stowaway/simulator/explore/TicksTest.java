@@ -23,8 +23,8 @@ class TicksTest {
     Conclusion.Failed failed = failure(explore(program, "stock", bound(2)));
 
     assertThat(failed.preemptions()).isEqualTo(2);
-    assertThat(failed.timeline().get(0)).contains("task 1", "task 2");
-    assertThat(failed.timeline()).filteredOn(row -> row.contains("** tick")).hasSize(2);
+    assertThat(failed.timeline().lines().get(0)).contains("task 1", "task 2");
+    assertThat(failed.timeline().lines()).filteredOn(row -> row.contains("** tick")).hasSize(2);
     assertThat(failed.failure()).contains("on task");
     assertThat(replay(program, spec(program, "stock"), failed.schedule().token()))
         .contains(failed.failure());

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class NotesTest {
   @TempDir Path folder;
 
-  private final TraceState state = new TraceState();
+  private final TraceState state = new TraceState(Traces.HEADER);
   private Run run;
   private int compared;
 
@@ -65,7 +65,7 @@ class NotesTest {
     }
     List<StackFrame> walked = new ArrayList<>();
     run.runtime().inspector().walk(run.guest().registers(), walked::add);
-    List<Note.Frame> noted = state.stackOf(state.runningThread()).orElseThrow().frames();
+    List<Note.Frame> noted = state.runningFrames();
     assertThat(noted).as("%s", step).hasSameSizeAs(walked);
     for (int i = 0; i < walked.size(); i++) {
       StackFrame real = walked.get(walked.size() - 1 - i);
@@ -114,7 +114,10 @@ class NotesTest {
         .anyMatch(each -> each.address() == handler.pc() - 3 && each.callee().equals("_Z6updatev"));
     assertThat(call.row().rules().get("x30")).startsWith("[CFA-");
     assertThat(call.callSite().landingPad()).isEqualTo(handler.landingPad());
-    assertThat(call.callSite().actions()).containsExactly(new Note.Action(1, List.of("5Error")));
+    assertThat(call.callSite().actions())
+        .containsExactly(
+            new Note.Action(
+                1, List.of("5Error"), new Note.Clause("_Z10try_updatev", "./stash.cpp", 20)));
   }
 
   @Test

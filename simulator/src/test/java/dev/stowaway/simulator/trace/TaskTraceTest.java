@@ -33,7 +33,7 @@ class TaskTraceTest {
   @Test
   void eachTaskAndEachHandlerHasAStack() {
     Path trace = Traces.record(folder.resolve("t"), "rtos_nested_interrupts", BUILD, "ra-slot");
-    TraceState state = new TraceState();
+    TraceState state = new TraceState(Traces.HEADER);
     List<List<String>> ownersAtCatch = new ArrayList<>();
 
     for (Entry entry : Traces.entries(trace)) {

@@ -9,6 +9,7 @@ import dev.stowaway.simulator.run.RunSpec;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Streams;
 import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.Header;
 import dev.stowaway.traces.format.TraceReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +19,10 @@ import java.util.Optional;
 
 /** Records bundled programs for the tests. */
 final class Traces {
+  /** For a state that follows a run which has no file. */
+  static final Header HEADER =
+      new Header("program", "", "arm64", List.of(), "ra-slot", Map.of(), 0, Map.of());
+
   private Traces() {}
 
   static Path record(Path file, String name, Isa isa, long seed) {

@@ -14,17 +14,41 @@ import java.util.stream.Stream;
  * a blank line between paragraphs, and {@code `backticks`} around code.
  *
  * @param number its place in the course, from 1
- * @param comparisonSchemes the schemes that are worth showing beside {@code ra-slot}, best first
+ * @param detail what its page shows at first: {@code exceptions}, {@code records} or {@code slots}
+ * @param contrasts the schemes that are worth showing beside {@code ra-slot}, best first
  * @param program the same source as an ordinary program, with its expected output
  */
 public record Lesson(
     int number,
     String title,
+    String detail,
     String text,
     String question,
+    List<Choice> choices,
     String answer,
-    List<String> comparisonSchemes,
+    List<Proof> proofs,
+    List<Contrast> contrasts,
     TestProgram program) {
+
+  /**
+   * An answer that a student may give.
+   *
+   * @param reason why it is wrong; empty for the right one
+   */
+  public record Choice(String text, boolean right, String reason) {}
+
+  /**
+   * The first step of a kind whose sentence has some words. The kind {@code parting} stands for the
+   * place where a comparison's runs part, and its words are that comparison's scheme.
+   */
+  public record Proof(String kind, String words) {}
+
+  /** What another scheme does with the lesson's program, and why. */
+  public record Contrast(String scheme, String text) {}
+
+  public List<String> comparisonSchemes() {
+    return contrasts.stream().map(Contrast::scheme).toList();
+  }
 
   /** The word after {@code lesson:} on the command line. */
   public String name() {

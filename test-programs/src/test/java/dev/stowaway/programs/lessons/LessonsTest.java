@@ -24,7 +24,7 @@ class LessonsTest {
       """
       # A title
 
-      Compare: tls, global
+      Detail: records
 
       ## Text
 
@@ -37,9 +37,26 @@ class LessonsTest {
 
       Why?
 
+      ## Choices
+
+      - [ ] No.
+        It is
+        so.
+      - [x] Yes.
+
       ## Answer
 
       Because.
+
+      Proof: throw: main throws
+
+      ## Beside tls
+
+      Same.
+
+      ## Beside global
+
+      Not.
       """;
 
   @ParameterizedTest
@@ -60,7 +77,7 @@ class LessonsTest {
   void theOrdinaryRuntimeSwapsTheExceptionsOfTwoFibers() {
     assertThat(runOnOwnRuntime(Lessons.named("fibers").program(), Target.X86_64).stdout().lines())
         .containsExactly(
-            "fiber 0 rethrew the error of fiber 1", "fiber 1 rethrew the error of fiber 0");
+            "fiber 1 rethrew the error of fiber 2", "fiber 2 rethrew the error of fiber 1");
   }
 
   /** A program's own getters take the place of the library's, which use TLS. */
@@ -75,7 +92,7 @@ class LessonsTest {
     TestProgram program = TestProgram.of("one-block", Lessons.named("threads").source() + oneBlock);
     assertThat(runOnOwnRuntime(program, Target.X86_64).stdout().lines())
         .containsExactly(
-            "thread 0 rethrew the error of thread 1", "thread 1 rethrew the error of thread 0");
+            "thread 1 rethrew the error of thread 2", "thread 2 rethrew the error of thread 1");
   }
 
   @ParameterizedTest
@@ -113,10 +130,14 @@ class LessonsTest {
         new Lesson(
             3,
             "A title",
+            "records",
             "One paragraph.\n\nAnother.",
             "Why?",
+            List.of(
+                new Lesson.Choice("No.", false, "It is so."), new Lesson.Choice("Yes.", true, "")),
             "Because.",
-            List.of("tls", "global"),
+            List.of(new Lesson.Proof("throw", "main throws")),
+            List.of(new Lesson.Contrast("tls", "Same."), new Lesson.Contrast("global", "Not.")),
             PROGRAM);
     assertThat(LessonPage.parse(3, PAGE, PROGRAM)).isEqualTo(expected);
     assertThat(LessonPage.parse(3, "\uFEFF\r\n" + PAGE.replace("\n", " \r\n"), PROGRAM))
@@ -127,6 +148,8 @@ class LessonsTest {
   void aPageWithoutAnAnswerIsRefusedByName() {
     assertThatThrownBy(() -> LessonPage.parse(1, PAGE.replace("## Answer", ""), PROGRAM))
         .hasMessageStartingWith("tiny.md is not a lesson");
+    assertThatThrownBy(() -> LessonPage.parse(1, PAGE.replace("[ ]", "[x]"), PROGRAM))
+        .hasMessageStartingWith("tiny.md has bad choices");
   }
 
   private static Execution runOnOwnRuntime(TestProgram program, Target target) {

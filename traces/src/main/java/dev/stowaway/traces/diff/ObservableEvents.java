@@ -13,7 +13,7 @@ import dev.stowaway.traces.format.Kinds;
 import dev.stowaway.traces.format.Note;
 import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceReader;
-import dev.stowaway.traces.names.Names;
+import dev.stowaway.traces.names.SourceNames;
 import dev.stowaway.traces.narrate.Narrator;
 import dev.stowaway.traces.state.TraceState;
 import dev.stowaway.traces.state.TracedExceptions;
@@ -49,8 +49,8 @@ final class ObservableEvents {
 
   private final TraceReader trace;
   private final boolean sameBinary;
-  private final TraceState state = new TraceState();
-  private final Narrator narrator = new Narrator(state);
+  private final TraceState state;
+  private final Narrator narrator;
   private final Deque<Observable> ready = new ArrayDeque<>();
   private final Map<Integer, StringBuilder> openLines = new TreeMap<>();
   private final Map<Integer, Observable> heldCatches = new TreeMap<>();
@@ -70,6 +70,8 @@ final class ObservableEvents {
   ObservableEvents(TraceReader trace, boolean sameBinary) {
     this.trace = trace;
     this.sameBinary = sameBinary;
+    state = new TraceState(trace.header());
+    narrator = new Narrator(state);
   }
 
   @Nullable Observable next() {
@@ -104,7 +106,7 @@ final class ObservableEvents {
     if (event instanceof MachineEvent.Output output) {
       print(output);
     } else if (event instanceof UnwindEvent.Throw thrown) {
-      long ordinal = throwCounts.merge(state.trackOf(step), 1L, Long::sum);
+      long ordinal = throwCounts.merge(state.tracks().contextOf(step), 1L, Long::sum);
       origins.put(thrown.exception(), " from throw " + ordinal + " of " + channel(step));
       add(step, observable(step, "throws " + type(event)));
     } else if (event instanceof UnwindEvent.Rethrow again) {
@@ -117,15 +119,17 @@ final class ObservableEvents {
       land(step, landing);
     } else if (event instanceof UnwindEvent.BeginCatch) {
       catches++;
-      release(state.trackOf(step));
-      String clause = clauses.getOrDefault(state.trackOf(step), "");
-      clauses.remove(state.trackOf(step));
-      heldCatches.put(state.trackOf(step), observable(step, "catches " + type(event) + clause));
+      release(state.tracks().contextOf(step));
+      String clause = clauses.getOrDefault(state.tracks().contextOf(step), "");
+      clauses.remove(state.tracks().contextOf(step));
+      heldCatches.put(
+          state.tracks().contextOf(step), observable(step, "catches " + type(event) + clause));
     } else if (event instanceof UnwindEvent.EndCatch) {
-      release(state.trackOf(step));
-    } else if (event instanceof UnwindEvent.Terminate && terminating.add(state.trackOf(step))) {
+      release(state.tracks().contextOf(step));
+    } else if (event instanceof UnwindEvent.Terminate
+        && terminating.add(state.tracks().contextOf(step))) {
       // On the way to terminate, some compilers and runtimes begin a catch that no source shows.
-      heldCatches.remove(state.trackOf(step));
+      heldCatches.remove(state.tracks().contextOf(step));
       add(step, observable(step, "terminates"));
     }
   }
@@ -133,7 +137,8 @@ final class ObservableEvents {
   /** Each runtime throws and catches in its own way to enforce an exception specification. */
   private boolean isInternal(Step step) {
     Event event = step.event();
-    if (event instanceof UnwindEvent.BeginCatch && brokeSpecification.remove(state.trackOf(step))) {
+    if (event instanceof UnwindEvent.BeginCatch
+        && brokeSpecification.remove(state.tracks().contextOf(step))) {
       return true;
     }
     return !(event instanceof UnwindEvent.Terminate)
@@ -144,9 +149,9 @@ final class ObservableEvents {
   }
 
   private void land(Step step, UnwindEvent.Landing landing) {
-    clauses.put(state.trackOf(step), clause(landing));
+    clauses.put(state.tracks().contextOf(step), clause(landing));
     if (landing.selector() < 0) {
-      brokeSpecification.add(state.trackOf(step));
+      brokeSpecification.add(state.tracks().contextOf(step));
     }
     if (landing.selector() != 0) {
       return;
@@ -163,7 +168,9 @@ final class ObservableEvents {
         state.code(landing.pc()).map(Note.Code::callSite).stream()
             .flatMap(site -> site.actions().stream())
             .filter(action -> action.selector() > 0 && action.selector() == landing.selector())
-            .map(action -> action.types().isEmpty() ? "..." : Names.type(action.types().get(0)))
+            .map(
+                action ->
+                    action.types().isEmpty() ? "..." : SourceNames.type(action.types().get(0)))
             .map(type -> " with catch (" + type + ")")
             .findFirst()
             .orElse("");
@@ -180,18 +187,19 @@ final class ObservableEvents {
 
   private Observable observable(Step step, String meaning) {
     long pc = EventFields.pc(step.event());
-    String where = (" in " + narrator.function(pc) + "  " + narrator.place(pc)).stripTrailing();
+    String where =
+        (" in " + narrator.author(pc) + "  " + narrator.place(step.event())).stripTrailing();
     return new Observable(channel(step), meaning, step.number(), meaning + where);
   }
 
   /** Thread 1 keeps its name, since the first task switch may come at any time. */
   private String channel(Step step) {
-    int track = state.trackOf(step);
-    return track == step.thread() ? "thread " + track : state.trackName(track);
+    int track = state.tracks().contextOf(step);
+    return track == step.thread() ? "thread " + track : state.tracks().name(track);
   }
 
   private void add(Step step, Observable observable) {
-    release(state.trackOf(step));
+    release(state.tracks().contextOf(step));
     ready.add(observable);
   }
 

@@ -17,14 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** Compares a run with its recording as it goes: every field of every event, then the outcome. */
 public final class Verifier {
   private final TraceReader recorded;
-  private final TraceState state = new TraceState();
-  private final Narrator narrator = new Narrator(state);
+  private final TraceState state;
+  private final Narrator narrator;
   private @Nullable Step expected;
   private @Nullable ComparisonResult result;
   private long matched;
 
   public Verifier(TraceReader recorded) {
     this.recorded = recorded;
+    state = new TraceState(recorded.header());
+    narrator = new Narrator(state);
     advance();
   }
 

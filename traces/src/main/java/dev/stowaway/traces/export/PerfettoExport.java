@@ -8,6 +8,8 @@ import dev.stowaway.traces.export.OpenSlices.Phase;
 import dev.stowaway.traces.export.OpenSlices.Slice;
 import dev.stowaway.traces.format.Entry;
 import dev.stowaway.traces.format.EventFields;
+import dev.stowaway.traces.format.Header;
+import dev.stowaway.traces.format.Note;
 import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceJson;
 import dev.stowaway.traces.format.TraceReader;
@@ -23,22 +25,24 @@ import java.util.TreeMap;
 
 /**
  * Writes a trace in Chrome's trace-event format. Runs have no real time, so event N is at
- * microsecond N. The track of each thread or task has a slice for each unwind, with its search and
- * cleanups inside, and one for each handler.
+ * microsecond N. The track of each thread, task or fiber has a slice for each unwind, with its
+ * search and cleanups inside, and one for each handler.
  */
 public final class PerfettoExport {
   /** Each split writes a slice again, so with many fibers the file would grow as their square. */
   private static final int MAX_SPLIT = 32;
 
   private final JsonGenerator json;
-  private final TraceState state = new TraceState();
-  private final Narrator narrator = new Narrator(state);
+  private final TraceState state;
+  private final Narrator narrator;
   private final OpenSlices open = new OpenSlices();
   private final Map<Long, TracedExceptions.Thrown> alive = new LinkedHashMap<>();
   private long now;
 
-  private PerfettoExport(JsonGenerator json) {
+  private PerfettoExport(JsonGenerator json, Header header) {
     this.json = json;
+    state = new TraceState(header);
+    narrator = new Narrator(state);
   }
 
   /** Reads a trace to its end. */
@@ -46,7 +50,7 @@ public final class PerfettoExport {
     try (JsonGenerator json = TraceJson.MAPPER.createGenerator(out)) {
       json.writeStartObject();
       json.writeArrayFieldStart("traceEvents");
-      new PerfettoExport(json).writeEvents(trace);
+      new PerfettoExport(json, trace.header()).writeEvents(trace);
       json.writeEndArray();
       json.writeEndObject();
     }
@@ -59,6 +63,8 @@ public final class PerfettoExport {
       if (entry instanceof Step step) {
         now = step.number();
         writeStep(step);
+      } else if (entry instanceof Note.Freed freed) {
+        endLifetime(state.tracks().running(), freed.exception());
       }
     }
     now++;
@@ -71,9 +77,9 @@ public final class PerfettoExport {
   }
 
   private void writeStep(Step step) throws IOException {
-    int thread = state.trackOf(step);
+    int thread = state.tracks().of(step);
     if (open.addTrack(thread)) {
-      emit("M", thread, "thread_name", Map.of("args", Map.of("name", state.trackName(thread))));
+      emit("M", thread, "thread_name", Map.of("args", Map.of("name", state.tracks().name(thread))));
     }
     Event event = step.event();
     long exception = EventFields.exception(event);
@@ -82,7 +88,7 @@ public final class PerfettoExport {
     } else if (event instanceof UnwindEvent.Landing landing) {
       endPhases(thread, exception);
       if (landing.selector() == 0) {
-        begin(thread, Phase.CLEANUP, exception, "cleanup in " + narrator.function(landing.pc()));
+        begin(thread, Phase.CLEANUP, exception, "cleanup in " + narrator.author(landing.pc()));
       }
     } else if (event instanceof UnwindEvent.BeginCatch caught) {
       beginHandler(thread, caught);
@@ -94,12 +100,15 @@ public final class PerfettoExport {
       endLifetime(thread, exception);
     } else if (event instanceof MachineEvent.ThreadExit) {
       endFrom(thread, 0);
+    } else if (event instanceof MachineEvent.FiberSwitch change) {
+      int left = state.tracks().ofFiber(change.from());
+      emit("i", left, change.ended() ? "ends" : "suspended", Map.of());
     }
     emit("i", thread, step.kind(), Map.of("args", Map.of("what", narrator.tell(event))));
   }
 
   private void beginFlight(Step step, long exception) throws IOException {
-    int thread = state.trackOf(step);
+    int thread = state.tracks().of(step);
     TracedExceptions.Thrown thrown = state.exceptions().at(exception).orElseThrow();
     if (!thrown.equals(alive.get(exception))) {
       endLifetime(thread, exception);
@@ -118,14 +127,13 @@ public final class PerfettoExport {
     long arrow = unwind < 0 ? 0 : open.track(thread).get(unwind).start();
     endPhases(thread, caught.exception());
     end(thread, Phase.UNWIND, caught.exception());
-    begin(
-        thread, Phase.HANDLER, caught.exception(), "handler in " + narrator.function(caught.pc()));
+    begin(thread, Phase.HANDLER, caught.exception(), "handler in " + narrator.author(caught.pc()));
     if (unwind >= 0) {
       emit("f", thread, "flight", new TreeMap<>(Map.of("id", arrow, "bp", "e")));
     }
   }
 
-  /** A fiber can take its handler to another thread. */
+  /** A fiber that the trace does not show can take its handler to another thread. */
   private void endHandler(int thread, long exception) throws IOException {
     if (!end(thread, Phase.HANDLER, exception)) {
       end(open.threadWith(Phase.HANDLER, exception).orElse(thread), Phase.HANDLER, exception);

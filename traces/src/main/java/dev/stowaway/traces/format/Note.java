@@ -27,6 +27,13 @@ public sealed interface Note extends Entry {
    * @param object the program or library that holds it
    * @param disassembly the instructions around it
    * @param callSite the entry of the function's exception table that covers it
+   * @param inlined the inlined calls that it lies in, the innermost first. {@code source} is a line
+   *     of the first, and {@code function} holds the last.
+   * @param noexcept present at a call that an exception may leave only for a {@code catch} of this
+   *     frame. It names the function that forbids more, and is empty if the source does not show
+   *     it.
+   * @param removedHandler a {@code catch} that guards this call in the source, if the table has
+   *     none
    */
   record Code(
       long address,
@@ -36,8 +43,30 @@ public sealed interface Note extends Entry {
       @Nullable Source source,
       List<Instruction> disassembly,
       @Nullable Row row,
-      @Nullable CallSite callSite)
+      @Nullable CallSite callSite,
+      @Nullable List<Inlined> inlined,
+      @Nullable String noexcept,
+      @Nullable Clause removedHandler)
       implements Note {}
+
+  /**
+   * What a new exception holds. The next event throws it, or rethrows one that no throw has made.
+   *
+   * @param message what its {@code what()} returns, or the string that is thrown
+   * @param value the integer that is thrown, in decimal
+   * @param nested the exception that its base {@code std::nested_exception} holds
+   */
+  record Thrown(long exception, @Nullable String message, @Nullable String value, long nested)
+      implements Note {}
+
+  /** The direct bases of a thrown class, or of one of its bases. It comes once. */
+  record Bases(String type, List<Base> bases) implements Note {}
+
+  /** The landing pad that an exception has entered calls a destructor, or begins an inlined one. */
+  record Destructor(long exception, long pc, String function) implements Note {}
+
+  /** An exception has ended with no {@code release}: its last {@code exception_ptr} has gone. */
+  record Freed(long exception) implements Note {}
 
   /**
    * The words that a scheme has put records into and that are no frame's slot, such as a
@@ -77,6 +106,23 @@ public sealed interface Note extends Entry {
    */
   record Frame(long pc, long cfa, long stackPointer, long slot, long value, List<Saved> saved) {}
 
+  /**
+   * A copy of a function in the code of another.
+   *
+   * @param call the line of that other function
+   */
+  record Inlined(String function, @Nullable Source call) {}
+
+  /** Where a {@code catch} stands in the source. */
+  record Clause(String function, String file, int line) {}
+
+  /**
+   * A base class.
+   *
+   * @param hidden whether it is private or protected
+   */
+  record Base(String type, boolean hidden) {}
+
   /** A word of memory. */
   record Word(long address, long value) {}
 
@@ -113,5 +159,5 @@ public sealed interface Note extends Entry {
    * @param selector 0 for a cleanup, positive for a handler, negative for a specification
    * @param types a handler's type (none for {@code catch (...)}), or those a specification allows
    */
-  record Action(long selector, List<String> types) {}
+  record Action(long selector, List<String> types, @Nullable Clause clause) {}
 }

@@ -147,8 +147,8 @@ public final class TraceWriter implements AutoCloseable {
     } else if (entry instanceof Note.Stack stack) {
       return 1 + stack.frames().size();
     }
-    // The other notes are rare and may be as large as a library, so each fills a batch.
-    return entry instanceof Note.Borrowed ? 1 : BATCH_WEIGHT;
+    // These notes are rare and may be as large as a library, so each fills a batch.
+    return entry instanceof Note.Code || entry instanceof Note.Embedded ? BATCH_WEIGHT : 1;
   }
 
   /** Waits for the batch before it, so the output is free when this returns. */

@@ -5,6 +5,8 @@ import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.format.Kinds;
 import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.state.TraceState;
+import dev.stowaway.traces.state.TracedExceptions;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -32,16 +34,22 @@ public record Filter(
     }
   }
 
+  /** For a note about an exception, which comes after the event of this number. */
+  boolean accepts(long after, long exception, TraceState state) {
+    return kinds.isEmpty()
+        && accepts(after, state.tracks().runningThread(), state.exceptions().at(exception));
+  }
+
   boolean accepts(Step step, TraceState state) {
-    return step.number() >= from
-        && step.number() <= to
-        && (threads.isEmpty() || threads.contains(step.thread()))
-        && (kinds.isEmpty() || kinds.contains(step.kind()))
+    return (kinds.isEmpty() || kinds.contains(step.kind()))
+        && accepts(step.number(), step.thread(), state.exceptions().of(step.event()));
+  }
+
+  private boolean accepts(long number, int thread, Optional<TracedExceptions.Thrown> exception) {
+    return number >= from
+        && number <= to
+        && (threads.isEmpty() || threads.contains(thread))
         && (exceptions.isEmpty()
-            || state
-                .exceptions()
-                .of(step.event())
-                .filter(thrown -> exceptions.contains(thrown.number()))
-                .isPresent());
+            || exception.filter(thrown -> exceptions.contains(thrown.number())).isPresent());
   }
 }

@@ -6,11 +6,25 @@ import dev.stowaway.abi.Spelling;
 import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.isa.CortexMException;
 import dev.stowaway.support.text.Text;
+import dev.stowaway.traces.state.Tracks;
 import java.util.stream.Collectors;
 
-/** The {@link Narrator}'s sentences on loading, threads, tasks, signals and streams. */
+/** The {@link Narrator}'s sentences on loading, threads, tasks, fibers, signals and streams. */
 final class MachineSentences {
   private MachineSentences() {}
+
+  /** Apply the event to the tracks first. */
+  static String switched(MachineEvent.FiberSwitch event, Tracks tracks, String function) {
+    return "%s %s, and %s %s in %s."
+        .formatted(
+            event.from() == 0
+                ? "The stack of thread " + tracks.runningThread()
+                : "Fiber " + event.from(),
+            event.ended() ? "has ended" : "is suspended",
+            tracks.name(tracks.ofFiber(event.to())),
+            tracks.fiberIsNew() ? "starts" : "goes on",
+            function);
+  }
 
   static String tell(MachineEvent event, String function) {
     if (event instanceof MachineEvent.Load e) {

@@ -10,45 +10,72 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.format.EventFields;
 import dev.stowaway.traces.format.Kinds;
-import dev.stowaway.traces.format.Note;
-import dev.stowaway.traces.names.Names;
+import dev.stowaway.traces.format.Step;
+import dev.stowaway.traces.names.Label;
+import dev.stowaway.traces.names.SignalNames;
+import dev.stowaway.traces.names.SourceNames;
 import dev.stowaway.traces.state.TraceState;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Says in one or two sentences what an event did and why. The sentences are plain text, safe to
- * print. Apply an event to the state before asking about it.
+ * Says in a few sentences what an event did and why. The sentences are plain text, safe to print.
+ * Apply an event to the state before asking about it.
  */
 public final class Narrator {
   /** How a mangled class name starts (Itanium C++ ABI, 5.1.2). */
   private static final Pattern CLASS_TYPE = Pattern.compile("[\\dNSZ]");
 
-  /** Limits the text of a note, which is printed again for each event at its address. */
-  private static final int MAX_REPEATED = 400;
+  private static final Set<String> FAULTS =
+      Set.of("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP");
 
   private final TraceState state;
+  final Subjects subjects;
+  final SearchSentences search;
+  private final RecordSentences records;
 
   public Narrator(TraceState state) {
+    this(state, Label::forTerminal);
+  }
+
+  /** A narrator that passes each demangled name through a function. */
+  public Narrator(TraceState state, UnaryOperator<String> shorten) {
     this.state = state;
+    subjects = new Subjects(state, shorten);
+    search = new SearchSentences(subjects);
+    records = new RecordSentences(state, subjects);
   }
 
   public String tell(Event event) {
-    String function = function(EventFields.pc(event));
     if (event instanceof BreakerEvent breaker) {
-      return BreakerSentences.tell(breaker, function);
+      return BreakerSentences.tell(breaker, function(EventFields.pc(event)));
+    } else if (event instanceof MachineEvent.FiberSwitch change) {
+      return MachineSentences.switched(change, state.tracks(), subjects.author(change.pc()));
     } else if (event instanceof MachineEvent machine) {
-      return MachineSentences.tell(machine, function);
+      return MachineSentences.tell(machine, function(EventFields.pc(event)));
     }
-    return tellUnwind((UnwindEvent) event, function);
+    return tellUnwind((UnwindEvent) event);
   }
 
   /** How a run ended. */
   public static String tell(Outcome outcome) {
+    return tell(outcome, Label::forTerminal);
+  }
+
+  public static String tell(Outcome outcome, UnaryOperator<String> shorten) {
     if (outcome instanceof Outcome.Killed e) {
-      String in = e.function().equals(hex(e.pc())) ? "" : " in " + Names.function(e.function());
-      return "Signal %s killed the program at %s%s.".formatted(e.signal(), hex(e.pc()), in);
+      String name = SignalNames.of(e.signal());
+      String in =
+          e.function().equals(hex(e.pc()))
+              ? ", where there is no code"
+              : " in " + shorten.apply(SourceNames.function(e.function()));
+      String how =
+          FAULTS.contains(name) ? "crashed" : name.equals("SIGABRT") ? "aborted" : "was killed";
+      return "The program %s: signal %s (%s) at %s%s."
+          .formatted(how, e.signal(), name, hex(e.pc()), in);
     } else if (outcome instanceof Outcome.Deadlocked e) {
       return e.threads().stream()
           .map(each -> "thread " + each.thread() + " waits for " + Text.safe(each.waitsFor()))
@@ -61,83 +88,78 @@ public final class Narrator {
     return "The program exited with status " + outcome.status() + ".";
   }
 
-  /** The demangled function at an address, or else the address. */
-  public String function(long pc) {
+  /** Why the event that was applied last is the run's first {@code terminate}, if it is. */
+  public Optional<String> terminationAt(Step step) {
     return state
-        .code(pc)
-        .filter(code -> !code.function().isEmpty())
-        .map(code -> Names.function(code.function()))
-        .orElseGet(
-            () -> (state.recordIn(pc).isPresent() ? "the record " : "the code at ") + hex(pc));
+        .propagations()
+        .firstTermination()
+        .filter(first -> first.step() == step.number())
+        .map(first -> "std::terminate was called because " + search.because(first));
+  }
+
+  /** The demangled function whose frame runs the code at an address, or else the address. */
+  public String function(long pc) {
+    return subjects.function(pc);
+  }
+
+  /** The user's function at an address, though it may have been inlined into another. */
+  public String author(long pc) {
+    return subjects.author(pc);
   }
 
   /** The file's name and line at an address, as in {@code stash.cpp:12}; empty if unknown. */
   public String place(long pc) {
-    return state
-        .code(pc)
-        .map(Note.Code::source)
-        .map(at -> fileName(at.file()) + ":" + at.line())
-        .orElse("");
+    return Subjects.place(subjects.source(pc));
   }
 
-  private static String fileName(String path) {
-    String end = path.substring(Math.max(0, path.length() - MAX_REPEATED));
-    return Text.safe(end.substring(end.lastIndexOf('/') + 1));
+  /** The same for an event. A throw in a library is at the user's line that led to it. */
+  public String place(Event event) {
+    return Subjects.place(subjects.source(event));
   }
 
-  /** The line of source at an address, without its indentation. */
-  public Optional<String> sourceLine(long pc) {
-    return state
-        .code(pc)
-        .map(Note.Code::source)
-        .flatMap(
-            at ->
-                at.text().stream()
-                    .skip(Math.max(0L, (long) at.line() - at.firstLine()))
-                    .findFirst())
-        .map(line -> Text.safe(line.strip(), MAX_REPEATED));
+  /** The line of source of an event, without its indentation. */
+  public Optional<String> sourceLine(Event event) {
+    return subjects.source(event).flatMap(Subjects::text);
   }
 
-  private String tellUnwind(UnwindEvent event, String function) {
-    String exception = "exception " + state.exceptions().label(EventFields.exception(event));
+  private String tellUnwind(UnwindEvent event) {
+    String exception = subjects.exception(EventFields.exception(event));
     if (event instanceof UnwindEvent.Throw e) {
-      return function + thrown(e, exception);
+      return subjects.actor(e.pc()) + thrown(e, exception);
     } else if (event instanceof UnwindEvent.Rethrow e) {
-      String how = e.fromPointer() ? " from an exception_ptr" : "";
-      return function + " rethrows " + exception + how + ". A new search begins.";
+      String how = e.fromPointer() ? " from an exception_ptr" + content(e) : "";
+      return subjects.actor(e.pc()) + " rethrows " + exception + how + ". A new search begins.";
     } else if (event instanceof UnwindEvent.SearchFrame e) {
-      return function + searched(e);
+      return search.tell(e);
     } else if (event instanceof UnwindEvent.Stash e) {
-      return stashed(e, function, exception);
+      return records.stashed(e);
     } else if (event instanceof UnwindEvent.Landing e) {
-      String purpose = e.selector() == 0 ? "to run its cleanups for " : "to handle ";
-      return "%s resumes at its landing pad %s %s%s."
-          .formatted(function, hex(e.landingPad()), purpose, exception);
+      return "%s resumes at its landing pad %s%s."
+          .formatted(subjects.frame(e.pc()), hex(e.landingPad()), purpose(e, exception));
     } else if (event instanceof UnwindEvent.SlotTest e) {
-      String holder = e.slot() == 0 ? "The return address of " : "The slot of ";
-      String verb = e.slot() == 0 ? " is " : " holds ";
-      return holder + owner(e.slot(), function) + verb + hex(e.value()) + tested(e);
+      return records.tested(e);
     } else if (event instanceof UnwindEvent.Restore e) {
-      return "Record " + hex(e.record()) + " is unlinked" + restored(e, function);
+      return records.restored(e);
     } else if (event instanceof UnwindEvent.BeginCatch e) {
-      return function
-          + " catches "
-          + exception
-          + ", which is now the current exception."
-          + adjusted(e);
+      return caught(e, exception);
     } else if (event instanceof UnwindEvent.EndCatch e) {
       return e.exception() == 0
           ? "A handler ends, but the runtime finds no caught exception to end."
           : "The handler of " + exception + " ends.";
     } else if (event instanceof UnwindEvent.Query e) {
-      return function + asked(e);
+      return subjects.author(e.pc()) + asked(e);
     } else if (event instanceof UnwindEvent.Release) {
       return "No handler needs " + exception + " any more, so the runtime releases it.";
     } else if (event instanceof UnwindEvent.Abandon e) {
       return "Record %s of %s is abandoned: its handler or cleanup never ended."
           .formatted(hex(e.record()), exception);
-    } else if (event instanceof UnwindEvent.Terminate e) {
-      return "The terminate handler runs, because " + terminated(e, function, exception) + ".";
+    } else if (event instanceof UnwindEvent.Terminate) {
+      return "The terminate handler runs"
+          + state
+              .propagations()
+              .lastTermination()
+              .map(t -> ", because " + search.because(t))
+              .orElse(".");
     } else if (event instanceof UnwindEvent.WriteGlobals e) {
       return "The program writes to the block of __cxa_get_globals. It now has %s, and an uncaught count of %d."
           .formatted(
@@ -147,70 +169,44 @@ public final class Narrator {
           .formatted(e.searching() ? "to ask for a handler" : "to run its cleanup or handler");
     } else if (event instanceof UnwindEvent.BlockedWalk e) {
       return "The walk stops at %s, which has no unwind entry that holds there. A record beyond it stays hidden."
-          .formatted(Names.function(e.function()));
+          .formatted(subjects.named(e.function()));
     }
     throw untold(event);
   }
 
-  private static String thrown(UnwindEvent.Throw event, String exception) {
+  private String thrown(UnwindEvent.Throw event, String exception) {
     return switch (event.origin()) {
-      case CXX -> " throws " + exception + ". The search for a handler begins.";
+      case CXX -> " throws " + exception + content(event) + ". The search for a handler begins.";
       case FOREIGN -> " raises " + exception + ". Only catch (...) can take it.";
       case FORCED -> " forces " + exception + " up the stack. Cleanups run, with no search.";
     };
   }
 
-  private static String searched(UnwindEvent.SearchFrame event) {
-    String type = event.catchType().isEmpty() ? "..." : Names.type(event.catchType());
-    return switch (event.decision()) {
-      case NO_TABLE -> " has no exception table, so the search goes on.";
-      case NO_LANDING_PAD -> " has no landing pad for this call, so the search goes on.";
-      case NO_MATCH -> " has handlers for other types only, so the search goes on.";
-      case CLEANUP -> " has a cleanup to run later but no matching handler. The search goes on.";
-      case HANDLER -> " has a matching catch (" + type + "). The search ends and unwinding begins.";
-      case UNEXPECTED -> " has an exception specification that forbids the type. The search ends.";
-      case TERMINATE -> " does not list this call in its table, which means noexcept.";
-    };
-  }
-
-  private String stashed(UnwindEvent.Stash event, String function, String exception) {
-    if (event.slot() == 0) {
-      return "Record %s of %s is stashed for %s, outside its slot."
-          .formatted(hex(event.record()), exception, function);
-    }
-    return "The %s held %s. It now holds %s, the record of %s."
-        .formatted(word(event.slot(), function), displaced(event), hex(event.value()), exception);
-  }
-
-  private String displaced(UnwindEvent.Stash event) {
-    String value = hex(event.displaced());
-    if (state.recordIn(event.displaced()).isPresent()) {
-      return "the older record " + value;
-    }
-    return isBorrowed(event.slot()) ? value : "the return address " + value;
-  }
-
-  private String word(long address, String function) {
-    return isBorrowed(address)
-        ? "word borrowed for %s at %s".formatted(function, hex(address))
-        : "slot of %s at %s".formatted(owner(address, function), hex(address));
-  }
-
-  /** Whether a scheme keeps records in a word that is no return-address slot. */
-  private boolean isBorrowed(long address) {
-    return state.borrowed().stream().anyMatch(word -> word.address() == address);
-  }
-
-  /** After a tail call the slot is the entry point's own, though the event names its caller. */
-  private String owner(long slot, String function) {
+  private String content(Event event) {
     return state
-        .stackOf(state.runningThread())
-        .map(TraceState.Stack::frames)
-        .filter(frames -> slot != 0 && !frames.isEmpty())
-        .map(frames -> frames.get(frames.size() - 1))
-        .filter(innermost -> innermost.slot() == slot)
-        .map(innermost -> function(innermost.pc()))
-        .orElse(function);
+        .exceptions()
+        .of(event)
+        .map(
+            thrown ->
+                (thrown.content().isEmpty() ? "" : ": " + thrown.content())
+                    + (thrown.wraps().isEmpty() ? "" : ". It wraps exception " + thrown.wraps()))
+        .orElse("");
+  }
+
+  private String purpose(UnwindEvent.Landing event, String exception) {
+    if (state.propagations().isBarrier(event)) {
+      return ", which ends in std::terminate: " + exception + " may go no further";
+    }
+    return (event.selector() == 0 ? " to run its cleanups for " : " to handle ") + exception;
+  }
+
+  private String caught(UnwindEvent.BeginCatch event, String exception) {
+    if (state.propagations().caughtToTerminate()) {
+      return "%s makes %s the current one, for the terminate handler. No catch of the source is entered."
+          .formatted(function(event.pc()), exception);
+    }
+    return "%s catches %s, which is now the current exception.%s"
+        .formatted(subjects.author(event.pc()), exception, adjusted(event));
   }
 
   /** Only a class has bases. For a thrown pointer, the handler is given the pointer's value. */
@@ -225,46 +221,16 @@ public final class Narrator {
         .orElse("");
   }
 
-  private static String tested(UnwindEvent.SlotTest event) {
-    return switch (event.verdict()) {
-      case IN_TEXT -> ", which is in text: an ordinary return address.";
-      case RECORD -> ", which is outside text: a record.";
-      case OUTSIDE_ARENA -> ", which is outside text but not in the arena: no record.";
-      case OTHER_SLOT -> ", which is in the arena but is no record of this slot.";
-    };
-  }
-
-  private String restored(UnwindEvent.Restore event, String function) {
-    if (event.slot() == 0) {
-      return ".";
-    }
-    String value = hex(event.value());
-    return switch (event.to()) {
-      case SLOT -> ", and the %s holds %s again.".formatted(word(event.slot(), function), value);
-      case NEWER_RECORD -> " from under a newer record, which now keeps " + value + ".";
-      case REGISTER -> ". An epilogue has popped its slot, so " + value + " goes to a register.";
-    };
-  }
-
   private String asked(UnwindEvent.Query event) {
-    String current = event.answer() == 0 ? "none" : state.exceptions().label(event.answer());
+    String current =
+        event.answer() == 0
+            ? "none"
+            : subjects.exception(event.answer()).replaceFirst("^exception ", "");
     return switch (event.question()) {
       case CURRENT_EXCEPTION -> " asks for the current exception: " + current + ".";
       case CURRENT_TYPE -> " asks for the type of the current exception: " + current + ".";
       case UNCAUGHT_COUNT -> " asks how many exceptions are uncaught: " + event.answer() + ".";
       case GLOBALS -> " asks for the exception globals. The current exception is " + current + ".";
-    };
-  }
-
-  private static String terminated(UnwindEvent.Terminate event, String function, String exception) {
-    return switch (event.reason()) {
-      case NO_HANDLER -> "no frame has a handler for " + exception;
-      case NOEXCEPT -> exception + " may not leave a noexcept function";
-      case NOTHING_TO_RETHROW -> function + " rethrew with no current exception";
-      case NOTHING_TO_RESUME -> function + " ended a cleanup, and no exception was found in flight";
-      case UNEXPECTED -> "an exception specification was broken";
-      case UNKNOWN -> "the program or its own runtime called for it";
-      case CALLED -> function + " called std::terminate";
     };
   }
 

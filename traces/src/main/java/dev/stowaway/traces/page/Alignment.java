@@ -81,7 +81,7 @@ final class Alignment {
   private static List<Mark> marks(TraceReader trace, boolean sameBinary) {
     List<Mark> marks = new ArrayList<>();
     Map<Integer, Integer> throwsOfTrack = new HashMap<>();
-    TraceState state = new TraceState();
+    TraceState state = new TraceState(trace.header());
     Map<Long, Integer> subjects = new HashMap<>();
     for (Step step = trace.nextStep(); step != null; step = trace.nextStep()) {
       if (step.number() != marks.size() + 1) {
@@ -91,7 +91,7 @@ final class Alignment {
       }
       Event event = step.event();
       state.apply(step);
-      int track = state.trackOf(step);
+      int track = state.tracks().contextOf(step);
       if (event instanceof UnwindEvent.Throw e) {
         int count = throwsOfTrack.merge(track, 1, Integer::sum);
         subjects.put(e.exception(), Objects.hash(track, count));
@@ -100,6 +100,9 @@ final class Alignment {
           event instanceof UnwindEvent.Query e
               ? subjects.getOrDefault(e.answer(), (int) e.answer())
               : subjects.getOrDefault(EventFields.exception(event), 0);
+      if (event instanceof UnwindEvent.Stash stash && state.hasNoPlace(stash)) {
+        subject = 0; // Nothing leads to the exception from here on.
+      }
       // After a tail call, the place depends on whether the runtime has found the record.
       boolean placed =
           sameBinary
@@ -122,6 +125,7 @@ final class Alignment {
             || event instanceof UnwindEvent.Restore
             || event instanceof UnwindEvent.Query
             || event instanceof MachineEvent.HandlerEntry
+            || event instanceof MachineEvent.FiberSwitch
             || event instanceof MachineEvent.UnknownSystemCall;
     return inner ? 1 : 0;
   }

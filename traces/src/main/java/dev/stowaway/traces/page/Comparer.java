@@ -128,7 +128,8 @@ final class Comparer {
     String effect =
         symptom.map(Comparison.Divergence::text).orElse("Their output and outcome do not show it.");
     return Optional.of(
-        new Comparison.Divergence(cause, "The runtimes do not find the same exception. " + effect));
+        new Comparison.Divergence(
+            cause, "From here on, the runtimes do not find the same exception. " + effect));
   }
 
   private int first(Predicate<Position> test) {

@@ -24,8 +24,26 @@ public record Course(List<Item> lessons) {
   public record Source(String file, String text) {}
 
   /**
+   * An answer that a student may give.
+   *
+   * @param reason why it is wrong; empty for the right one
+   */
+  public record Choice(String text, boolean right, String reason) {}
+
+  /**
+   * What a lesson says about a comparison.
+   *
+   * @param wrong whether the second run is
+   * @param verdict one sentence on which run is right
+   */
+  public record Contrast(boolean wrong, String verdict, String text) {}
+
+  /**
    * What a lesson adds to a page.
    *
+   * @param proofs the steps that show the answer
+   * @param detail the level at which the page opens: exceptions, records or slots
+   * @param contrast present on a comparison
    * @param views the lesson's own page, and then its comparisons
    * @param view the place of this page among them
    */
@@ -34,7 +52,11 @@ public record Course(List<Item> lessons) {
       String title,
       String text,
       String question,
+      List<Choice> choices,
       String answer,
+      List<Link> proofs,
+      String detail,
+      @Nullable Contrast contrast,
       Source source,
       List<Link> views,
       int view,

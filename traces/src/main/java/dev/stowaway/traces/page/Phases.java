@@ -2,10 +2,13 @@ package dev.stowaway.traces.page;
 
 import dev.stowaway.abi.event.Event;
 import dev.stowaway.abi.event.UnwindEvent;
+import dev.stowaway.traces.state.TracedPropagations;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Says which phase a step belongs to. Phases nest, since a destructor or a handler may throw, and
@@ -20,24 +23,34 @@ final class Phases {
     TERMINATE
   }
 
+  private static final Set<UnwindEvent.Decision> ENDING =
+      Set.of(
+          UnwindEvent.Decision.HANDLER,
+          UnwindEvent.Decision.UNEXPECTED,
+          UnwindEvent.Decision.TERMINATE);
+
   private final Map<Long, Deque<Phase>> byStack = new HashMap<>();
 
-  /** Whether the last search succeeded. A failed one also stashes, for the terminate handler. */
-  private boolean found;
+  /** The stacks whose last search has ended at a frame. One that fails also stashes. */
+  private final Set<Long> found = new HashSet<>();
 
-  Phase apply(long stack, Event event) {
+  /** Apply the event to the state first. */
+  Phase apply(long stack, Event event, TracedPropagations propagations) {
     Deque<Phase> open = byStack.computeIfAbsent(stack, base -> new ArrayDeque<>());
+    if (event instanceof UnwindEvent.Throw || event instanceof UnwindEvent.Rethrow) {
+      found.remove(stack);
+    }
     if (event instanceof UnwindEvent.Throw e) {
       open.push(e.origin() == UnwindEvent.Origin.FORCED ? Phase.CLEANUP : Phase.SEARCH);
     } else if (event instanceof UnwindEvent.Rethrow) {
       open.push(Phase.SEARCH);
-    } else if (event instanceof UnwindEvent.SearchFrame e) {
-      found =
-          e.decision() == UnwindEvent.Decision.HANDLER
-              || e.decision() == UnwindEvent.Decision.UNEXPECTED;
-    } else if ((event instanceof UnwindEvent.Stash && found)
+    } else if (event instanceof UnwindEvent.SearchFrame e && ENDING.contains(e.decision())) {
+      found.add(stack);
+    } else if ((event instanceof UnwindEvent.Stash && found.contains(stack))
         || event instanceof UnwindEvent.Landing) {
       replace(open, Phase.SEARCH, Phase.CLEANUP);
+    } else if (event instanceof UnwindEvent.BeginCatch && propagations.caughtToTerminate()) {
+      open.push(Phase.TERMINATE);
     } else if (event instanceof UnwindEvent.BeginCatch) {
       replace(open, Phase.CLEANUP, Phase.HANDLER);
     } else if (event instanceof UnwindEvent.Terminate) {

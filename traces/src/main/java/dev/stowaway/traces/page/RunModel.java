@@ -3,8 +3,12 @@ package dev.stowaway.traces.page;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.traces.format.Header;
 import dev.stowaway.traces.format.Note;
+import dev.stowaway.traces.names.Label;
+import dev.stowaway.traces.narrate.Finding;
+import dev.stowaway.traces.narrate.Stories;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run as the page's scripts read it, with the whole state at each step, so that a jump costs no
@@ -14,6 +18,8 @@ import java.util.Map;
  * @param events how many the whole trace has
  * @param earlierOutput the end of what was printed before the first step, a character for a byte
  * @param sources the known lines of each file, by their numbers
+ * @param termination why {@code std::terminate} was called, if it was
+ * @param outcome its kind, if the last step tells it
  */
 record RunModel(
     Header header,
@@ -33,6 +39,8 @@ record RunModel(
     ListVersions.Table<LiveRecord> records,
     List<List<Note.Word>> words,
     List<Map<String, List<AddressRange>>> text,
+    @Nullable Termination termination,
+    @Nullable String outcome,
     List<String> notices) {
 
   /** The kind of the step that follows the last event and tells the outcome. */
@@ -41,7 +49,8 @@ record RunModel(
   /**
    * A step, and the state just after it.
    *
-   * @param track a key of {@link RunModel#trackNames}: the thread or task
+   * @param track a key of {@link RunModel#trackNames}: the thread, task or fiber
+   * @param finding what the search has found, at a {@code search-frame}
    * @param event in {@link RunModel#details}: the trace's event, or the outcome
    * @param pad the place of the event's landing pad
    * @param records a version in {@link RunModel#records}
@@ -51,6 +60,7 @@ record RunModel(
       int track,
       String kind,
       Phases.Phase phase,
+      @Nullable Finding finding,
       int sentence,
       int event,
       int place,
@@ -60,14 +70,33 @@ record RunModel(
       int moreStacks,
       int records,
       int words,
-      int text) {}
+      int text) {
+    StepState in(Phases.Phase other) {
+      return new StepState(
+          number,
+          track,
+          kind,
+          other,
+          finding,
+          sentence,
+          event,
+          place,
+          pad,
+          exception,
+          stacks,
+          moreStacks,
+          records,
+          words,
+          text);
+    }
+  }
 
   /**
    * A stack.
    *
    * @param frames a version in {@link RunModel#frames}
    * @param suspended whether its thread has gone on to another stack, as it does from a fiber
-   * @param owner the task or handler that runs on it; empty for a thread's or a fiber's
+   * @param owner the task, fiber or handler that runs on it; empty for a thread that is on it
    */
   record Stack(
       long base, int thread, int frames, boolean running, boolean suspended, String owner) {}
@@ -77,5 +106,18 @@ record RunModel(
 
   record LiveRecord(long address, int exception, long slot, long displaced, boolean caught) {}
 
-  record Thrown(long number, long address, long object, Label type) {}
+  /**
+   * An exception.
+   *
+   * @param content its message or value
+   */
+  record Thrown(
+      long number,
+      long address,
+      long object,
+      Label type,
+      String content,
+      List<Stories.Line> story) {}
+
+  record Termination(long number, String text) {}
 }

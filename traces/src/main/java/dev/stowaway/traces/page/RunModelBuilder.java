@@ -10,13 +10,18 @@ import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.format.Entry;
 import dev.stowaway.traces.format.EventFields;
+import dev.stowaway.traces.format.Kinds;
 import dev.stowaway.traces.format.Note;
 import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceReader;
-import dev.stowaway.traces.names.Names;
+import dev.stowaway.traces.names.Label;
+import dev.stowaway.traces.narrate.Finding;
 import dev.stowaway.traces.narrate.Narrator;
+import dev.stowaway.traces.narrate.Stories;
+import dev.stowaway.traces.state.Termination;
 import dev.stowaway.traces.state.TraceState;
 import dev.stowaway.traces.state.TracedExceptions;
+import dev.stowaway.traces.state.TracedPropagations;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a trace, and keeps the state at each step of a range. */
 final class RunModelBuilder {
@@ -39,8 +45,9 @@ final class RunModelBuilder {
 
   private final TraceReader trace;
   private final EventRange range;
-  private final TraceState state = new TraceState();
-  private final Narrator narrator = new Narrator(state);
+  private final TraceState state;
+  private final Narrator narrator;
+  private final Stories stories;
   private final Phases phases = new Phases();
   private final Places places;
   private final StackVersions stacks;
@@ -53,6 +60,7 @@ final class RunModelBuilder {
   private final Pool<Object> details = new Pool<>();
   private final List<RunModel.StepState> steps = new ArrayList<>();
   private final Set<Integer> tracks = new TreeSet<>();
+  private RunModel.@Nullable Termination termination;
   private String earlierOutput = "";
   private int wordsNow = Pool.NONE;
   private int textNow = Pool.NONE;
@@ -62,7 +70,10 @@ final class RunModelBuilder {
   RunModelBuilder(TraceReader trace, EventRange range) {
     this.trace = trace;
     this.range = range;
-    places = new Places(state, trace.header());
+    state = new TraceState(trace.header());
+    narrator = new Narrator(state, Label::forPage);
+    stories = new Stories(state, narrator);
+    places = new Places(state);
     stacks = new StackVersions(state, places);
     liveRecords =
         records.follow(
@@ -91,23 +102,25 @@ final class RunModelBuilder {
         trace.lastEvent(),
         earlierOutput,
         steps,
-        tracks.stream().collect(Collectors.toMap(track -> track, state::trackName)),
+        tracks.stream().collect(Collectors.toMap(track -> track, state.tracks()::name)),
         sentences.values(),
         details.values(),
         places.all(),
         places.sources(),
-        exceptions.values().stream()
-            .map(
-                e ->
-                    new RunModel.Thrown(
-                        e.number(), e.address(), e.object(), Label.of(e.typeName())))
-            .toList(),
+        exceptions.values().stream().map(this::thrown).toList(),
         stacks.sets(),
         stacks.frames().table(),
         records.table(),
         words.values(),
         text.values(),
+        termination,
+        ended ? trace.outcome().map(Kinds::nameOf).orElse(null) : null,
         notices(last));
+  }
+
+  private RunModel.Thrown thrown(TracedExceptions.Thrown e) {
+    return new RunModel.Thrown(
+        e.number(), e.address(), e.object(), Label.of(e.typeName()), e.content(), stories.of(e));
   }
 
   private StowawayException unknownIsa() {
@@ -124,6 +137,9 @@ final class RunModelBuilder {
       if (wanted) {
         state.apply(entry);
         stacks.apply(entry);
+        if (trace.lastEvent() >= range.from()) {
+          stories.apply(entry);
+        }
         if (entry instanceof Note.Borrowed) {
           wordsNow = Pool.NONE;
         }
@@ -148,26 +164,45 @@ final class RunModelBuilder {
       textNow = Pool.NONE;
     }
     long stack = state.stackOf(step.thread()).map(TraceState.Stack::base).orElse(0L);
-    Phases.Phase phase = phases.apply(stack, event);
+    Phases.Phase phase = phases.apply(stack, event, state.propagations());
+    narrator
+        .terminationAt(step)
+        .ifPresent(text -> termination = new RunModel.Termination(step.number(), text));
+    if (event instanceof UnwindEvent.Terminate) {
+      markTerminating(state.tracks().of(step));
+    }
     if (step.number() >= range.from()) {
       Event shown =
           event instanceof MachineEvent.Output output
               ? new MachineEvent.Output(output.stream(), tail(output.bytes()))
               : event;
-      add(step.number(), state.trackOf(step), step.kind(), phase, sentence(event), shown);
+      add(step.number(), state.tracks().of(step), step.kind(), phase, narrator.tell(event), shown);
     } else if (event instanceof MachineEvent.Output output) {
       earlierOutput = tail(earlierOutput + output.bytes());
     }
   }
 
-  private void addEnd(Outcome outcome) {
-    String sentence = Narrator.tell(outcome);
-    if (outcome instanceof Outcome.Killed killed) {
-      sentence = Label.of(Names.function(killed.function())).shortenIn(sentence);
+  /**
+   * The stash just before a {@code terminate} is for the terminate handler, and in neither phase.
+   */
+  private void markTerminating(int track) {
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      RunModel.StepState step = steps.get(i);
+      if (step.track() != track
+          || !(details.values().get(step.event()) instanceof UnwindEvent.Stash)) {
+        return;
+      }
+      steps.set(i, step.in(Phases.Phase.TERMINATE));
     }
+  }
+
+  private void addEnd(Outcome outcome) {
+    String sentence =
+        Narrator.tell(outcome, Label::forPage)
+            + (termination == null ? "" : " " + termination.text());
     add(
         trace.lastEvent() + 1,
-        state.runningTrack(),
+        state.tracks().running(),
         RunModel.END,
         Phases.Phase.RUNNING,
         sentence,
@@ -178,18 +213,18 @@ final class RunModelBuilder {
       long number, int track, String kind, Phases.Phase phase, String sentence, Object what) {
     tracks.add(track);
     Optional<Event> event = what instanceof Event e ? Optional.of(e) : Optional.empty();
-    long pc = what instanceof Outcome.Killed e ? e.pc() : event.map(EventFields::pc).orElse(0L);
     steps.add(
         new RunModel.StepState(
             number,
             track,
             kind,
             phase,
+            what instanceof UnwindEvent.SearchFrame e ? Finding.of(state, e) : null,
             sentences.add(sentence),
             details.add(what),
-            places.at(pc),
+            places.at(pcOf(what)),
             places.at(event.map(EventFields::landingPad).orElse(0L)),
-            exception(event.map(EventFields::exception).orElse(0L)),
+            exception(event.map(RunModelBuilder::exceptionOf).orElse(0L)),
             stacks.version(),
             stacks.leftOut(),
             liveRecords.version(List.copyOf(state.records()), 0),
@@ -214,20 +249,25 @@ final class RunModelBuilder {
     return textNow;
   }
 
-  /** The narrator's sentence, with long names shortened. */
-  private String sentence(Event event) {
-    List<String> names = new ArrayList<>(List.of(narrator.function(EventFields.pc(event))));
-    state.exceptions().of(event).ifPresent(thrown -> names.add(thrown.typeName()));
-    if (event instanceof UnwindEvent.SearchFrame search) {
-      names.add(Names.type(search.catchType()));
-    } else if (event instanceof UnwindEvent.Query query) {
-      state.exceptions().at(query.answer()).ifPresent(thrown -> names.add(thrown.typeName()));
+  /** A run that has terminated ends at the place to blame, and not in {@code abort}. */
+  private long pcOf(Object what) {
+    TracedPropagations propagations = state.propagations();
+    if (what instanceof Event event) {
+      return event instanceof UnwindEvent.Terminate
+          ? propagations.lastTermination().map(Termination::pc).orElse(0L)
+          : EventFields.pc(event);
     }
-    String sentence = narrator.tell(event);
-    for (String name : names) {
-      sentence = Label.of(name).shortenIn(sentence);
-    }
-    return sentence;
+    return propagations
+        .firstTermination()
+        .map(Termination::pc)
+        .orElse(what instanceof Outcome.Killed killed ? killed.pc() : 0L);
+  }
+
+  private static long exceptionOf(Event event) {
+    return event instanceof UnwindEvent.Query query
+            && query.question() == UnwindEvent.Question.CURRENT_EXCEPTION
+        ? query.answer()
+        : EventFields.exception(event);
   }
 
   private int exception(long address) {

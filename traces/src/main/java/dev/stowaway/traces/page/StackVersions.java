@@ -47,7 +47,7 @@ final class StackVersions {
     int others = 0;
     for (TraceState.Stack stack : state.stacks()) {
       boolean current = state.isInUse(stack);
-      boolean running = current && stack.thread() == state.runningThread();
+      boolean running = current && stack.thread() == state.tracks().runningThread();
       others += running ? 0 : 1;
       if (running || others <= MAX_OTHERS) {
         shown.add(

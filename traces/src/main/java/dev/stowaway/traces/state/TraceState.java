@@ -7,6 +7,7 @@ import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.abi.isa.CortexMException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.traces.format.Entry;
+import dev.stowaway.traces.format.Header;
 import dev.stowaway.traces.format.Note;
 import dev.stowaway.traces.format.Step;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * What a run looks like after the entries that have been {@linkplain #apply applied}: its text,
@@ -32,36 +34,71 @@ public final class TraceState {
    */
   public record Stack(long base, int thread, List<Note.Frame> frames) {}
 
+  private static final String LESSON = "lesson:";
+
+  /** How far out from the innermost frame a library's caller is looked for. */
+  private static final int MAX_LIBRARY_FRAMES = 64;
+
   /** A record that is linked into {@code slot}, where it stands for {@code displaced}. */
   public record LiveRecord(
       long address, long exception, long slot, long displaced, boolean caught) {}
 
   private final Map<String, List<AddressRange>> text = new LinkedHashMap<>();
   private final Map<Long, Note.Code> code = new HashMap<>();
+  private final Map<Long, List<Level>> levels = new HashMap<>();
   private final Map<Long, Stack> stacks = new LinkedHashMap<>();
   private final Map<Integer, Long> stackOfThread = new TreeMap<>();
   private final Map<Long, LiveRecord> records = new LinkedHashMap<>();
   private final TracedExceptions exceptions = new TracedExceptions();
-  private List<Note.Word> borrowed = List.of();
-  private int runningThread = 1;
+  private final Hierarchy hierarchy = new Hierarchy();
+  private final Tracks tracks = new Tracks();
+  private final TracedPropagations propagations = new TracedPropagations(this);
   private final Map<Long, String> owners = new HashMap<>();
-  private int runningTask;
-  private boolean hasTasks;
+  private final boolean isLesson;
+  private final String scheme;
+  private final long addressMask;
+  private List<Note.Word> borrowed = List.of();
+
+  /** For the events of a live run, which has no header. */
+  public TraceState() {
+    isLesson = false;
+    scheme = "";
+    addressMask = -1;
+  }
+
+  public TraceState(Header header) {
+    isLesson = header.program().startsWith(LESSON);
+    scheme = header.scheme();
+    addressMask = Isa.named(header.isa()).map(isa -> isa.stripSignature(-1)).orElse(-1L);
+  }
 
   public void apply(Entry entry) {
     if (entry instanceof Note.Code note) {
       code.put(note.address(), note);
+      levels.put(note.address(), Level.of(note, isLesson));
     } else if (entry instanceof Note.Stack change) {
       change(change);
     } else if (entry instanceof Note.Borrowed note) {
       borrowed = note.words();
+    } else if (entry instanceof Note.Bases note) {
+      hierarchy.add(note);
+    } else if (entry instanceof Note.Destructor note) {
+      propagations.apply(note);
+    } else if (entry instanceof Note.Thrown note) {
+      exceptions.announce(note);
     } else if (entry instanceof Step step) {
-      runningThread = step.thread();
       exceptions.apply(step.event());
       applyToMachine(step.event());
+      tracks.apply(step);
       applyToRecords(step.event());
+      propagations.apply(step);
       stackOf(step.thread()).ifPresent(this::findOwner);
     }
+  }
+
+  /** Whether a stash has found no word for its record, so that nothing can find that again. */
+  public boolean hasNoPlace(UnwindEvent.Stash stash) {
+    return stash.slot() == 0 && scheme.equals("saved-register");
   }
 
   /** The text ranges of each loaded object, by its name. */
@@ -73,33 +110,58 @@ public final class TraceState {
     return Optional.ofNullable(code.get(address));
   }
 
-  public int runningThread() {
-    return runningThread;
+  /** The functions at an address, the innermost first. None if the trace does not describe it. */
+  public List<Level> levels(long address) {
+    return levels.getOrDefault(address, List.of());
   }
 
-  /**
-   * The track of the step that was applied last. Each thread and each task has one, and a handler
-   * shares that of what it interrupted. Firmware has only thread 1, so its tasks follow that.
-   */
-  public int trackOf(Step step) {
-    return step.thread() + runningTask;
+  /** The innermost line of the user's program at an address. */
+  public Optional<Level> ownLevel(long address) {
+    return levels(address).stream().filter(Level::isOwn).findFirst();
   }
 
-  public int runningTrack() {
-    return runningThread + runningTask;
+  /** The same or, in a library, the nearest such line among the running stack's callers. */
+  public Optional<Level> ownCaller(long address) {
+    List<Note.Frame> frames = runningFrames();
+    return ownLevel(address)
+        .or(
+            () ->
+                IntStream.range(0, Math.min(frames.size(), MAX_LIBRARY_FRAMES))
+                    .mapToObj(index -> ownLevel(frames.get(frames.size() - 1 - index).pc()))
+                    .flatMap(Optional::stream)
+                    .findFirst());
   }
 
-  /** As in "thread 2" or "task 1". Thread 1 is task 0 from the first task switch on. */
-  public String trackName(int track) {
-    return hasTasks ? "task " + (track - 1) : "thread " + track;
+  /** The actions of the call site that covers an address. */
+  public List<Note.Action> actionsAt(long address) {
+    return code(address).map(Note.Code::callSite).map(Note.CallSite::actions).orElse(List.of());
   }
 
-  /** Who runs on a stack of firmware, as in "Task 1". Empty for a thread's or a fiber's. */
+  public Tracks tracks() {
+    return tracks;
+  }
+
+  public Hierarchy hierarchy() {
+    return hierarchy;
+  }
+
+  public TracedPropagations propagations() {
+    return propagations;
+  }
+
+  /** The frames of the running thread's stack, the outermost first. */
+  public List<Note.Frame> runningFrames() {
+    return stackOf(tracks.runningThread()).map(Stack::frames).orElse(List.of());
+  }
+
+  /** Who runs on a stack, as in "Task 1" or "Fiber 2". Empty for a thread that is on it. */
   public Optional<String> ownerOf(Stack stack) {
-    return Optional.ofNullable(owners.get(stack.base()));
+    boolean leftForFiber = !isInUse(stack) && tracks.fiberOf(stack.thread()) != 0;
+    return Optional.ofNullable(
+        owners.getOrDefault(stack.base(), leftForFiber ? "Thread " + stack.thread() : null));
   }
 
-  /** The stacks of the threads and tasks, and those of suspended fibers that hold a record. */
+  /** The stacks of the threads, tasks and fibers, and any other that holds a record. */
   public List<Stack> stacks() {
     return stacks.values().stream().map(TraceState::view).toList();
   }
@@ -168,16 +230,12 @@ public final class TraceState {
       text.put(load.object(), load.text());
     } else if (event instanceof MachineEvent.Unload unload) {
       text.remove(unload.object());
-    } else if (event instanceof MachineEvent.ThreadSwitch change) {
-      runningThread = change.to();
     } else if (event instanceof MachineEvent.TaskSwitch change) {
-      if (!hasTasks) {
+      if (!tracks.hasTasks()) {
         stacks.values().forEach(stack -> owners.putIfAbsent(stack.base(), "Task " + change.from()));
       }
-      runningTask = change.to();
-      hasTasks = true;
       // A new task may have the stack of one that has ended.
-      stackOf(runningThread).ifPresent(stack -> owners.remove(stack.base()));
+      stackOf(tracks.runningThread()).ifPresent(stack -> owners.remove(stack.base()));
     }
   }
 
@@ -185,8 +243,10 @@ public final class TraceState {
   private void findOwner(Stack stack) {
     if (!stack.frames().isEmpty() && CortexMException.isReturn(stack.frames().get(0).value())) {
       owners.put(stack.base(), "Interrupt handler");
-    } else if (hasTasks) {
-      owners.computeIfAbsent(stack.base(), base -> "Task " + runningTask);
+    } else if (tracks.hasTasks()) {
+      owners.computeIfAbsent(stack.base(), base -> "Task " + tracks.task());
+    } else if (tracks.fiberOf(stack.thread()) != 0) {
+      owners.put(stack.base(), "Fiber " + tracks.fiberOf(stack.thread()));
     }
   }
 
@@ -226,8 +286,7 @@ public final class TraceState {
                 : r);
   }
 
-  /** No user address of any ISA has more bits than one of ARM64. */
-  private static long withoutSignature(long value) {
-    return Isa.ARM64.stripSignature(value);
+  private long withoutSignature(long value) {
+    return value & addressMask;
   }
 }

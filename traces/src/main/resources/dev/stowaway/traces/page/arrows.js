@@ -30,7 +30,7 @@ class Arrows {
       return {left: left - origin.left, right: right - origin.left, y: top - origin.top + height / 2, height};
     };
     const layer = svg('svg', {class: 'arrows', 'aria-hidden': 'true'});
-    layer.append(...this.arrows.map(({from, to, style}) => Arrows.shape(box(from), box(to), style)));
+    layer.append(...this.arrows.filter(({to}) => to.checkVisibility()).map(({from, to, style}) => Arrows.shape(box(from), box(to), style)));
     sheet.append(layer);
   }
 

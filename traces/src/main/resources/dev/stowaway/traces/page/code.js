@@ -33,7 +33,7 @@ function listingLine(current, number, ...text) {
   return marked(line, 'current', current);
 }
 
-/** `note` says why the place is not the one that was asked for. A place's line may be 0. */
+/** `place` is a file and a line, which may be 0. `note` says why it is not the one that was asked for. */
 function drawSource(panel, run, place, note) {
   if (isShowing(panel, `${place.file}:${place.line}${note}`)) return;
   const lines = run.sources.get(place.file);
@@ -41,7 +41,7 @@ function drawSource(panel, run, place, note) {
     const reason = place.file
       ? `${place.file} could not be read. --source-root says where to look.`
       : 'No line information for this code. A program that is compiled with -g has it.';
-    fill(panel, place.file ? `${baseName(place.file)}:${place.line}` : '', el('p.empty', reason));
+    fill(panel, lineName(place), el('p.empty', reason));
     return;
   }
   const known = Object.keys(lines).map(Number);
@@ -63,7 +63,8 @@ function drawInstructions(panel, place, callSite) {
   fill(panel, place.address ? place.function.brief : '', ...lines.length ? lines : [el('p.empty', 'No instructions to show.')]);
 }
 
-function actionText({selector, types}) {
+function actionText({selector, types}, mustNotThrow) {
+  if (mustNotThrow && selector >= 0 && types.length === 0) return 'to std::terminate';
   const names = types.map(type => type.brief).join(', ');
   if (selector === 0) return 'cleanup';
   return selector > 0 ? `catch (${names || '...'})` : `throw (${names})`;
@@ -76,14 +77,14 @@ function entry(inForce, name, value, title = '') {
 
 const tableTitle = (name, range) => el('h3', name, range && el('small', ` ${range.start.slice(2)}–${range.end.slice(2)}`));
 
-function callSiteEntries(site, selector) {
+function callSiteEntries({callSite: site, mustNotThrow}, selector) {
   if (!site) return [tableTitle('Call site'), el('p.none', 'No entry covers this address.')];
   if (site.landingPad === NULL) return [tableTitle('Call site', site), el('p.none', 'No landing pad.')];
   const actions = site.actions.length > 0 ? site.actions : [{selector: 0, types: []}];
   return [
     tableTitle('Call site', site),
     entry(false, 'pad', site.landingPad),
-    ...actions.map(action => entry(action.selector === selector, `action ${action.selector}`, actionText(action),
+    ...actions.map(action => entry(action.selector === selector, `action ${action.selector}`, actionText(action, mustNotThrow),
       action.types.map(type => type.full).join(', '))),
   ];
 }
@@ -103,7 +104,7 @@ function rowEntries(row, frame) {
 /** `selector` is that of the action entry which decided this step, if one did. */
 function drawTables(panel, place, frame, selector) {
   fill(panel, '', ...place.address
-    ? [el('div', ...callSiteEntries(place.callSite, selector)), el('div', ...rowEntries(place.row, frame))]
+    ? [el('div', ...callSiteEntries(place, selector)), el('div', ...rowEntries(place.row, frame))]
     : [el('p.empty', 'No entries to show.')]);
 }
 
@@ -115,5 +116,6 @@ function drawOutput(panel, run, index) {
     const span = el(write.stream === 1 ? 'span' : 'i.stderr', write.text);
     return marked(having(span, {title: write.stream === 1 ? '' : 'standard error'}), 'fresh', write.index === index);
   }));
-  body.scrollTop = body.scrollHeight;
+  body.dataset.rest = run.outputAfter(index);
+  if (body.lastChild) reveal(body, body.lastChild, 0);
 }

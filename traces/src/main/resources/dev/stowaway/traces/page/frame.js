@@ -1,14 +1,18 @@
 // Draws one frame: a card with its words, and beside it a lane with what they point to.
 'use strict';
 
-const DECISIONS = new Map([
+/** See Finding.java. */
+const FINDINGS = new Map([
   ['no-table', '↑ skipped: no exception table'],
   ['no-landing-pad', '↑ skipped: no landing pad for this call'],
   ['no-match', '↑ skipped: no catch matches'],
   ['cleanup', '↑ has a cleanup, but no handler'],
+  ['cleanup-and-no-match', '↑ no catch matches; has a cleanup'],
+  ['removed-handler', '↑ the compiler has removed its catch'],
   ['handler', '★ chosen: a catch matches'],
   ['unexpected', '✕ its specification forbids the type'],
-  ['terminate', '✕ noexcept: the program terminates'],
+  ['noexcept', '✕ noexcept: the program terminates'],
+  ['unwinding', '✕ it is unwinding already'],
 ]);
 
 const SLOT_TESTS = new Map([
@@ -19,6 +23,7 @@ const SLOT_TESTS = new Map([
 ]);
 
 const MAX_HEADING = 30;
+const MAX_INLINED = 4;
 const MAX_CHAIN = 4;
 const ROWS_PER_RECORD = 4;
 
@@ -34,23 +39,37 @@ class FramePainter {
     const place = this.run.place(frame.place);
     const old = this.oldFrames.get(frame.cfa);
     const isNew = !old || this.run.place(old.place).functionStart !== place.functionStart;
-    const where = place.file ? `${baseName(place.file)}:${place.line}` : place.library ? place.object : '';
+    const where = place.levels[0]?.own ? lineName(place.levels[0]) : place.library ? place.object : '';
     const crowded = place.function.brief.length + where.length > MAX_HEADING;
-    const heading = button('.heading', () => this.view.select(frame),
+    const heading = button('.heading', () => this.view.select(frame, place.levels[0]),
       labelled('strong', place.function), isNew && el('span.new', 'new'), clipped('small', crowded ? where.match(/:\d+$/)?.[0] ?? '' : where, where));
     heading.dataset.key = `frame ${frame.cfa}`;
     heading.setAttribute('aria-pressed', frame === this.view.selected);
 
-    const row = this.row(heading, this.remark(frame), this.shownWords(frame), frame, caller);
+    const row = this.row([heading, ...this.inlined(frame, place)], this.remark(frame), this.shownWords(frame), frame, caller);
     row.dataset.cfa = frame.cfa;
     marked(row, 'library', place.library);
     return marked(row, 'focus', frame === this.snapshot.focus);
   }
 
+  /** The user's functions that are inlined at a frame's place, and the library function that the last of them calls. */
+  inlined(frame, place) {
+    const last = place.levels.indexOf(ownLevel(place));
+    const shown = place.levels.filter((level, index) => index > 0 && last >= 0 && (level.own || index === last + 1));
+    return shown.slice(-MAX_INLINED).map(level => {
+      const line = button('.word.inlined', () => this.view.select(frame, level),
+        clipped('span', `↳ ${level.function.brief}`, `inlined: ${level.function.full}`),
+        level.own && having(el('small', `:${level.line}`), {title: lineName(level)}));
+      line.dataset.key = `level ${frame.cfa} ${place.levels.indexOf(level)}`;
+      line.ariaPressed = frame === this.view.selected && level === (this.view.level ?? ownLevel(place));
+      return marked(line, 'own', level.own);
+    });
+  }
+
   /** A borrowed word that is in no frame. */
   outside(word) {
     const heading = el('div.heading', clipped('strong', word.where), clipped('small', word.address));
-    return marked(this.row(heading, [], [word], null, null), 'outside', true);
+    return marked(this.row([heading], [], [word], null, null), 'outside', true);
   }
 
   /** Records that no word on the screen leads to. */
@@ -60,10 +79,10 @@ class FramePainter {
     return el('div.frame.outside', el('div.card', heading), el('div.lane', ...blocks));
   }
 
-  row(heading, remark, words, frame, caller) {
-    const card = el('div.card', heading);
+  row(headings, remark, words, frame, caller) {
+    const card = el('div.card', ...headings);
     const lane = el('div.lane', el('div.remark', ...remark));
-    let cardRows = 0;
+    let cardRows = headings.length - 1;
     let laneRows = 0;
     for (const word of words) {
       const {lines, target, height} = word.folded ? {lines: [word.folded]} : this.word(word, frame, caller);
@@ -86,11 +105,11 @@ class FramePainter {
     if (here && step.kind === 'slot-test') return [el('span.verdict.now', SLOT_TESTS.get(step.event.verdict))];
     const swapped = here && this.snapshot.wordsOf(frame).some(word => word.role === 'slot' && this.snapshot.isSwapped(word, frame));
     if (swapped) return [el('span.verdict.swap', this.swapRemark())];
-    const decision = this.run.decisionAt(index, frame);
-    const thrown = here && !this.snapshot.holdsRecord(frame) && ['throw', 'rethrow', 'search-frame'].includes(step.kind)
+    const finding = this.run.findingAt(index, frame);
+    const thrown = here && !this.snapshot.holdsRecord(frame) && ['throw', 'rethrow', 'search-frame', 'landing', 'begin-catch'].includes(step.kind)
       && this.run.exceptions[step.exception];
     return [
-      decision && marked(el(`span.verdict.${decision}`, DECISIONS.get(decision)), 'now', here && step.kind === 'search-frame'),
+      finding && marked(el(`span.verdict.${finding}`, FINDINGS.get(finding)), 'now', here && step.kind === 'search-frame'),
       thrown && clipped('span.flying', `#${thrown.number} ${thrown.type.brief}`, thrown.type.full),
     ];
   }
@@ -227,7 +246,7 @@ class FramePainter {
     const place = caller && this.run.place(caller.place);
     const MAX_GAP = 2;
     if (place && place.functionStart !== NULL && Math.abs(distance(caller.pc, address)) <= MAX_GAP) {
-      const offset = `+${hex(distance(place.functionStart, address))}`;
+      const offset = `${place.cold ? '.cold' : ''}+${hex(distance(place.functionStart, address))}`;
       return having(el('span.pill', clipped('span', withoutParameters(place), place.function.full), offset),
         {title: place.function.full + offset});
     }

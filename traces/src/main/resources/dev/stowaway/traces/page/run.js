@@ -8,22 +8,27 @@ const distance = (from, to) => Number(BigInt(to) - BigInt(from));
 const within = (address, start, end) => distance(start, address) >= 0 && distance(address, end) > 0;
 const signed = number => number < 0 ? `${number}` : `+${number}`;
 
-const withoutParameters = place => place.function.brief.replace(/\(([^().]|\([^()]*\))*\)( const)?(?=$| \(\.)/, '');
+const withoutParameters = place => place.function.brief.replace(/\(([^()]|\([^()]*\))*\)( const)?$/, '');
 
 const UNKNOWN_PLACE = {
   function: {full: 'unknown code', brief: 'unknown code'},
-  functionStart: NULL, object: '', library: true, file: '', line: 0, disassembly: [],
+  functionStart: NULL, object: '', library: true, levels: [], disassembly: [],
 };
 
+/** The innermost line of the user's program at a place, through inlined calls. */
+const ownLevel = place => place.levels.findLast(level => level.own);
+
+const lineName = level => level?.file ? `${baseName(level.file)}:${level.line}` : '';
+
 class Run {
-  constructor(reel) {
-    Object.assign(this, reel);
+  constructor(model) {
+    Object.assign(this, model);
     for (const step of this.steps) {
-      step.sentence = reel.sentences[step.sentence];
-      step.event = reel.details[step.event];
+      step.sentence = model.sentences[step.sentence];
+      step.event = model.details[step.event];
     }
-    this.sources = new Map(Object.entries(reel.sources));
-    this.mask = BigInt(reel.addressMask);
+    this.sources = new Map(Object.entries(model.sources));
+    this.mask = BigInt(model.addressMask);
     this.tracks = [...new Set(this.steps.map(step => step.track))];
     this.writes = this.decodeOutput();
     this.searches = this.indexSearches();
@@ -54,13 +59,20 @@ class Run {
     return this.writes.slice(Math.max(0, end - MAX_WRITES), end);
   }
 
-  /** What the search that a step belongs to has decided about a frame so far. */
-  decisionAt(index, frame) {
+  /** What it prints after a step, if all of its output is short enough to be shown at once. */
+  outputAfter(index) {
+    const MAX_LENGTH = 600;
+    const short = this.writes.length < MAX_LENGTH && this.writes.reduce((sum, write) => sum + write.text.length, 0) < MAX_LENGTH;
+    return short ? this.writes.filter(write => write.index > index).map(write => write.text).join('') : '';
+  }
+
+  /** What the search that a step belongs to has found in a frame so far. */
+  findingAt(index, frame) {
     const found = this.searches[index]?.get(frame.cfa);
     if (!(found <= index)) return null;
     // A destructor's frame can lie where one that was searched has been.
-    const {place, event} = this.steps[found];
-    return this.place(place).functionStart === this.place(frame.place).functionStart ? event.decision : null;
+    const {place, finding} = this.steps[found];
+    return this.place(place).functionStart === this.place(frame.place).functionStart ? finding : null;
   }
 
   decodeOutput() {

@@ -5,14 +5,18 @@
 const WORD_NAMES = new Map([['tls', 'Thread-local'], ['global', 'Global data']]);
 
 class Snapshot {
-  constructor(run, index) {
+  /** Without `withRecords`, the frames have no words and there are no records. */
+  constructor(run, index, withRecords) {
     this.run = run;
     this.index = index;
     this.step = run.steps[index];
-    this.stacks = run.stacks[this.step.stacks]
+    this.withRecords = withRecords;
+    // After a deadlock or a limit, the frames are still there.
+    this.isOver = this.step.kind === 'end' && ['exited', 'killed'].includes(run.outcome);
+    this.stacks = (this.isOver ? [] : run.stacks[this.step.stacks])
       .map(stack => ({...stack, frames: run.list(run.frames, stack.frames)}));
     this.frames = this.stacks.find(stack => stack.running)?.frames ?? [];
-    this.records = new Map(run.list(run.records, this.step.records).map(r => [r.address, r]));
+    this.records = new Map(withRecords && !this.isOver ? run.list(run.records, this.step.records).map(r => [r.address, r]) : []);
     this.text = run.text[this.step.text];
     this.borrowed = this.findBorrowed();
     this.focus = this.findFocus();
@@ -20,9 +24,11 @@ class Snapshot {
 
   /** The frame that the step is about, or else the innermost of the program's own. */
   findFocus() {
-    const {event} = this.step;
+    const {kind, event, place} = this.step;
     const innermost = test => this.frames.findLast(test);
-    return (event.cfa && innermost(frame => frame.cfa === event.cfa))
+    const isBlamed = frame => !this.isLibrary(frame) && this.run.place(frame.place).function.full === this.run.place(place).function.full;
+    return (kind === 'terminate' && innermost(isBlamed))
+      || (event.cfa && innermost(frame => frame.cfa === event.cfa))
       || (event.slot && event.slot !== NULL && innermost(frame => frame.slot === event.slot))
       || (event.to === 'register' && this.frames.at(-1))
       || innermost(frame => frame.pc === event.pc && (event.slot || !this.isLibrary(frame)))
@@ -33,7 +39,7 @@ class Snapshot {
   /** The words, other than return-address slots, that a scheme has put records into. */
   findBorrowed() {
     const slots = new Set([...this.records.values()].map(record => record.slot));
-    if (this.step.kind === 'restore') slots.add(this.step.event.slot);
+    if (this.step.kind === 'restore' && this.withRecords) slots.add(this.step.event.slot);
     const words = this.run.words[this.step.words].filter(word => slots.has(word.address));
     return words.map(word => ({...word, role: 'borrowed', name: 'borrowed', home: this.frameAround(word.address)}));
   }
@@ -48,6 +54,7 @@ class Snapshot {
 
   /** The words of a frame that the tables or a scheme give a meaning, the highest first. */
   wordsOf(frame) {
+    if (!this.withRecords) return [];
     const words = frame.saved.map(saved => ({...saved, role: 'saved', name: `saved ${saved.register}`}));
     if (frame.slot !== NULL || frame.value !== NULL) {
       words.push({address: frame.slot, value: frame.value, role: 'slot', name: 'return'});

@@ -21,6 +21,7 @@ function unfolded(snapshot, stack, view) {
     ...where(frame => view.opened.has(frame.cfa)),
   ];
   if (stack.running) shown.push(centre, ...nearest(own, centre, view.framesShown));
+  else if (snapshot.step.event.threads) shown.push(...own.slice(-1));
   return new Set(shown);
 }
 
@@ -34,16 +35,28 @@ function fold(snapshot, frames, view) {
   return line;
 }
 
-function stackTitle(stack) {
+function stackTitle(snapshot, stack) {
   if (stack.suspended && !stack.owner) return el('h3', 'Another stack ', el('small', `left by thread ${stack.thread}`));
-  return el('h3', `${stack.owner || `Thread ${stack.thread}`} `, el('small', stack.running ? '▶ running' : 'not running'));
+  const deadlocked = snapshot.step.event.threads;
+  const state = deadlocked ? 'blocked' : stack.running ? '▶ running' : stack.suspended ? 'suspended' : 'not running';
+  return el('h3', `${stack.owner || `Thread ${stack.thread}`} `, el('small', state));
+}
+
+/** Where a stack has come to a halt: the user's last line, and the library function that it calls. */
+function halt(snapshot, stack) {
+  const waiting = snapshot.step.event.threads?.find(each => each.thread === stack.thread);
+  const levels = stack.frames.flatMap(frame => snapshot.run.place(frame.place).levels);
+  const last = levels.findLastIndex(level => level.own);
+  if (last < 0 || !(waiting || (stack.suspended && stack.owner))) return null;
+  const callee = levels[last + 1] ? `${levels[last + 1].function.brief}, called from ` : '';
+  return el('p.halt', `in ${callee}${levels[last].function.brief}, ${lineName(levels[last])}`);
 }
 
 /** A stack that is not running shows only its records, and has one fold, beside its title. */
 function drawStack(snapshot, stack, painter, view) {
   const shown = unfolded(snapshot, stack, view);
-  const title = (snapshot.stacks.length > 1 || snapshot.run.tracks.length > 1 || !stack.running) && stackTitle(stack);
-  const element = marked(el('div.stack', title), 'idle', !stack.running);
+  const title = (snapshot.stacks.length > 1 || snapshot.run.tracks.length > 1 || !stack.running) && stackTitle(snapshot, stack);
+  const element = marked(el('div.stack', title, halt(snapshot, stack)), 'idle', !stack.running);
   let hidden = [];
   const endFold = parent => {
     if (hidden.length > 0) parent.append(fold(snapshot, hidden, view));
@@ -69,6 +82,23 @@ function drawOutside(snapshot, painter) {
   return adrift.length > 0 ? [...rows, painter.adrift(adrift.slice(-MAX_CHAIN))] : rows;
 }
 
+/** The last step's ways on. */
+function ending({isOver, run}, stepper) {
+  const {chapter} = DATA;
+  const question = byId('question');
+  const ask = () => {
+    question.scrollIntoView({block: 'center'});
+    question.querySelector('button').focus({preventScroll: true});
+  };
+  return el('div.primer.over',
+    isOver && el('p', el('strong', 'The run is over.'), ' No frame is left.'),
+    el('div.ways',
+      run.termination && button('', () => stepper.jumpTo(stepper.termination), 'Why it terminated'),
+      question && button('', ask, 'Answer the question'),
+      button('', () => stepper.jumpTo(0), 'Start again'),
+      chapter && el('span.group', nextLink(chapter) ?? link(chapter.contents))));
+}
+
 /** Fills the panel, and returns the arrows so that the caller can set the values flying. */
 function drawStacks(panel, snapshot, before, view) {
   const arrows = new Arrows();
@@ -79,7 +109,9 @@ function drawStacks(panel, snapshot, before, view) {
   if (running) running.after(...outside);
   else sheet.append(...outside);
   if (snapshot.step.moreStacks > 0) sheet.append(el('p.empty', `${count(snapshot.step.moreStacks, 'more stack')} not shown.`));
-  if (snapshot.stacks.length === 0) {
+  if (snapshot.step.kind === 'end') {
+    sheet.prepend(ending(snapshot, view.stepper));
+  } else if (snapshot.stacks.length === 0) {
     sheet.append(snapshot.step.kind === 'load' ? byId('primer').content.cloneNode(true) : el('p.empty', 'No frames.'));
   }
 
@@ -88,6 +120,10 @@ function drawStacks(panel, snapshot, before, view) {
   // What matters most comes last, and so is sure to be in sight.
   const swapped = sheet.querySelector('.swapped');
   const focus = sheet.querySelector('.focus');
+  if (snapshot.step.kind === 'end') {
+    panel.scrollTop = 0;
+    return arrows;
+  }
   if (focus) reveal(panel, focus, ROOM_AROUND_FOCUS);
   for (const part of [outside[0], focus, swapped?.closest('.frame'), swapped]) {
     if (part) reveal(panel, part);

@@ -9,23 +9,25 @@ const PHASES = new Map([
   ['terminate', 'terminating'],
 ]);
 
+const ENDINGS = new Map([['killed', 'crash'], ['deadlocked', 'deadlock']]);
+
 const schemeName = ({scheme, settings}) =>
   [scheme, ...Object.entries(settings).map(([key, value]) => `${key}=${value}`)].join(' ');
 
 class RunView {
   /** `side` is 'A' or 'B' on a page with two runs, and otherwise empty. */
-  constructor(run, side) {
-    this.run = run;
-    this.side = side;
+  constructor(run, side, stepper) {
+    Object.assign(this, {run, side, stepper});
     // Side by side there is less room, so more is folded.
     this.savedShown = side ? 1 : 3;
     this.framesShown = side ? 2 : 6;
     this.opened = new Set();
     this.element = byId('run').content.firstElementChild.cloneNode(true);
     this.element.setAttribute('aria-label', `Run under ${run.header.scheme}`);
-    marked(this.element, 'sourceless', !side && !run.places.some(place => place.file));
+    marked(this.element, 'sourceless', !side && !run.places.some(place => place.levels.some(level => level.file)));
     if (side) {
-      this.part('.side').append(el('b', side), clipped('span', schemeName(run.header)));
+      this.element.dataset.side = side;
+      this.part('.side').append(el('b.letter', side), clipped('span', schemeName(run.header)));
       this.addTabs();
     }
   }
@@ -50,10 +52,13 @@ class RunView {
     choose(panels[this.run.sources.size > 0 ? 0 : 1]);
   }
 
-  show(index, {waiting, animate}) {
-    this.snapshot = new Snapshot(this.run, index);
-    this.before = index > 0 ? new Snapshot(this.run, index - 1) : this.snapshot;
+  /** What has changed since the step at `earlier` is marked. */
+  show(index, earlier, {waiting, animate}) {
+    const withRecords = this.stepper.stops.detail > 0;
+    this.snapshot = new Snapshot(this.run, index, withRecords);
+    this.before = new Snapshot(this.run, earlier, withRecords);
     this.selected = this.snapshot.focus;
+    this.level = null;
     marked(this.element, 'waiting', waiting);
     this.say(waiting);
     drawOutput(this.part('.output-panel'), this.run, index);
@@ -65,8 +70,11 @@ class RunView {
     const {step} = this.snapshot;
     this.element.dataset.step = step.kind === 'end' ? 'end' : step.number;
     this.part('.say').dataset.kind = step.kind;
-    this.part('.kind').textContent = step.kind.replaceAll('-', ' ');
-    const number = this.side && step.kind !== 'end' ? `step ${step.number}, ` : '';
+    const outcome = step.kind === 'end' ? this.run.outcome : '';
+    this.part('.say').dataset.outcome = outcome;
+    this.part('.kind').textContent = ENDINGS.get(outcome) ?? step.kind.replaceAll('-', ' ');
+    const track = this.run.tracks.length > 1 && !waiting ? `${this.run.trackNames[step.track]}, ` : '';
+    const number = this.side ? `step ${step.number}, ` : track;
     this.part('.phase').textContent = step.kind === 'end' ? '' : number + (waiting ? 'waiting' : PHASES.get(step.phase));
     this.part('.sentence').replaceChildren(...step.sentence.split(/\b(0x[0-9a-f]+)\b/).map((part, index) => {
       if (index % 2 === 0) return part;
@@ -90,31 +98,31 @@ class RunView {
     const {step} = snapshot;
     const ofStep = selected === snapshot.focus;
     // At a landing the frame is at its pad already, but the entries in force are those of the call.
-    const isOwnPlace = step.kind === 'landing' || step.kind === 'end' || !selected;
+    const isOwnPlace = ['landing', 'terminate', 'end'].includes(step.kind) || !selected;
     const tables = run.place(ofStep && isOwnPlace && step.place >= 0 ? step.place : selected?.place);
     const place = ofStep && step.kind === 'landing' && step.pad >= 0 ? run.place(step.pad) : tables;
     const decided = ofStep && (step.kind === 'landing' || ['cleanup', 'handler', 'unexpected'].includes(step.event.decision));
-    marked(this.element, 'source-only', !this.side && step.kind === 'load' && !place.address && run.sources.size > 0);
-    drawSource(this.part('.source-panel'), run, ...this.sourceFor(place));
+    marked(this.element, 'source-only', !this.side && !place.address && run.sources.size > 0);
+    drawSource(this.part('.source-panel'), run, ...this.sourceFor([place, tables]));
     drawInstructions(this.part('.instruction-panel'), place, tables.callSite);
     drawTables(this.part('.table-panel'), tables, selected, decided ? step.event.selector : null);
   }
 
-  /** Library code shows its caller's source, unless it was chosen. A step with no code shows the top. */
-  sourceFor(place) {
-    const {run, snapshot} = this;
-    const hasText = each => run.sources.has(each.file);
-    const isOwn = each => hasText(each) && !each.library;
-    if (isOwn(place) || (hasText(place) && this.selected !== snapshot.focus)) return [place, ''];
-    const callers = snapshot.frames.slice(0, snapshot.frames.indexOf(this.selected) + 1).map(frame => run.place(frame.place));
-    const caller = callers.findLast(isOwn);
+  /** The user's line at the first of some places that has one, or else at a caller. With no code, the top of the file. */
+  sourceFor(places) {
+    const {run, snapshot, level} = this;
+    if (level && (level.own || run.sources.has(level.file))) return [level, ''];
+    const here = places.map(ownLevel).find(Boolean);
+    if (here) return [here, ''];
+    const callers = snapshot.frames.slice(0, snapshot.frames.indexOf(this.selected) + 1);
+    const caller = callers.map(frame => ownLevel(run.place(frame.place))).findLast(Boolean);
     if (caller) return [caller, ', the nearest call in the program'];
-    const own = !place.file && run.places.find(isOwn);
-    return [own ? {file: own.file, line: 0} : place, ''];
+    return [{file: run.places.map(ownLevel).find(Boolean)?.file ?? '', line: 0}, ''];
   }
 
-  select(frame) {
+  select(frame, level) {
     this.selected = frame;
+    this.level = level;
     this.draw();
   }
 

@@ -19,10 +19,10 @@ public final class SampleTrace {
   public SampleTrace() {
     Note.Source source = new Note.Source("/src/a.cpp", 4, 3, List.of("void f() {", "  throw 1;"));
     List<Note.Action> actions =
-        List.of(new Note.Action(1, List.of("i")), new Note.Action(2, List.of()));
-    add(new Note.Code(IN_F, "_Z1fv", 0x1000, "a", source, List.of(), null, null));
+        List.of(new Note.Action(1, List.of("i"), null), new Note.Action(2, List.of(), null));
+    add(new Note.Code(IN_F, "_Z1fv", 0x1000, "a", source, List.of(), null, null, null, null, null));
     Note.CallSite site = new Note.CallSite(0x2000, 0x2004, PAD, actions);
-    add(new Note.Code(IN_MAIN, "main", 0x2000, "a", null, List.of(), null, site));
+    add(new Note.Code(IN_MAIN, "main", 0x2000, "a", null, List.of(), null, site, null, null, null));
   }
 
   public SampleTrace add(Object line) {

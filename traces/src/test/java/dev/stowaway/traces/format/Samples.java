@@ -19,7 +19,7 @@ import java.util.Random;
 
 /** Traces built in memory. */
 public final class Samples {
-  static final Header HEADER = header("ab", "ra-slot");
+  public static final Header HEADER = header("ab", "ra-slot");
   static final Outcome SUCCESS = new Outcome.Exited(0);
 
   /** Text that would restyle a terminal, reverse a line and start another. */

@@ -67,7 +67,7 @@ class NamesTest {
 
   @Test
   void everyKindOfEventAndOutcomeHasASafeSentence() {
-    TraceState state = new TraceState();
+    TraceState state = new TraceState(Samples.HEADER);
     Narrator narrator = new Narrator(state);
     Samples.everyKind(Kinds.NOTES).forEach(state::apply);
     for (Event event : Samples.everyKind(Kinds.EVENTS)) {

@@ -36,7 +36,7 @@ public record BuiltinScheme(
           RA_SLOT,
           new BuiltinScheme(
               "ra-slot-literal",
-              "in that slot, as the proposal was written: with no repairs",
+              "in the return-address slot, as proposed: with no repairs",
               repairs(repair -> false),
               RaSlot::new),
           plain("below-stack", "under the frame's stack pointer", BelowStack::new),
@@ -51,7 +51,9 @@ public record BuiltinScheme(
               "under a pthread key that is made lazily, with a race",
               PthreadKey::new),
           plain(
-              "pthread-key-once", "the same, installed by compare-and-swap", PthreadKeyOnce::new));
+              "pthread-key-once",
+              "under a pthread key that is installed by compare-and-swap",
+              PthreadKeyOnce::new));
 
   public static List<BuiltinScheme> all() {
     return ALL;

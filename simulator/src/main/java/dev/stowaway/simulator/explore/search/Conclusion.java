@@ -1,7 +1,7 @@
 package dev.stowaway.simulator.explore.search;
 
+import dev.stowaway.simulator.explore.timeline.Timeline;
 import dev.stowaway.simulator.schedule.Schedule;
-import java.util.List;
 import java.util.Optional;
 
 /** The result of a search. */
@@ -19,7 +19,7 @@ public sealed interface Conclusion {
    *
    * @param timeline a table of what happened, with a column for each thread
    */
-  record Failed(Schedule schedule, int preemptions, String failure, List<String> timeline)
+  record Failed(Schedule schedule, int preemptions, String failure, Timeline timeline)
       implements Conclusion {}
 
   /** No schedule fails, but the runs are no evidence that the scheme is right. */

@@ -9,51 +9,80 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * A table with a column for each thread or task, in which time runs down. It keeps the last rows.
+ * A table with a column for each thread or task, in which time runs down.
+ *
+ * @param last the rows that are kept
+ * @param dropped how many came before them
  */
-final class Timeline {
+public record Timeline(List<Row> last, long dropped) {
   private static final int MAX_ROWS = 120;
   private static final int PAGE_WIDTH = 110;
   private static final int MIN_WIDTH = 22;
   private static final int MAX_WIDTH = 64;
 
-  private record Row(ExecutionContext thread, String text) {}
+  /** What one thread did. */
+  public record Row(ExecutionContext thread, String text) {}
 
-  private final Deque<Row> rows = new ArrayDeque<>();
-  private long dropped;
+  static final class Builder {
+    private final Deque<Row> rows = new ArrayDeque<>();
+    private long dropped;
 
-  /** A row that repeats the one before is left out. */
-  void add(ExecutionContext thread, String text) {
-    Row row = new Row(thread, text);
-    if (!row.equals(rows.peekLast())) {
-      rows.add(row);
+    /** A row that repeats the one before is left out. */
+    void add(ExecutionContext thread, String text) {
+      Row row = new Row(thread, text);
+      if (!row.equals(rows.peekLast())) {
+        rows.add(row);
+      }
+      if (rows.size() > MAX_ROWS) {
+        rows.remove();
+        dropped++;
+      }
     }
-    if (rows.size() > MAX_ROWS) {
-      rows.remove();
-      dropped++;
+
+    Timeline build() {
+      return new Timeline(List.copyOf(rows), dropped);
     }
   }
 
-  List<String> lines() {
-    List<ExecutionContext> threads =
-        rows.stream()
-            .map(Row::thread)
-            .distinct()
-            .sorted(
-                Comparator.comparing(ExecutionContext::thread)
-                    .thenComparing(ExecutionContext::task))
-            .toList();
+  /** The threads' names, in the order of the columns. */
+  public List<String> columns() {
+    return threads().stream().map(ExecutionContext::describe).toList();
+  }
+
+  /** The rows that are kept, after one that says how many are not. */
+  public List<Row> rows() {
+    Stream<Row> first =
+        last.stream().limit(dropped > 0 ? 1 : 0).map(row -> new Row(row.thread, leftOut()));
+    return Stream.concat(first, last.stream()).toList();
+  }
+
+  private String leftOut() {
+    return "(after %s)".formatted(Text.count(dropped, "earlier row"));
+  }
+
+  private List<ExecutionContext> threads() {
+    return last.stream()
+        .map(Row::thread)
+        .distinct()
+        .sorted(
+            Comparator.comparing(ExecutionContext::thread).thenComparing(ExecutionContext::task))
+        .toList();
+  }
+
+  public List<String> lines() {
+    List<ExecutionContext> threads = threads();
     int width =
         Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, PAGE_WIDTH / Math.max(1, threads.size()) - 3));
     List<String> lines = new ArrayList<>();
     lines.add(line(threads, width, ExecutionContext::describe));
     lines.add(line(threads, width, thread -> "-".repeat(width)));
     if (dropped > 0) {
-      lines.add("(after %s)".formatted(Text.count(dropped, "earlier row")));
+      lines.add(leftOut());
     }
-    for (Row row : rows) {
+    for (Row row : last) {
       for (String piece : wrap(row.text, width)) {
         lines.add(line(threads, width, thread -> thread.equals(row.thread) ? piece : ""));
       }

@@ -18,7 +18,6 @@ import dev.stowaway.simulator.schedule.ThreadStep;
 import dev.stowaway.traces.names.Names;
 import dev.stowaway.unwinder.record.AccessListener;
 import dev.stowaway.unwinder.scheme.Port;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * threads were stopped, and the accesses to the scheme's process-wide memory.
  */
 public final class TimelineRecorder implements Instrument {
-  private final Timeline timeline = new Timeline();
+  private final Timeline.Builder timeline = new Timeline.Builder();
   private final Phrases phrases = new Phrases();
   private @Nullable ScheduleDriver driver;
   private @Nullable Run run;
@@ -42,8 +41,8 @@ public final class TimelineRecorder implements Instrument {
     return this;
   }
 
-  public List<String> table() {
-    return timeline.lines();
+  public Timeline table() {
+    return timeline.build();
   }
 
   public void addViolation(Violation violation) {

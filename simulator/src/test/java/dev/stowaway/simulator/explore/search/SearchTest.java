@@ -71,7 +71,7 @@ class SearchTest {
 
     assertThat(failed.preemptions()).isEqualTo(preemptions);
     assertThat(failed.failure()).startsWith(invariant);
-    assertThat(failed.timeline().get(0)).matches("thread 1 +\\| thread 2 +\\| thread 3");
+    assertThat(failed.timeline().lines().get(0)).matches("thread 1 +\\| thread 2 +\\| thread 3");
     for (int i = 0; i < 5; i++) {
       assertThat(Explorations.replay(program, spec(program, scheme), failed.schedule().token()))
           .contains(failed.failure());

@@ -1,9 +1,9 @@
-package dev.stowaway.traces.page;
+package dev.stowaway.traces.names;
 
 import java.util.regex.Pattern;
 
 /** A demangled name, with a form that is short enough for a sentence or a frame's heading. */
-record Label(String full, String brief) {
+public record Label(String full, String brief) {
   private static final int MAX_LENGTH = 44;
   private static final String GAP = "…";
   private static final String ANONYMOUS = "(anonymous namespace)::";
@@ -15,23 +15,34 @@ record Label(String full, String brief) {
   /** A return type that is an expression, once its parentheses have been emptied. */
   private static final Pattern DECLTYPE = Pattern.compile("^decltype ?\\(" + GAP + "\\) ");
 
+  /** A terminal's line has room for more. */
+  private static final int MAX_PRINTED = 100;
+
   /** Drops template arguments, then parameters, then the beginning, until the name fits. */
-  static Label of(String name) {
-    String brief = name.length() > MAX_LENGTH ? name.replace(ANONYMOUS, "") : name;
-    brief = collapse(collapse(brief, '<', '>'), '(', ')');
+  public static Label of(String name) {
+    return of(name, MAX_LENGTH);
+  }
+
+  private static Label of(String name, int most) {
+    String brief = name.length() > most ? name.replace(ANONYMOUS, "") : name;
+    brief = collapse(collapse(brief, '<', '>', most), '(', ')', most);
     brief = DECLTYPE.matcher(brief).replaceFirst("");
-    if (brief.length() > MAX_LENGTH) {
-      brief = GAP + brief.substring(brief.length() - MAX_LENGTH + 1);
+    if (brief.length() > most) {
+      brief = GAP + brief.substring(brief.length() - most + 1);
     }
     return new Label(name, brief);
   }
 
-  String shortenIn(String sentence) {
-    return sentence.replace(full, brief);
+  public static String forPage(String name) {
+    return name.length() <= MAX_LENGTH ? name : of(name).brief();
   }
 
-  private static String collapse(String name, char open, char close) {
-    if (name.length() <= MAX_LENGTH) {
+  public static String forTerminal(String name) {
+    return name.length() <= MAX_PRINTED ? name : of(name, MAX_PRINTED).brief();
+  }
+
+  private static String collapse(String name, char open, char close, int most) {
+    if (name.length() <= most) {
       return name;
     }
     String brackets =

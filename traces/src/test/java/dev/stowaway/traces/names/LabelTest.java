@@ -1,4 +1,4 @@
-package dev.stowaway.traces.page;
+package dev.stowaway.traces.names;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
