@@ -249,6 +249,21 @@ static void threads(void) {
   FAILS(getrandom(name, 1, 8), EINVAL), FAILS(syscall(SYS_rt_sigpending, name, 9), EINVAL);
 }
 
+static void odds_and_ends(void) {
+  int ends[2], file = open("/proc/self/maps", O_RDONLY);
+  uid_t real, effective, saved;
+  pipe(ends), getresuid(&real, &effective, &saved), IS(saved, geteuid()), IS(getgroups(0, 0) < 0, 0);
+  IS(munmap(0, PAGE), 0), FAILS(munmap(0, -1), EINVAL), IS(syscall(SYS_rt_sigpending, &real, 4), 0);
+  FAILS(fallocate(ends[1], 0, 0, 1), ESPIPE), IS(posix_fadvise(file, 0, -1, 0), EINVAL);
+  FAILS(fcntl(file, F_SETLK, &(struct flock){.l_type = F_RDLCK, .l_whence = 9}), EINVAL);
+#ifdef SYS_select
+  struct timeval timeout = {0, 2000};
+  long long before = now(CLOCK_MONOTONIC);
+  IS(syscall(SYS_select, 0, 0, 0, 0, &timeout), 0), IS(now(CLOCK_MONOTONIC) - before >= 2 * MS, 1);
+  IS(timeout.tv_usec, 0);
+#endif
+}
+
 int main(void) {
   clocks();
   mappings();
@@ -256,6 +271,7 @@ int main(void) {
   event_counters();
   timer_files();
   epolls();
+  odds_and_ends();
   limits();
 #ifdef __x86_64__
   IS(!__builtin_cpu_supports("x86-64-v2"), 0);

@@ -39,7 +39,9 @@ int main(int argc, char **argv) {
   WHEN("scribble") for (int i = 0;; i++) scribble(i < 5 ? &argc : (int *)"constant");
   // The test supplies two addresses. It maps the second while the first is stored to.
   WHEN("stores") {
-    scribble((int *)address());
+    int *handled = (int *)address();
+    // Only a page that is already in the TLB is at risk.
+    for (int i = 0; i < 4; i++) scribble(handled);
     int *late = (int *)address();
     return scribble(late), *late + 6;
   }

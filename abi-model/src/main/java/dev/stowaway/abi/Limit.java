@@ -12,7 +12,7 @@ public enum Limit {
   /** Of accessible mappings, touched or not. The CPU engine holds 900 regions of 64 MiB. */
   MEMORY("max-memory", true, 4L << 30, 48L << 30),
 
-  /** Alive at once. Each one's stack takes one of the engine's regions. */
+  /** Alive at once. */
   THREADS("max-threads", false, 256, 900),
 
   /** To standard output and standard error together. */

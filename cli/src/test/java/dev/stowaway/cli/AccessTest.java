@@ -24,11 +24,13 @@ class AccessTest {
       #include <cstdio>
       #include <cstdlib>
       #include <dirent.h>
+      #include <sys/prctl.h>
       #include <sys/socket.h>
       #include <sys/stat.h>
       #include <unistd.h>
       int main(int argc, char **argv) try {
         if (argc == 1) return fork() < 0 && socket(AF_UNIX, SOCK_STREAM, 0) < 0 && syscall(999) < 0;
+        if (argc == 4) return access(argv[1], F_OK) && access(argv[2], F_OK) && prctl(-1);
         if (argc == 2) return !std::setlocale(LC_ALL, argv[1]);
         FILE *in = std::fopen(argv[1], "r"), *out = in ? std::fopen(argv[2], "a") : nullptr;
         if (!out) return 2;
@@ -168,6 +170,9 @@ class AccessTest {
     Invocation.of("run", "--dir", folder, program, data, log)
         .assertSaysOnly(2, "writing " + log, "--writable-dir " + out);
     Invocation.of("run", program).assertSaysOnly(1, "system call 999", "a socket", "a new process");
+    Invocation walk = Invocation.of("run", program, folder, data, "and an unknown command");
+    walk.assertSaysOnly(1, "an operation of prctl", "--dir " + in);
+    assertThat(walk.err()).as("a folder on the way").containsOnlyOnce("--dir");
     assertThat(Invocation.of("run", program, in.resolve("missing"), log))
         .as("Linux would not find it either")
         .isEqualTo(new Invocation(2, "", ""));

@@ -32,6 +32,7 @@ final class ProcessCalls implements SystemCall.Group {
   private static final int SYSINFO_WORDS = 14;
   private static final int TOTAL_RAM = 4;
   private static final int FREE_RAM = 5;
+  private static final int PROCESSES = 10;
   private static final int MEMORY_UNIT = 13;
 
   private final GuestProcess process;
@@ -49,12 +50,22 @@ final class ProcessCalls implements SystemCall.Group {
       case "getpgid", "getsid" -> a -> process.requireOwn(a.getInt(0));
       case "getppid" -> a -> 1;
       case "getuid", "geteuid", "getgid", "getegid" -> a -> GuestProcess.USER;
+      case "getresuid", "getresgid" -> this::allIds;
+      case "getgroups" -> a -> a.getInt(0) < 0 ? Errno.EINVAL.result() : 0;
       case "uname" -> this::uname;
       case "sysinfo" -> this::systemInfo;
       case "getrandom" -> this::random;
       case "membarrier" -> this::barrier;
       default -> null;
     };
+  }
+
+  /** The real, effective and saved id. */
+  private long allIds(Arguments a) {
+    for (int i = 0; i < 3; i++) {
+      process.memory.write(a.get(i), Integer.BYTES, GuestProcess.USER);
+    }
+    return 0;
   }
 
   private long uname(Arguments a) {
@@ -73,6 +84,7 @@ final class ProcessCalls implements SystemCall.Group {
     process.setWord(a.get(0), 0, process.clock.now() / ProcessClock.SECOND);
     process.setWord(a.get(0), TOTAL_RAM, total / Pages.SIZE);
     process.setWord(a.get(0), FREE_RAM, (total - process.space.chargedBytes()) / Pages.SIZE);
+    process.setWord(a.get(0), PROCESSES, process.scheduler.threads().size());
     process.setWord(a.get(0), MEMORY_UNIT, Pages.SIZE);
     return 0;
   }

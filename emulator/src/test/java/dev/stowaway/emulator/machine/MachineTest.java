@@ -57,7 +57,7 @@ class MachineTest {
       compile(isa, "calls.c", "calls");
       compile(isa, "pages.c", "pages");
       compile(isa, "floats.c", "floats", "-fno-builtin", "-frounding-math", "-lm");
-      compile(isa, "subject.c", "libgone.so", "-shared", "-fPIC");
+      Files.copy(folder(isa).resolve("libplugin.so"), folder(isa).resolve("libgone.so"));
       compile(isa, "subject.c", "needy", "-Wl,--no-as-needed", "-L" + folder(isa), "-lgone");
       Files.move(folder(isa).resolve("libgone.so"), root.resolve(isa + ".so"));
     }

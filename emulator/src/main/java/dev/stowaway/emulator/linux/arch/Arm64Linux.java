@@ -29,7 +29,7 @@ public final class Arm64Linux {
       eventfd2=19 epoll_create1=20 epoll_ctl=21 epoll_pwait=22 timerfd_create=85 timerfd_settime=86
       timerfd_gettime=87 epoll_pwait2=441
       sched_setparam=118 sched_setscheduler=119 setpriority=140 getpriority=141 mlockall=230
-      munlockall=231 mincore=232 mlock2=284
+      munlockall=231 mincore=232 mlock2=284 getresuid=148 getresgid=150 getgroups=158
       flock=32 mkdirat=34 unlinkat=35 symlinkat=36 linkat=37 renameat=38 statfs=43 fstatfs=44
       truncate=45 ftruncate=46 fallocate=47 chdir=49 fchdir=50 fchmod=52 fchmodat=53 fchownat=54
       fchown=55 getdents64=61 pwrite64=68 preadv=69 pwritev=70 sendfile=71 utimensat=88 umask=166

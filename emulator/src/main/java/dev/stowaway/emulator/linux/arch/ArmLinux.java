@@ -43,7 +43,7 @@ public final class ArmLinux {
       timerfd_settime=353 timerfd_gettime=354 eventfd2=356 epoll_create1=357 timerfd_gettime=410
       timerfd_settime=411 epoll_pwait2=441
       getpriority=96 setpriority=97 sched_setparam=154 sched_setscheduler=156 mlockall=152
-      munlockall=153 mincore=219 mlock2=390
+      munlockall=153 mincore=219 mlock2=390 select=142 getgroups=205 getresuid=209 getresgid=211
       getrandom=384 membarrier=389 statx=397 rseq=398 clock_gettime=403 clock_getres=406
       clock_nanosleep=407 pselect6=413 ppoll=414 rt_sigtimedwait=421 futex=422 clone3=435
       unlink=10 chdir=12 rename=38 mkdir=39 rmdir=40 mkdirat=323 unlinkat=328 renameat=329

@@ -34,7 +34,7 @@ public final class X64Linux {
       epoll_create=213 epoll_wait=232 epoll_ctl=233 epoll_pwait=281 timerfd_create=283 eventfd=284
       timerfd_settime=286 timerfd_gettime=287 eventfd2=290 epoll_create1=291 epoll_pwait2=441
       getpriority=140 setpriority=141 sched_setparam=142 sched_setscheduler=144 mincore=27
-      mlockall=151 munlockall=152 mlock2=325
+      mlockall=151 munlockall=152 mlock2=325 select=23 getgroups=115 getresuid=118 getresgid=120
       rt_tgsigqueueinfo=297 prlimit64=302 getcpu=309 getrandom=318 membarrier=324 rseq=334
       clone3=435 faccessat2=439
       chdir=80 rename=82 mkdir=83 rmdir=84 unlink=87 mkdirat=258 unlinkat=263 renameat=264

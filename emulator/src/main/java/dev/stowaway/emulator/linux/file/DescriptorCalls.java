@@ -85,8 +85,8 @@ final class DescriptorCalls implements SystemCall.Group {
       case "ftruncate_pair" -> a -> truncate(a, a.getPair(2));
       case "fallocate" -> a -> allocate(a, a.get(2), a.get(3));
       case "fallocate_pair" -> a -> allocate(a, a.getPair(2), a.getPair(4));
-      case "fadvise64" -> a -> advise(a, a.getInt(3));
-      case "arm_fadvise64_64" -> a -> advise(a, a.getInt(1));
+      case "fadvise64" -> a -> advise(a, a.get(2), a.getInt(3));
+      case "arm_fadvise64_64" -> a -> advise(a, a.getPair(4), a.getInt(1));
       default -> null;
     };
   }
@@ -154,7 +154,8 @@ final class DescriptorCalls implements SystemCall.Group {
   private long lockRange(Arguments a, boolean sets) {
     int mode = descriptors.usable(a.getInt(0)).flags & O_ACCMODE;
     long type = process.memory.read(a.get(2), Short.BYTES);
-    Errno.EINVAL.when(type > (sets ? F_UNLCK : F_WRLCK));
+    long whence = process.memory.read(a.get(2) + Short.BYTES, Short.BYTES);
+    Errno.EINVAL.when(type > (sets ? F_UNLCK : F_WRLCK) || whence > SeekableFile.SEEK_END);
     if (sets) {
       Errno.EBADF.when(
           (type == F_RDLCK && mode == O_WRONLY) || (type == F_WRLCK && mode == O_RDONLY));
@@ -228,7 +229,8 @@ final class DescriptorCalls implements SystemCall.Group {
   private long allocate(Arguments a, long offset, long length) {
     Errno.EINVAL.when(offset < 0 || length <= 0);
     process.lacks(a.getInt(1) != 0, Errno.EOPNOTSUPP);
-    GrantedFile file = writable(a, Errno.EBADF, Errno.ENODEV);
+    GrantedFile file =
+        writable(a, Errno.EBADF, file(a).node().isEmpty() ? Errno.ESPIPE : Errno.ENODEV);
     Errno.EFBIG.when(offset + length < 0);
     if (offset + length > file.size()) {
       file.resize(offset + length);
@@ -245,9 +247,9 @@ final class DescriptorCalls implements SystemCall.Group {
   }
 
   /** All the advice is about caching, which no guest can observe. */
-  private long advise(Arguments a, int advice) {
+  private long advise(Arguments a, long length, int advice) {
     file(a).seek(0, SeekableFile.SEEK_CUR);
-    Errno.EINVAL.when(advice < 0 || advice > POSIX_FADV_NOREUSE);
+    Errno.EINVAL.when(length < 0 || advice < 0 || advice > POSIX_FADV_NOREUSE);
     return 0;
   }
 }

@@ -36,12 +36,16 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
 
   private record Interest(int descriptor, int events) {}
 
+  /** Where the time that is left is written back, and its unit in nanoseconds. */
+  private record Timeout(long address, long unit) {}
+
   @Override
   public @Nullable SystemCall find(String name) {
     return switch (name) {
       case "poll" -> a -> poll(a, Timespec.deadlineAfterMillis(process, a.getInt(2)), 0, 0);
       case "ppoll" -> a -> poll(a, Timespec.deadlineAfter(process, a.get(2)), a.get(2), a.get(3));
-      case "pselect6" -> this::select;
+      case "select" -> a -> select(a, ProcessClock.MICROSECOND, 0);
+      case "pselect6" -> a -> select(a, 1, a.get(5));
       default -> null;
     };
   }
@@ -60,7 +64,7 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
     return await(
         interests,
         deadline,
-        timeout,
+        new Timeout(timeout, 1),
         () -> {
           for (int i = 0; i < interests.size(); i++) {
             long field = array + (long) i * POLLFD_SIZE + REVENTS;
@@ -70,7 +74,7 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
         });
   }
 
-  private long select(Arguments a) {
+  private long select(Arguments a, long unit, long mask) {
     Errno.EINVAL.when(a.getInt(0) < 0);
     int count = Math.min(a.getInt(0), Descriptors.LIMIT);
     int size = (count + Byte.SIZE - 1) / Byte.SIZE;
@@ -83,14 +87,17 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
         interests.add(new Interest(descriptor, SELECT_EVENTS[i]));
       }
     }
-    long deadline = Timespec.deadlineAfter(process, a.get(4));
-    if (a.get(5) != 0 && process.word(a.get(5), 0) != 0) {
-      signals.setMaskForCall(process.word(a.get(5), 0), process.word(a.get(5), 1));
+    long deadline =
+        a.get(4) == 0
+            ? ProcessClock.NEVER
+            : process.clock.after(Timespec.read(process, a.get(4), unit));
+    if (mask != 0 && process.word(mask, 0) != 0) {
+      signals.setMaskForCall(process.word(mask, 0), process.word(mask, 1));
     }
     return await(
         interests,
         deadline,
-        a.get(4),
+        new Timeout(a.get(4), unit),
         () -> {
           IntStream.range(0, sets.length)
               .filter(i -> sets[i] != 0)
@@ -111,16 +118,18 @@ public record PollCalls(GuestProcess process, Descriptors descriptors, Signals s
     return GuestMemory.structure(size).put(set.toByteArray()).array();
   }
 
-  /** The time that is left is written back to {@code timeout}, where glibc's select finds it. */
-  private long await(List<Interest> interests, long deadline, long timeout, LongSupplier report) {
+  private long await(
+      List<Interest> interests, long deadline, Timeout timeout, LongSupplier report) {
     return process.scheduler.block(
         new Wait(
             () -> interests.isEmpty() ? "a signal" : "a descriptor to be ready",
             deadline,
             () -> countReady(interests) > 0,
             ending -> {
-              if (deadline != ProcessClock.NEVER && process.memory.allows(timeout, Pages.WRITE)) {
-                Timespec.write(process, timeout, Math.max(0, deadline - process.clock.now()), 1);
+              if (deadline != ProcessClock.NEVER
+                  && process.memory.allows(timeout.address, Pages.WRITE)) {
+                long left = Math.max(0, deadline - process.clock.now());
+                Timespec.write(process, timeout.address, left, timeout.unit);
               }
               return ending == Wait.Ending.SIGNAL ? Errno.EINTR.result() : report.getAsLong();
             }));

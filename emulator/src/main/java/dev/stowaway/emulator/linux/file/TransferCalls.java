@@ -106,10 +106,10 @@ public record TransferCalls(GuestProcess process, Descriptors descriptors, Signa
     Description target = target(a);
     Description source = descriptors.usable(a.getInt(1));
     Errno.EBADF.when((source.flags & Descriptors.O_ACCMODE) == Descriptors.O_WRONLY);
-    if (!(source.file instanceof SeekableFile from && target.file instanceof SeekableFile)
-        || (target.flags & Descriptors.O_APPEND) != 0) {
+    if (!(source.file instanceof SeekableFile from) || (target.flags & Descriptors.O_APPEND) != 0) {
       return Errno.EINVAL.result();
     }
+    process.lacks(!(target.file instanceof SeekableFile), Errno.EINVAL);
     long start = a.get(2) == 0 ? from.position : process.memory.read(a.get(2), offsetSize);
     Errno.EINVAL.when(start < 0 || a.get(3) < 0);
     long count = Math.max(0, Math.min(Math.min(a.get(3), MAX_RW_COUNT), from.size() - start));

@@ -96,7 +96,11 @@ record TreeCalls(FileSystem files) implements SystemCall.Group {
   }
 
   private Node opened(Arguments a) {
-    return files.descriptors.file(a.getInt(0)).node().orElseThrow(Errno.EPERM::failure);
+    return files
+        .descriptors
+        .file(a.getInt(0))
+        .node()
+        .orElseThrow(() -> files.process.lacking(Errno.EPERM));
   }
 
   private Node nodeAt(Arguments a, int flags) {

@@ -155,9 +155,12 @@ public final class MemoryCalls implements SystemCall.Group {
   }
 
   private long unmap(Arguments a) {
-    Errno.EINVAL.when(a.get(1) == 0);
-    PageRange range = PageRange.of(space, a.get(0), a.get(1), Errno.EINVAL);
-    space.unmap(range.start(), range.end());
+    Errno.EINVAL.when(a.get(1) <= 0);
+    long start = a.get(0);
+    // Unlike the other calls, this one accepts the addresses at which nothing can be mapped.
+    Errno.EINVAL.when(
+        start < 0 || Pages.floor(start) != start || a.get(1) > space.layout().userEnd() - start);
+    space.unmap(start, start + Pages.ceil(a.get(1)));
     return 0;
   }
 

@@ -70,8 +70,8 @@ public final class Refusals {
     for (Refusal refusal : lastFirst) {
       if (refusal instanceof Other other) {
         byRemedy.putIfAbsent(other.text, other.text);
-      } else if (refusal instanceof File file) {
-        describe(file, byRemedy);
+      } else if (refusal instanceof File file && !isOnTheWayToAnother(file)) {
+        onHost(file).ifPresent(path -> describe(file, path, byRemedy));
       }
     }
     return byRemedy.values().stream()
@@ -80,13 +80,26 @@ public final class Refusals {
         .map(all -> Text.safe("the program failed, and had been refused " + all));
   }
 
-  private static void describe(File file, Map<String, String> byRemedy) {
-    Path path;
+  /** {@code realpath} looks at each folder of a path, and to grant those would give too much. */
+  private boolean isOnTheWayToAnother(File folder) {
+    return !folder.writes
+        && refusals.stream()
+            .anyMatch(
+                other ->
+                    other instanceof File file
+                        && file.path.startsWith(folder.path + "/")
+                        && onHost(file).filter(Files::exists).isPresent());
+  }
+
+  private static Optional<Path> onHost(File file) {
     try {
-      path = Path.of(file.path).normalize();
+      return Optional.of(Path.of(file.path).normalize());
     } catch (InvalidPathException notOnTheHost) {
-      return;
+      return Optional.empty();
     }
+  }
+
+  private static void describe(File file, Path path, Map<String, String> byRemedy) {
     Path folder = Files.isDirectory(path) ? path : path.resolveSibling("");
     if (!Files.exists(file.writes ? folder : path)) {
       return;

@@ -10,6 +10,8 @@ import dev.stowaway.emulator.linux.process.SignalInfo;
 import dev.stowaway.emulator.linux.process.ThreadSignals;
 import dev.stowaway.emulator.linux.process.Wait;
 import dev.stowaway.emulator.linux.time.Timespec;
+import dev.stowaway.emulator.memory.GuestMemory;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The system calls that handle, mask, send and wait for signals. */
@@ -67,8 +69,11 @@ public record SignalCalls(GuestProcess process, Signals signals) implements Syst
   }
 
   private long pending(Arguments a) {
-    Errno.EINVAL.when(a.get(1) != Long.BYTES);
-    return writeSet(a.get(0), signals.pendingFor(process.scheduler.current()));
+    Errno.EINVAL.when(Long.compareUnsigned(a.get(1), Long.BYTES) > 0);
+    long set = signals.pendingFor(process.scheduler.current());
+    byte[] bytes = GuestMemory.bytesOf(GuestMemory.structure(Long.BYTES).putLong(set));
+    process.memory.writeBytes(a.get(0), Arrays.copyOf(bytes, a.getInt(1)));
+    return 0;
   }
 
   private static int threadInGroup(Arguments a) {

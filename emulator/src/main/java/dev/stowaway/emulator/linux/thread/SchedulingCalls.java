@@ -62,7 +62,7 @@ public record SchedulingCalls(GuestProcess process) implements SystemCall.Group 
   }
 
   private LinuxThread niceThread(Arguments a) {
-    Errno.EINVAL.when(a.getInt(0) != PRIO_PROCESS);
+    process.lacks(a.getInt(0) != PRIO_PROCESS, Errno.EINVAL);
     return thread(a.getInt(1));
   }
 
