@@ -1,0 +1,7 @@
+(declare-const x Int)
+(assert (> y 0))
+(assert (+ x true))
+(assert (= (* 6 x) 42))
+(check-sat)
+(get-value (x))
+(pop 1)
