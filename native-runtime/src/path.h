@@ -22,6 +22,7 @@ struct Path {
   Word floor;  // The real frame's stack pointer.
   bool builds = false;
   bool has_return_address = false;
+  bool passed_call = false;  // If that never returns, the path has left its function.
   Word return_address = 0;
   Word slot = 0;      // Where the return address was loaded from, or stored.
   Word saved_fp = 0;  // Where the caller's frame pointer was stored.
@@ -47,6 +48,11 @@ struct Path {
 
   void store_fp(Word address) {
     if (saved_fp == 0) saved_fp = address;
+  }
+
+  // Whether the frame pointer is sure to be one, since it points at its caller's, under the slot.
+  [[nodiscard]] bool has_frame_pointer() const {
+    return registers.fp() == saved_fp && saved_fp + sizeof(Word) == slot;
   }
 
   // The stack pointer is set from some other register. Without a frame pointer, that is a switch.

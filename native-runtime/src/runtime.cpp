@@ -4,9 +4,9 @@
 #include "catching.cpp"
 #include "exception_ptr.cpp"
 #include "globals_block.cpp"
-#include "opaque_frame.cpp"
 #include "personality.cpp"
 #include "queries.cpp"
+#include "reading.cpp"
 #include "record.cpp"
 #include "support.cpp"
 #include "termination.cpp"
@@ -19,6 +19,7 @@
 #include "cortex-m/context.cpp"
 #include "cortex-m/decoder.cpp"
 #include "cortex-m/index_table.cpp"
+#include "cortex-m/opaque_frame.cpp"
 #include "cortex-m/unwind_instructions.cpp"
 #else
 #include "dwarf/context.cpp"
@@ -26,6 +27,7 @@
 #include "dwarf/frame_description.cpp"
 #include "dwarf/kernel.cpp"
 #include "dwarf/libgcc.cpp"
+#include "dwarf/opaque_frame.cpp"
 #include "dwarf/unwind_row.cpp"
 #endif
 

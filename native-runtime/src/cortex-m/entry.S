@@ -85,13 +85,21 @@ function stowaway_load_double
   .cantunwind
   udf #0  // A walk looks up the instruction before a return address.
 stowaway_stubs:
+  // Not bl, or each stub would follow a call and look like a return address.
+  .set later, STOWAWAY_RECORDS
   .rept STOWAWAY_RECORDS
-  bl 1f
+  .set later, later - 1
+  mov lr, pc
+  .if later < 256
+  b.n 1f
+  .else
+  b.n . + 4 * 256  // A short branch has little reach, so it goes on by a later stub's.
+  .endif
   .endr
 1:
   push {r0, r1}
   mov r0, lr
-  ldr r1, =stowaway_stubs + 5  // What lr is for the first stub.
+  ldr r1, =stowaway_stubs + 4  // What lr is for the first stub.
   subs r0, r1
   movs r1, #STOWAWAY_RECORD_BYTES / 4
   muls r0, r1

@@ -108,6 +108,20 @@ Flow leave(Path& path, Flow flow) {
   return flow;
 }
 
+// A jump table cannot be read, but its cases lie among the code that follows. So in a frame that
+// has been built, a path may also run on past a jump.
+Flow jump(Path& path) {
+  if (!path.builds || path.registers.sp() % 16 != 0) return leave(path, Flow::jump);
+  return path.target != 0 ? Flow::branch : Flow::next;
+}
+
+// The stack pointer moves by an unknown amount. A frame pointer still measures the frame.
+Flow resize(Path& path, Flow otherwise) {
+  if (!path.builds || !path.has_frame_pointer()) return otherwise;
+  path.registers.sp() &= -16;
+  return Flow::next;
+}
+
 // mov and lea.
 Flow move(const Instruction& instruction, Path& path) {
   Registers& registers = path.registers;
@@ -119,7 +133,7 @@ Flow move(const Instruction& instruction, Path& path) {
   const Word value = (from == rsp ? registers.sp() : registers.fp()) + instruction.displacement;
   if (to == rbp && from == rsp) registers.fp() = loads ? path.read(value) : value;
   if (to != rsp) return Flow::next;
-  if (loads || (from != rsp && from != rbp)) return path.lose_sp();
+  if (loads || (from != rsp && from != rbp)) return resize(path, path.lose_sp());
   registers.sp() = value;
   return Flow::next;
 }
@@ -159,11 +173,11 @@ Flow execute(Path& path) {
     case 0x81:  // add or sub, or else and
     case 0x83:
       if (!on_sp || extension == 7) return Flow::next;
-      if (extension != 0 && extension != 5) return Flow::lost;
+      if (extension != 0 && extension != 5) return resize(path, Flow::lost);
       sp += extension == 0 ? instruction.immediate : -instruction.immediate;
       return Flow::next;
     case 0x01:  // add or sub of a register
-    case 0x29: return on_sp ? Flow::lost : Flow::next;
+    case 0x29: return on_sp ? resize(path, Flow::lost) : Flow::next;
     case 0x89:
     case 0x8b:
     case 0x8d: return move(instruction, path);
@@ -172,13 +186,13 @@ Flow execute(Path& path) {
     case map_0f + 0x80 ... map_0f + 0x8f: return Flow::branch;
     case 0xe8: return call(path);
     case 0xe9:
-    case 0xeb: return leave(path, Flow::jump);
+    case 0xeb: return jump(path);
     case 0xc2:
     case 0xc3: return leave(path, Flow::returns);
     case 0xff:
       path.target = 0;
       if (extension == 6) sp -= 8;
-      return extension == 4 ? leave(path, Flow::jump) : extension == 2 ? call(path) : Flow::next;
+      return extension == 4 ? jump(path) : extension == 2 ? call(path) : Flow::next;
     default: return instruction.form == 'x' ? Flow::dead_end : Flow::next;
   }
 }

@@ -30,6 +30,13 @@ OPAQUE long_path(int) noexcept { asks(); TEN(TEN(TEN(sink = sink + 1; sink = sin
 [[noreturn]] OPAQUE never_large(int) noexcept { char bytes[9000]; uses(bytes); asks(); std::longjmp(back, 1); }
 [[noreturn]] OPAQUE never_grown(int size) noexcept { uses(alloca(size)); asks(); std::longjmp(back, 1); }
 [[noreturn]] OPAQUE never_table(int) noexcept { TABLE asks(); std::longjmp(back, 1); }
+[[noreturn]] OPAQUE never_realigned(int size) noexcept {
+  alignas(64) char bytes[64];
+  uses(bytes);
+  uses(alloca(size));
+  asks();
+  std::longjmp(back, 1);
+}
 [[noreturn]] OPAQUE never_variadic(int first, ...) noexcept {
   va_list rest;
   va_start(rest, first);
@@ -52,7 +59,7 @@ struct Attempts {
   ~Attempts() {
     ATTEMPT(table_after) ATTEMPT(table_around) ATTEMPT(grows_after) ATTEMPT(grows_around) ATTEMPT(large)
     ATTEMPT(long_path) ATTEMPT(never) ATTEMPT(never_large) ATTEMPT(never_grown) ATTEMPT(never_table)
-    ATTEMPT(never_variadic)
+    ATTEMPT(never_realigned) ATTEMPT(never_variadic)
   }
 };
 int main() {

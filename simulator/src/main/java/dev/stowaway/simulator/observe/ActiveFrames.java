@@ -300,12 +300,10 @@ final class ActiveFrames {
     if (newest == null || (at.slot() == 0 && value == 0)) {
       return null;
     }
-    boolean borrowed = isBorrowed(value);
     boolean same =
         value == newest.slotValue
-            || borrowed
             // The runtime has yet to land there, or has unlinked an exception that it rethrows.
-            || (!newest.landed && value == newest.frame.returnAddress());
+            || (value == newest.frame.returnAddress() ? !newest.landed : isBorrowed(value));
     return same ? newest : null;
   }
 
@@ -363,17 +361,9 @@ final class ActiveFrames {
     return strip(slot == 0 ? at.unsavedReturnAddress() : at.uncovered(slot, word(slot)));
   }
 
-  /** A runtime may leave in a slot the address of data, or of a stub among the native runtime's. */
+  /** A runtime may leave in a slot the address of data, or of a stub that no call comes before. */
   private boolean isBorrowed(long value) {
-    long address = guest.isa().instructionAddress(value);
-    return !guest.isExecutable(address)
-        || guest
-            .code()
-            .objectAt(address)
-            .flatMap(object -> object.symbol("stowaway_stubs"))
-            .stream()
-            .anyMatch(
-                stubs -> address >= stubs.address() && address < stubs.address() + stubs.size());
+    return !tables.get().isReturnAddress(value);
   }
 
   private long strip(long value) {

@@ -95,6 +95,11 @@ class NativeRuntimeTest {
     check(own("base_under_guard_page"), Build.standard(Target.X86_64), true);
   }
 
+  @Test
+  void aColdPartIsNotTakenForABase() {
+    check(own("cold_frame"), Build.standard(Target.X86_64), true);
+  }
+
   /** Each level lays out frames in its own way. */
   static Stream<Build> opaqueBuilds() {
     Stream<Build> builds =

@@ -1,7 +1,6 @@
 package dev.stowaway.unwinder.frames;
 
 import dev.stowaway.abi.StowawayException;
-import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.frame.UnwindRow;
@@ -132,11 +131,11 @@ final class OpaqueFrame {
 
   private Support supportOf(Caller caller, boolean returns) {
     long address = caller.returnAddress;
-    if (isRecord.test(address) || isCalledByUs(address)) {
+    if (isRecord.test(address) || tables.isCalledByUs(address)) {
       return Support.CERTAIN;
     }
     if (!tables.isExecutable(address)
-        || (!followsCall(address)
+        || (!tables.followsCall(address)
             && new StackBase(tables).isAt(tables.isa.withinCall(address), address))) {
       return Support.NONE;
     }
@@ -153,26 +152,6 @@ final class OpaqueFrame {
     // A function that returns will go to this address. For one that does not, it takes a call.
     boolean aligned = caller.cfa % (2L * tables.isa.wordSize()) == 0;
     return returns || (call.isPresent() && aligned) ? Support.POSSIBLE : Support.NONE;
-  }
-
-  private boolean followsCall(long address) {
-    return tables.analyzer().callBefore(address).isPresent();
-  }
-
-  /** The kernel calls signal handlers, and the runtime destructors, with no call instruction. */
-  private boolean isCalledByUs(long address) {
-    if (!tables.isExecutable(address)) {
-      return false;
-    }
-    long site = tables.isa.withinCall(address);
-    FramePlan plan = tables.plan(site, address);
-    return plan != null
-        && (plan.description.signalFrame()
-            || tables
-                .code()
-                .objectAt(site)
-                .filter(each -> !(each instanceof MappedElf))
-                .isPresent());
   }
 
   /** The function's entry is known, and by its prologue no call has led here. */
@@ -209,7 +188,7 @@ final class OpaqueFrame {
               ? tables.analyzer().callBefore(address)
               : OptionalLong.empty();
       if (call.orElse(0) == 0) {
-        mayBeCalled |= mayLeave && (call.isPresent() || isCalledByUs(address));
+        mayBeCalled |= mayLeave && (call.isPresent() || tables.isCalledByUs(address));
         continue;
       }
       CodeAnalyzer.Route route = routeFrom(call.getAsLong());

@@ -3,6 +3,7 @@ package dev.stowaway.unwinder.frames;
 import dev.stowaway.abi.AddressTable;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.bytes.Lazy;
+import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.frame.ShadowCallStack;
 import dev.stowaway.abi.frame.SignalTrampoline;
@@ -58,6 +59,27 @@ public final class UnwindTables {
 
   public long maxFrames() {
     return maxFrames;
+  }
+
+  /** Whether a function that was really called could return to this address. */
+  public boolean isReturnAddress(long address) {
+    return isExecutable(address) && (followsCall(address) || isCalledByUs(address));
+  }
+
+  boolean followsCall(long address) {
+    return analyzer().callBefore(address).isPresent();
+  }
+
+  /** The kernel calls signal handlers, and the runtime destructors, with no call instruction. */
+  boolean isCalledByUs(long address) {
+    if (!isExecutable(address)) {
+      return false;
+    }
+    long site = isa.withinCall(address);
+    FramePlan plan = plan(site, address);
+    return plan != null
+        && (plan.description.signalFrame()
+            || code.objectAt(site).filter(each -> !(each instanceof MappedElf)).isPresent());
   }
 
   CodeAnalyzer analyzer() {
