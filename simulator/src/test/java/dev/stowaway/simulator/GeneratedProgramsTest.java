@@ -24,8 +24,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,8 +37,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Compares ra-slot with the same binary on its own runtime, for random programs, and also the
  * program linked with the native runtime and run outside the simulator. {@code
- * -Dstowaway.seeds=FIRST-LAST} chooses them, and {@code -Dstowaway.isas=A,B} the ISAs that take
- * turns.
+ * -Dstowaway.seeds=FIRST-LAST} chooses them, {@code -Dstowaway.batch=N} how many share a binary,
+ * and {@code -Dstowaway.isas=A,B} the ISAs that take turns.
  */
 @org.junit.jupiter.api.parallel.Execution(ExecutionMode.CONCURRENT)
 class GeneratedProgramsTest {
@@ -44,35 +47,55 @@ class GeneratedProgramsTest {
           .map(Target::named)
           .toList();
 
+  private static final int BATCH = Integer.getInteger("stowaway.batch", 2);
+
   /** Linking an empty runtime lets both binaries share one compilation of the program. */
   private static final NativeRuntime NO_RUNTIME =
       NativeRuntime.ofSource(TestProgram.of("none", ""));
 
-  static LongStream seeds() {
+  static Stream<Named<List<GeneratedProgram>>> batches() {
     String[] range = System.getProperty("stowaway.seeds", "1-16").split("-");
-    return LongStream.rangeClosed(Long.parseLong(range[0]), Long.parseLong(range[1]));
+    long last = Long.parseLong(range[1]);
+    return LongStream.iterate(Long.parseLong(range[0]), seed -> seed <= last, seed -> seed + BATCH)
+        .mapToObj(first -> batch(first, Math.min(first + BATCH - 1, last)));
+  }
+
+  private static Named<List<GeneratedProgram>> batch(long first, long last) {
+    return Named.of(
+        "seeds %d-%d".formatted(first, last),
+        LongStream.rangeClosed(first, last).mapToObj(Generator::generate).toList());
   }
 
   @ParameterizedTest
-  @MethodSource("seeds")
-  void agreesWithItsOwnRuntime(long seed, @TempDir Path scratch) throws IOException {
+  @MethodSource("batches")
+  void agreesWithItsOwnRuntime(List<GeneratedProgram> batch, @TempDir Path scratch)
+      throws IOException {
+    long seed = batch.get(0).seed();
     Build build = buildFor(seed);
     // Each binary is used once, so it is kept out of the user's cache.
     CompilerDriver driver = new CompilerDriver(scratch);
-    GeneratedProgram program = Generator.generate(seed);
-    if (disagreement(driver, program, build).isEmpty()) {
+    Function<TestProgram, Optional<String>> compare =
+        each -> disagreement(driver, each, build, seed);
+    TestProgram all = GeneratedProgram.together(batch);
+    if (compare.apply(all).isEmpty()) {
       return;
     }
-    GeneratedProgram small =
-        Shrinker.shrink(program, each -> disagreement(driver, each, build).isPresent());
-    Path file = Files.writeString(Path.of("target", "seed_" + seed + ".cpp"), small.source());
+
+    Predicate<GeneratedProgram> fails = each -> compare.apply(each.toTestProgram()).isPresent();
+    TestProgram small =
+        batch.stream()
+            .filter(fails)
+            .findFirst()
+            .map(each -> Shrinker.shrink(each, fails).toTestProgram())
+            .orElse(all);
+    Path file = Files.writeString(Path.of("target", small.name() + ".cpp"), small.source());
     fail(
         "%s%nReproduce: stowaway run --seed %d --build %s %s",
-        disagreement(driver, small, build).orElseThrow(), seed, build, file.toAbsolutePath());
+        compare.apply(small).orElse("It failed only once."), seed, build, file.toAbsolutePath());
   }
 
   private static Build buildFor(long seed) {
-    Target target = TARGETS.get((int) (seed % TARGETS.size()));
+    Target target = TARGETS.get((int) (seed / BATCH % TARGETS.size()));
     Random random = new Random(Long.hashCode(seed * 0x9e3779b97f4a7c15L));
     Build build =
         Build.standard(target)
@@ -91,11 +114,11 @@ class GeneratedProgramsTest {
   }
 
   private static Optional<String> disagreement(
-      CompilerDriver driver, GeneratedProgram program, Build build) {
+      CompilerDriver driver, TestProgram program, Build build, long seed) {
     NO_RUNTIME.prepare(build);
-    Path binary = driver.compile(program.toTestProgram(), build, NO_RUNTIME);
+    Path binary = driver.compile(program, build, NO_RUNTIME);
     Execution oracle = ReferenceRun.run(binary, build, "");
-    RunSpec spec = RunSpec.of(binary).withSeed(program.seed()).withTimeout(Duration.ofMinutes(1));
+    RunSpec spec = RunSpec.of(binary).withSeed(seed).withTimeout(Duration.ofMinutes(1));
     Captured run = Captured.run(spec, "");
     RuntimeCounts counts = run.statistics();
     boolean agrees =
@@ -113,13 +136,13 @@ class GeneratedProgramsTest {
 
   /** The native runtime needs libstdc++, and the output depends on no library. */
   private static Optional<Execution> nativeRun(
-      CompilerDriver driver, GeneratedProgram program, Build build) {
+      CompilerDriver driver, TestProgram program, Build build) {
     Build linked =
         build.toolchain() == Toolchain.CLANG_LIBCXX ? build.withToolchain(Toolchain.CLANG) : build;
     if (!NativeRuntime.BUILTIN.supports(linked)) {
       return Optional.empty();
     }
-    Path binary = driver.compile(program.toTestProgram(), linked, NativeRuntime.BUILTIN);
+    Path binary = driver.compile(program, linked, NativeRuntime.BUILTIN);
     return Optional.of(ReferenceRun.run(binary, linked, ""));
   }
 }

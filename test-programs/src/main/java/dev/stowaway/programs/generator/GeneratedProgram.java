@@ -28,12 +28,18 @@ public final class GeneratedProgram {
   }
 
   public String source() {
-    return Renderer.render(this);
+    return Renderer.render(List.of(this));
   }
 
   /** The program for the compiler driver. It has no expectation: the oracle supplies that. */
   public TestProgram toTestProgram() {
-    return TestProgram.of("generated_" + Long.toUnsignedString(seed), source());
+    return together(List.of(this));
+  }
+
+  /** Programs with different seeds in one source, so that they share the cost of a build. */
+  public static TestProgram together(List<GeneratedProgram> programs) {
+    return TestProgram.of(
+        "generated_" + Long.toUnsignedString(programs.get(0).seed), Renderer.render(programs));
   }
 
   List<ClassType> classes() {

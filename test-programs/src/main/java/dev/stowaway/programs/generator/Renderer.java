@@ -20,14 +20,27 @@ final class Renderer {
 
   private Renderer() {}
 
-  static String render(GeneratedProgram program) {
-    Renderer renderer = new Renderer();
-    for (int i = 0; i < program.classes().size(); i++) {
-      renderer.declareClass(i, program.classes().get(i));
+  /** Each program has a namespace of its own, and {@code main} runs them in turn. */
+  static String render(List<GeneratedProgram> programs) {
+    StringBuilder text =
+        new StringBuilder(
+            "// Random exception programs.\nconst int slots = %s;\n%s"
+                .formatted(Generator.SLOTS, PRELUDE));
+    StringBuilder calls = new StringBuilder();
+    for (GeneratedProgram program : programs) {
+      String name = "seed_" + Long.toUnsignedString(program.seed());
+      text.append("\nnamespace %s {\n%s}\n".formatted(name, new Renderer().declare(program)));
+      calls.append("run_program(%s::program);\n".formatted(name));
     }
-    renderer.define("void program()", renderer.block(program.body()));
-    return "// A random exception program, from seed %s.\nconst int slots = %s;\n%s\n%s"
-        .formatted(program.seed(), Generator.SLOTS, PRELUDE, renderer.declarations);
+    return text + "\nint main() " + braced(calls.toString()) + "\n";
+  }
+
+  private String declare(GeneratedProgram program) {
+    for (int i = 0; i < program.classes().size(); i++) {
+      declareClass(i, program.classes().get(i));
+    }
+    define("void program()", block(program.body()));
+    return declarations.toString();
   }
 
   private void declareClass(int index, ClassType type) {

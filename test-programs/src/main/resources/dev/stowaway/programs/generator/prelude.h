@@ -91,8 +91,8 @@ SUPPORT inline void in_threads(void (*first)(), void (*second)()) {
   if (children[0].escaped) std::rethrow_exception(children[0].escaped);
 }
 
-void program();
-SUPPORT int main() {
+SUPPORT void run_program(void (*program)()) {
+  turn = 0;
   Context own{stdout};
   own.body = program;
   run(&own);
