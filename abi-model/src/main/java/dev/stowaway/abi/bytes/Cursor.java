@@ -39,6 +39,15 @@ public final class Cursor {
       return value;
     }
 
+    /** The address of the first zero byte in a range, or else the end of the range. */
+    long findZero(long from, long to) {
+      int at = (int) (from + shift);
+      for (int stop = at + (int) Math.max(to - from, 0); at < stop && bytes[at] != 0; ) {
+        at++;
+      }
+      return at - shift;
+    }
+
     @Override
     public byte[] readBytes(long address, int length) {
       int first = (int) (address + shift);
@@ -186,6 +195,10 @@ public final class Cursor {
   /** A string that ends with a zero byte. */
   public String string() {
     long first = position;
+    if (memory instanceof Array array) {
+      // Symbol tables are mostly strings, and this loop is several times faster than the next.
+      position = array.findZero(first, Math.min(end, first + MAX_STRING_BYTES));
+    }
     while (u8() != 0) {
       if (position - first > MAX_STRING_BYTES) {
         throw malformed("the string at " + hex(first) + " is longer than 1 MiB");

@@ -6,16 +6,23 @@ import org.jspecify.annotations.Nullable;
 /** A table that is decoded when it is first needed, which keeps a program's start short. */
 public final class Lazy<T> {
   private final Supplier<T> decoder;
-  private @Nullable T value;
+  private volatile @Nullable T value;
 
   public Lazy(Supplier<T> decoder) {
     this.decoder = decoder;
   }
 
-  public synchronized T get() {
-    if (value == null) {
-      value = decoder.get();
+  public T get() {
+    T known = value;
+    return known != null ? known : decode();
+  }
+
+  private synchronized T decode() {
+    T decoded = value;
+    if (decoded == null) {
+      decoded = decoder.get();
+      value = decoded;
     }
-    return value;
+    return decoded;
   }
 }

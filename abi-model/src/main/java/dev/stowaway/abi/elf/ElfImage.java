@@ -287,6 +287,13 @@ public final class ElfImage {
     return symbols.get();
   }
 
+  /** Decodes the tables that nearly every run needs. Any thread may call it. */
+  public void decodeIndexes() {
+    symbolNames();
+    ehFrame().ifPresent(table -> table.locate(entry()));
+    symbolAddresses();
+  }
+
   /** Whether the file has lost its .symtab. It may still have dynamic symbols. */
   public boolean stripped() {
     return sectionOfType(Section.SHT_SYMTAB).isEmpty();

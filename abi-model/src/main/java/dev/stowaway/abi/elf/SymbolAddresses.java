@@ -42,7 +42,11 @@ final class SymbolAddresses {
   private static List<ElfSymbol> onePerAddress(List<ElfSymbol> symbols) {
     List<ElfSymbol> sorted = new ArrayList<>(symbols);
     sorted.removeIf(symbol -> !locates(symbol));
-    sorted.sort(Comparator.comparingLong(ElfSymbol::value).thenComparing(BEST_KNOWN_FIRST));
+    sorted.sort(
+        (a, b) ->
+            a.value() == b.value()
+                ? BEST_KNOWN_FIRST.compare(a, b)
+                : Long.compare(a.value(), b.value()));
     List<ElfSymbol> kept = new ArrayList<>();
     ElfSymbol last = null;
     for (ElfSymbol symbol : sorted) {

@@ -37,20 +37,21 @@ final class SymbolTable {
     List<ElfSymbol> symbols = new ArrayList<>();
     long nameBudget = (long) image.bytes().capacity() * MAX_NAME_REUSE;
     while (in.hasMore()) {
-      nameBudget -= names.get(in.copy().u32()).length();
+      String name = names.get(in.u32());
+      nameBudget -= name.length();
       if (nameBudget < 0) {
         throw in.malformed("its names are far longer than the file");
       }
       boolean hidden = versions.isPresent() && (versions.get().u16() & VERSYM_HIDDEN) != 0;
-      symbols.add(entry(in, names, hidden).withoutModeBits(image.isa()));
+      symbols.add(entry(name, in, hidden).withoutModeBits(image.isa()));
     }
     return List.copyOf(symbols);
   }
 
-  static ElfSymbol entry(Cursor in, StringTable names, boolean hidden) {
+  /** Reads the fields after the name. */
+  static ElfSymbol entry(String name, Cursor in, boolean hidden) {
     // ELF64 moved the value and the size to the end, to align them.
     boolean wordsLast = in.wordSize() == Long.BYTES;
-    String name = names.get(in.u32());
     long value = wordsLast ? 0 : in.word();
     long size = wordsLast ? 0 : in.word();
     int info = in.u8();

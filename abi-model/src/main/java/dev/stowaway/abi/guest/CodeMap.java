@@ -46,7 +46,12 @@ public final class CodeMap {
   }
 
   public Optional<LoadedObject> objectAt(long address) {
-    return objects.stream().filter(each -> each.extent().contains(address)).findFirst();
+    for (LoadedObject each : objects) {
+      if (each.extent().contains(address)) {
+        return Optional.of(each);
+      }
+    }
+    return Optional.empty();
   }
 
   /** The first definition of a symbol in load order. */

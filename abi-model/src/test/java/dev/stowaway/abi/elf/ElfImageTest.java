@@ -9,7 +9,6 @@ import dev.stowaway.abi.Asm;
 import dev.stowaway.abi.Limit;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.bytes.Cursor;
-import dev.stowaway.abi.bytes.StringTable;
 import dev.stowaway.abi.isa.Isa;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -64,7 +63,7 @@ class ElfImageTest {
         .containsExactly(new Segment(1, 0, 0x8000, 0, 84, 0x200, 5, 0x1000));
 
     Cursor symbol = new Asm().u32(0).u32(0x8001).u32(12).u8(0x12).u8(0).u16(3).cursor(4);
-    assertThat(SymbolTable.entry(symbol, new StringTable(new Asm().string("f@V1").cursor()), false))
+    assertThat(SymbolTable.entry("f@V1", symbol.at(symbol.position() + Integer.BYTES), false))
         .isEqualTo(new ElfSymbol("f", 0x8001, 12, ElfSymbol.STT_FUNC, 1, 3, false));
   }
 

@@ -26,12 +26,14 @@ import dev.stowaway.simulator.trace.Recording;
 import dev.stowaway.support.access.HostAccess;
 import dev.stowaway.support.file.OutputKind;
 import dev.stowaway.support.text.Text;
+import dev.stowaway.support.thread.DaemonThreads;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -101,6 +103,10 @@ final class RunCommand implements Callable<Integer> {
     outputs.protect(choice);
     Optional<Schedule> schedule = token.map(Schedule::parse);
     Program program = machine.locate(given, choice);
+    // Another core indexes the program while this one starts the machine. The task keeps a failure
+    // to itself, and the run meets it again.
+    Runnable index = new FutureTask<>(program.image()::decodeIndexes, program);
+    new DaemonThreads("stowaway-index").newThread(index).start();
     outputs.forEach(program::protectFrom);
     RunSpec spec = machine.spec(program).withScheme(choice).withArguments(arguments);
     spec = schedule.map(spec::withSchedule).orElse(spec);

@@ -13,6 +13,7 @@ import dev.stowaway.support.text.Text;
 import java.nio.file.InvalidPathException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.ResourceBundle;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -98,6 +99,37 @@ public final class StowawayCommand implements Callable<Integer> {
   }
 
   public static int execute(Console console, String... arguments) {
+    Optional<RunCommand> plain = plainRun(console, arguments);
+    return plain.isPresent() ? execute(console, plain.get()) : parseAndExecute(console, arguments);
+  }
+
+  /** {@code run} with no option needs no parser, which would take a quarter of a short run. */
+  static Optional<RunCommand> plainRun(Console console, String... arguments) {
+    List<String> words = List.of(arguments);
+    if (words.size() < 2
+        || !words.get(0).equals("run")
+        || words.get(1).startsWith("-")
+        || words.contains("--")) {
+      return Optional.empty();
+    }
+    RunCommand run = new RunCommand();
+    run.parent = new StowawayCommand(console);
+    run.given = words.get(1);
+    run.arguments.addAll(words.subList(2, words.size()));
+    return Optional.of(run);
+  }
+
+  private static int execute(Console console, RunCommand run) {
+    try {
+      int status = run.call();
+      console.finish();
+      return status;
+    } catch (RuntimeException | VirtualMachineError | LinkageError | AssertionError problem) {
+      return failed(console, problem, Status.COULD_NOT_RUN);
+    }
+  }
+
+  private static int parseAndExecute(Console console, String... arguments) {
     CommandLine line = parser(console, arguments);
     int status;
     try {
@@ -143,6 +175,10 @@ public final class StowawayCommand implements Callable<Integer> {
   }
 
   private static int failed(Console console, Throwable problem, CommandLine command) {
+    return failed(console, problem, command.getCommandSpec().exitCodeOnInvalidInput());
+  }
+
+  private static int failed(Console console, Throwable problem, int status) {
     if (ClosedPipe.isCauseOf(problem)) {
       return Status.CLOSED_PIPE;
     } else if (problem instanceof StowawayException
@@ -160,6 +196,6 @@ public final class StowawayCommand implements Callable<Integer> {
           "a bug in Stowaway stopped the command (%s); please report it, with the stack trace that STOWAWAY_JAVA_OPTS=-D%s=true prints"
               .formatted(Text.safe(problem.toString()), DEBUG));
     }
-    return command.getCommandSpec().exitCodeOnInvalidInput();
+    return status;
   }
 }

@@ -309,11 +309,13 @@ public final class Kernel implements Platform {
     if (name == null) {
       return null;
     }
-    return groups.stream()
-        .map(group -> group.find(name))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElseThrow(() -> new IllegalStateException("no system call is named " + name));
+    for (SystemCall.Group group : groups) {
+      SystemCall call = group.find(name);
+      if (call != null) {
+        return call;
+      }
+    }
+    throw new IllegalStateException("no system call is named " + name);
   }
 
   /** Runs a system call or the rest of one. Unless it blocks, the thread gets the result. */

@@ -2,17 +2,20 @@ package dev.stowaway.emulator.machine;
 
 import dev.stowaway.emulator.cpu.Cpu;
 import dev.stowaway.emulator.platform.Platform;
-import java.util.ArrayList;
+import dev.stowaway.support.thread.DaemonThreads;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 
 /**
  * Lets a call from the guest into Java wait while the guest runs on. The call keeps its Java
- * thread, and a new thread takes over the machine's loop. Exactly one thread runs at a time, and a
- * run that never suspends a call uses only its own.
+ * thread, and another thread takes over the machine's loop. Exactly one thread runs at a time, and
+ * a run that never suspends a call uses only its own.
  */
 final class SuspendedCalls {
   /** The guest thread and the registers with which a suspended call resumes. */
@@ -25,11 +28,15 @@ final class SuspendedCalls {
     }
   }
 
+  /** A search suspends calls in every run, and starting a thread takes as long as many throws. */
+  private static final Executor LOOP_THREADS =
+      Executors.newCachedThreadPool(new DaemonThreads("stowaway-loop"));
+
   private final Runnable loop;
   private final Platform platform;
   private final Cpu cpu;
   private final Map<ResumePoint, CompletableFuture<Boolean>> suspended = new HashMap<>();
-  private final List<Thread> loopThreads = new ArrayList<>();
+  private final Queue<CompletableFuture<Void>> otherLoops = new ConcurrentLinkedQueue<>();
   private final CompletableFuture<Throwable> ending = new CompletableFuture<>();
 
   /** The loop throws when the run is over, and returns once {@link #resume} has succeeded. */
@@ -39,27 +46,31 @@ final class SuspendedCalls {
     this.cpu = cpu;
   }
 
-  /** Runs the loop, waits for its other threads to end, and throws what ended it. */
+  /** Runs the loop, waits for the other threads to leave it, and throws what ended it. */
   RuntimeException run() {
     runLoop();
     Throwable cause = ending.join();
-    joinLoopThreads();
+    otherLoops.forEach(CompletableFuture::join);
     if (cause instanceof Error error) {
       throw error;
     }
     throw cause instanceof RuntimeException unchecked ? unchecked : new CompletionException(cause);
   }
 
-  /** Runs an interruption, and waits for {@link #resume} while a new thread runs the loop. */
+  /** Runs an interruption, and waits for {@link #resume} while another thread runs the loop. */
   void suspend(Runnable interruption) {
     ResumePoint point = here();
     interruption.run();
     CompletableFuture<Boolean> resumed = new CompletableFuture<>();
     suspended.put(point, resumed);
-    Thread loopThread = new Thread(this::runLoop, "stowaway-loop");
-    loopThreads.removeIf(earlier -> !earlier.isAlive());
-    loopThreads.add(loopThread);
-    loopThread.start();
+    otherLoops.removeIf(CompletableFuture::isDone);
+    CompletableFuture<Void> left = new CompletableFuture<>();
+    otherLoops.add(left);
+    LOOP_THREADS.execute(
+        () -> {
+          runLoop();
+          left.complete(null);
+        });
     if (!resumed.join()) {
       throw new Abandoned();
     }
@@ -87,16 +98,6 @@ final class SuspendedCalls {
     } catch (Throwable cause) {
       suspended.values().forEach(resumed -> resumed.complete(false));
       ending.complete(cause);
-    }
-  }
-
-  private void joinLoopThreads() {
-    try {
-      for (Thread loopThread : loopThreads) {
-        loopThread.join();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 }

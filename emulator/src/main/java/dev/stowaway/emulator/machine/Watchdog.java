@@ -2,9 +2,12 @@ package dev.stowaway.emulator.machine;
 
 import dev.stowaway.emulator.RunEnded;
 import dev.stowaway.emulator.unicorn.Engine;
+import dev.stowaway.support.thread.DaemonThreads;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -12,18 +15,29 @@ import org.jspecify.annotations.Nullable;
 final class Watchdog {
   private static final long RETRY_MILLIS = 10;
 
+  /** One thread serves all runs. It starts with the first timeout. */
+  private static final class Timer {
+    static final ScheduledThreadPoolExecutor INSTANCE =
+        new ScheduledThreadPoolExecutor(1, new DaemonThreads("stowaway-watchdog"));
+
+    static {
+      INSTANCE.setRemoveOnCancelPolicy(true);
+    }
+  }
+
   private final Engine engine;
   private final Optional<Duration> timeout;
   private volatile @Nullable String reason;
   private boolean finished;
+  private @Nullable Future<?> alarm;
 
   Watchdog(Engine engine, Optional<Duration> timeout) {
     this.engine = engine;
     this.timeout = timeout;
   }
 
-  void start() {
-    if (timeout.isPresent()) {
+  synchronized void start() {
+    if (timeout.isPresent() && reason == null) {
       BigDecimal seconds = BigDecimal.valueOf(timeout.get().toMillis(), 3).stripTrailingZeros();
       stopAfter(
           timeout.get(),
@@ -33,7 +47,7 @@ final class Watchdog {
     }
   }
 
-  void stop(String message) {
+  synchronized void stop(String message) {
     if (reason == null) {
       reason = message;
       stopAfter(Duration.ZERO, message);
@@ -51,29 +65,32 @@ final class Watchdog {
   /** Stops watching. The watchdog never touches the engine after this. */
   synchronized void finish() {
     finished = true;
-    notifyAll();
+    cancelAlarm();
   }
 
-  private void stopAfter(Duration delay, String message) {
-    Thread thread = new Thread(() -> watch(delay, message), "stowaway-watchdog");
-    thread.setDaemon(true);
-    thread.start();
+  private synchronized void stopAfter(Duration delay, String message) {
+    cancelAlarm();
+    if (!finished) {
+      // The engine forgets a request that comes between two runs, so keep asking.
+      alarm =
+          Timer.INSTANCE.scheduleWithFixedDelay(
+              () -> ring(message),
+              TimeUnit.MILLISECONDS.convert(delay),
+              RETRY_MILLIS,
+              TimeUnit.MILLISECONDS);
+    }
   }
 
-  private synchronized void watch(Duration delay, String message) {
-    long start = System.nanoTime();
-    try {
-      while (!finished) {
-        long left = TimeUnit.NANOSECONDS.convert(delay) - (System.nanoTime() - start);
-        if (left <= 0) {
-          reason = message;
-          // The engine forgets a request that comes between two runs, so keep asking.
-          engine.stop();
-        }
-        wait(Math.max(RETRY_MILLIS, TimeUnit.NANOSECONDS.toMillis(left)));
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  private synchronized void ring(String message) {
+    if (!finished) {
+      reason = message;
+      engine.stop();
+    }
+  }
+
+  private void cancelAlarm() {
+    if (alarm != null) {
+      alarm.cancel(false);
     }
   }
 }

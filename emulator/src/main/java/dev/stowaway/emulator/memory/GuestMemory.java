@@ -185,7 +185,16 @@ public final class GuestMemory implements Memory {
       if (bank != null) {
         int first = Bank.offset(at) >>> Pages.SHIFT;
         int count = (int) ((Bank.endWithin(at, end) - at) >>> Pages.SHIFT);
-        Arrays.fill(bank.protections, first, first + count, (byte) protection);
+        // Copying doubles what is filled. Java's quick compiler would fill a byte at a time.
+        bank.protections[first] = (byte) protection;
+        for (int done = 1; done < count; done *= 2) {
+          System.arraycopy(
+              bank.protections,
+              first,
+              bank.protections,
+              first + done,
+              Math.min(done, count - done));
+        }
       }
     }
   }

@@ -4,8 +4,10 @@ import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.FrameDescription;
 import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.frame.UnwindRow;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.TreeMap;
 
 /** A row of the unwind table, rearranged once so that following it takes a few additions. */
 final class FramePlan {
@@ -54,23 +56,32 @@ final class FramePlan {
       cfaOffset = 0;
     }
 
-    List<RareRule> rules =
-        row.rules().entrySet().stream()
-            .filter(entry -> entry.getKey() != row.returnAddressColumn())
-            .sorted(Map.Entry.comparingByKey())
-            .map(entry -> new RareRule(registers.of(entry.getKey()), entry.getValue()))
-            .filter(each -> each.index != RegisterIndex.NONE)
-            .filter(each -> !(each.rule instanceof RegisterRule.SameValue))
-            .toList();
-    ruled = rules.stream().mapToInt(each -> registers.dwarfNumber(each.index)).toArray();
-    List<RareRule> saved = rules.stream().filter(each -> isUsual(each, registers)).toList();
-    savedIndexes = saved.stream().mapToInt(RareRule::index).toArray();
-    savedOffsets = saved.stream().mapToLong(e -> ((RegisterRule.Offset) e.rule).offset()).toArray();
-    savedSet = saved.stream().mapToLong(each -> 1L << each.index).sum();
-    rareRules = rules.stream().filter(each -> !isUsual(each, registers)).toList();
-  }
-
-  private static boolean isUsual(RareRule each, RegisterIndex registers) {
-    return each.rule instanceof RegisterRule.Offset && each.index != registers.stackPointer;
+    int[] changed = new int[row.rules().size()];
+    int[] indexes = new int[changed.length];
+    long[] offsets = new long[changed.length];
+    List<RareRule> rare = new ArrayList<>();
+    int saved = 0;
+    long set = 0;
+    for (var entry : new TreeMap<>(row.rules()).entrySet()) {
+      int index = registers.of(entry.getKey());
+      if (entry.getKey() == row.returnAddressColumn()
+          || index == RegisterIndex.NONE
+          || entry.getValue() instanceof RegisterRule.SameValue) {
+        continue;
+      }
+      changed[saved + rare.size()] = entry.getKey();
+      if (entry.getValue() instanceof RegisterRule.Offset rule && index != registers.stackPointer) {
+        indexes[saved] = index;
+        offsets[saved++] = rule.offset();
+        set |= 1L << index;
+      } else {
+        rare.add(new RareRule(index, entry.getValue()));
+      }
+    }
+    ruled = Arrays.copyOf(changed, saved + rare.size());
+    savedIndexes = Arrays.copyOf(indexes, saved);
+    savedOffsets = Arrays.copyOf(offsets, saved);
+    savedSet = set;
+    rareRules = List.copyOf(rare);
   }
 }

@@ -2,10 +2,14 @@ package dev.stowaway.unwinder.frames;
 
 import dev.stowaway.abi.isa.Isa;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Numbers an ISA's registers without gaps, so that a set of them fits the bits of a long. */
 final class RegisterIndex {
   static final int NONE = -1;
+
+  private static final Map<Isa, RegisterIndex> KNOWN = new ConcurrentHashMap<>();
 
   final int stackPointer;
 
@@ -15,12 +19,16 @@ final class RegisterIndex {
   final long linkRegister;
   private final int[] dwarfNumbers;
 
-  RegisterIndex(Isa isa) {
+  private RegisterIndex(Isa isa) {
     dwarfNumbers = isa.registers().names().keySet().stream().mapToInt(n -> n).sorted().toArray();
     stackPointer = of(isa.registers().stackPointer());
     long fixed = 1L << stackPointer | 1L << of(isa.registers().programCounter());
     installable = ((1L << dwarfNumbers.length) - 1) & ~fixed;
     linkRegister = isa.calls().linkRegister().stream().mapToLong(n -> 1L << of(n)).sum();
+  }
+
+  static RegisterIndex forIsa(Isa isa) {
+    return KNOWN.computeIfAbsent(isa, RegisterIndex::new);
   }
 
   int count() {

@@ -44,7 +44,7 @@ public final class UnwindTables {
     this.isa = guest.isa();
     this.memory = memory;
     this.code = code;
-    registers = new RegisterIndex(isa);
+    registers = RegisterIndex.forIsa(isa);
     entryPlan = new FramePlan(FrameDescription.atEntry(isa, 0, 0), registers, false);
     analyzer = new Lazy<>(() -> new CodeAnalyzer(isa, memory, code));
   }

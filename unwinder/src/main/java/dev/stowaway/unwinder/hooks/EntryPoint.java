@@ -5,20 +5,33 @@ import dev.stowaway.abi.cxx.AbiFunction;
 import dev.stowaway.unwinder.call.Continuation;
 import dev.stowaway.unwinder.record.Operation;
 import dev.stowaway.unwinder.unwind.FrameRegistration;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the runtime does in place of a guest function, or at one of its own continuations. */
 record EntryPoint(Operation operation, Consumer<RuntimeCall> step) {
+  /** All are made at once, so that the launcher's class-data archive has their classes. */
+  private static final Map<AbiFunction, EntryPoint> BY_FUNCTION = new EnumMap<>(AbiFunction.class);
+
+  static {
+    for (AbiFunction function : AbiFunction.values()) {
+      Consumer<RuntimeCall> step =
+          switch (function.level()) {
+            case UNWIND, ITANIUM_UNWIND, EHABI_UNWIND -> ofUnwinder(function);
+            case CXX, LIBSTDCXX, LIBCXXABI -> ofCxx(function);
+          };
+      if (step != null) {
+        BY_FUNCTION.put(function, new EntryPoint(Operation.of(function), step));
+      }
+    }
+  }
+
   /** Empty for a function that runs in the guest, or that only registers tables. */
   static Optional<EntryPoint> of(AbiFunction function) {
-    return Optional.ofNullable(
-            switch (function.level()) {
-              case UNWIND, ITANIUM_UNWIND, EHABI_UNWIND -> ofUnwinder(function);
-              case CXX, LIBSTDCXX, LIBCXXABI -> ofCxx(function);
-            })
-        .map(step -> new EntryPoint(Operation.of(function), step));
+    return Optional.ofNullable(BY_FUNCTION.get(function));
   }
 
   private static @Nullable Consumer<RuntimeCall> ofUnwinder(AbiFunction function) {

@@ -34,7 +34,11 @@ public final class Meter {
   }
 
   public long total(ToLongFunction<Cost> counter) {
-    return costs.stream().mapToLong(counter).sum();
+    long total = 0;
+    for (Cost cost : costs) {
+      total += counter.applyAsLong(cost);
+    }
+    return total;
   }
 
   /** Notes a function that blocked a walk, and says whether that is news. */

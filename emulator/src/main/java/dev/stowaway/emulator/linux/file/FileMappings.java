@@ -221,6 +221,9 @@ public final class FileMappings {
   }
 
   private List<View> within(long start, long end) {
+    if (views.isEmpty()) {
+      return List.of();
+    }
     return views.stream()
         .filter(view -> view.start < end && start < view.end)
         .map(view -> view.between(Math.max(start, view.start), Math.min(end, view.end)))

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.explore.search;
 
+import dev.stowaway.support.thread.DaemonThreads;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,11 +54,7 @@ final class Lookahead<K, R> implements AutoCloseable {
             0,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
-            work -> {
-              Thread thread = new Thread(work, "stowaway-lookahead");
-              thread.setDaemon(true);
-              return thread;
-            });
+            new DaemonThreads("stowaway-lookahead"));
   }
 
   /** How many guesses keep the threads busy. */
