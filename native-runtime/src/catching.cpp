@@ -11,7 +11,7 @@ namespace {
 
 // Another language's personality routine has brought the exception to a C++ handler.
 [[gnu::noinline]] Record& stash_in_caller(Registers& entry, _Unwind_Exception* exception) {
-  Record& record = create_record(exception);
+  Record& record = create_record(exception, RecordState::unwinding);
   record.caught_as = cxx_header(exception) != nullptr ? last_adjusted(exception) : nullptr;
   Walk walk(entry);
   walk.to_caller();

@@ -6,9 +6,7 @@
 namespace stowaway {
 namespace {
 
-unsigned uncaught_in(const Record& record) {
-  return !record.is_caught() && cxx_header(record.exception) != nullptr ? 1 : 0;
-}
+unsigned uncaught_in(const Record& record) { return record.state == RecordState::counted ? 1 : 0; }
 
 }  // namespace
 

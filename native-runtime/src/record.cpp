@@ -13,14 +13,14 @@ namespace {
 Bitmap<STOWAWAY_RECORDS> records_in_use;
 }
 
-Record& create_record(_Unwind_Exception* exception) {
+Record& create_record(_Unwind_Exception* exception, RecordState state) {
   const std::size_t index = records_in_use.take(1);
   if (index == records_in_use.none) fatal("too many active exceptions; raise STOWAWAY_RECORDS");
   Record& record = stowaway_records[index];
   record.number = index;
   record.exception = exception;
   record.older_uncaught = 0;
-  store_relaxed(record.state, RecordState::unwinding);
+  store_relaxed(record.state, state);
   return record;
 }
 
@@ -32,7 +32,7 @@ bool any_record() {
 
 bool any_unwinding_record() {
   return records_in_use.any([](std::size_t index) {
-    return load_relaxed(stowaway_records[index].state) == RecordState::unwinding;
+    return load_relaxed(stowaway_records[index].state) != RecordState::caught;
   });
 }
 

@@ -11,7 +11,9 @@ namespace stowaway {
 // Threads must not share a cache line.
 constexpr std::size_t record_alignment = BY_PLATFORM(64, alignof(Word));
 
-enum class RecordState : std::uint8_t { unwinding, caught };
+// A counted record is unwinding, and is in the uncaught count. As in libstdc++, that is so for a
+// foreign exception only after "throw;".
+enum class RecordState : std::uint8_t { unwinding, counted, caught };
 
 // The stubs depend on the first member, and on the size.
 struct alignas(record_alignment) Record {
@@ -66,8 +68,8 @@ STOWAWAY_INLINE Record* record_in(Word value) {
   return is_stub(value) ? &record_of_stub(value) : nullptr;
 }
 
-// A record that is unwinding, and in no slot yet.
-Record& create_record(_Unwind_Exception* exception);
+// A record that is in no slot yet.
+Record& create_record(_Unwind_Exception* exception, RecordState state);
 void free_record(Record& record);
 
 // Whether any stack has a record, or an unwinding one. If not, a query needs no walk.

@@ -40,7 +40,8 @@ ExceptionHeader& initialize(void* object, std::type_info* type, void (*destructo
 }
 
 [[noreturn]] void throw_exception(Registers& entry, _Unwind_Exception* exception) {
-  TwoPhaseUnwind(entry, exception, &create_record(exception)).throw_exception();
+  TwoPhaseUnwind(entry, exception, &create_record(exception, RecordState::counted))
+      .throw_exception();
 }
 
 // A record has what libstdc++ keeps in a dependent exception, so none is needed.
@@ -65,7 +66,7 @@ void stowaway_throw(Registers& entry, void* object, std::type_info* type,
 void stowaway_rethrow(Registers& entry) {
   if (_Unwind_Exception* current = stowaway_current(entry)) {
     if (stop_function(current) == 0) rethrow(entry, current);
-    TwoPhaseUnwind(entry, current, nullptr).clean_up();
+    TwoPhaseUnwind(entry, current, &create_record(current, RecordState::counted)).clean_up();
   }
   std::terminate();
 }

@@ -102,7 +102,10 @@ _Unwind_Reason_Code TwoPhaseUnwind::clean_up() {
   go_on_forcing = [](TwoPhaseUnwind& unwind) { return unwind.force(); };
 #endif
   // The stop function ends the unwind with longjmp, which would lose a record.
-  if (record_ != nullptr) free_record(*record_);
+  if (record_ != nullptr) {
+    counted_ = record_->state == RecordState::counted;
+    free_record(*record_);
+  }
   record_ = nullptr;
   for (;;) {
     const bool described = describe_frame();
@@ -162,8 +165,13 @@ void TwoPhaseUnwind::carry_out(FrameAction::Kind kind) {
   stowaway_install(context.landing_value(0), context.landing_value(1), frame_);
 }
 
+Record& TwoPhaseUnwind::new_record() {
+  const bool counted = counted_ || cxx_header(exception_) != nullptr;
+  return create_record(exception_, counted ? RecordState::counted : RecordState::unwinding);
+}
+
 [[gnu::noinline]] void TwoPhaseUnwind::land(Word first_value) {
-  Record& record = record_ != nullptr ? *record_ : create_record(exception_);
+  Record& record = record_ != nullptr ? *record_ : new_record();
   record.caught_as = action_.caught_as;
   record.selector = static_cast<std::int16_t>(action_.selector);
   frame_.enter(action_.landing_pad, stash_in_frame(record, frame_, description_));
@@ -172,7 +180,7 @@ void TwoPhaseUnwind::carry_out(FrameAction::Kind kind) {
 
 // The exception counts as caught while the terminate handler runs ([except.handle]/7).
 void TwoPhaseUnwind::terminate(bool as_at_throw) {
-  Record& record = record_ != nullptr ? *record_ : create_record(exception_);
+  Record& record = record_ != nullptr ? *record_ : new_record();
   store_relaxed(record.state, RecordState::caught);
   stash(record, Slot{&entry_.pc()});
   refresh_globals(entry_);

@@ -41,12 +41,14 @@ class TwoPhaseUnwind {
   bool search_ahead(FrameAction::Kind kind);
   void carry_out(FrameAction::Kind kind);
   void carry_out_foreign();
+  Record& new_record();
   [[noreturn]] void land(Word first_value);
   [[noreturn]] void terminate(bool as_at_throw);
 
   Registers& entry_;
   _Unwind_Exception* exception_;
   Record* record_;
+  bool counted_ = false;  // Whether a record that a forced unwind has freed was counted.
   Registers frame_;
   FrameDescription description_;
   FrameAction action_;

@@ -79,9 +79,8 @@ Augmentation parse_cie(ByteReader reader, FrameDescription& description) {
   return augmentation;
 }
 
-// Says whether the FDE covers the address.
-bool parse_fde(Word fde, Word address, FrameDescription& description) {
-  if (fde == 0) return false;
+// Returns the size of the function.
+Word parse_fde(Word fde, FrameDescription& description) {
   ByteReader reader{fde};
   description.end = read_length(reader);
   const Word place = reader.position;
@@ -92,7 +91,23 @@ bool parse_fde(Word fde, Word address, FrameDescription& description) {
   description.instructions = reader.position + data_length;
   description.lsda =
       augmentation.lsda_encoding == DW_EH_PE_omit ? 0 : reader.encoded(augmentation.lsda_encoding);
-  return address - description.function_start < size;
+  return size;
+}
+
+bool covers(Word fde, Word address, FrameDescription& description) {
+  if (fde == 0) return false;
+  const Word size = parse_fde(fde, description);
+  if (size != 0) return address - description.function_start < size;
+  // A function with no code starts where the next does, and lld lists only the first of the two.
+  for (ByteReader reader{description.end}; load<std::uint32_t>(reader.position) != 0;) {
+    const Word entry = reader.position;
+    const Word end = read_length(reader);
+    const bool is_cie = reader.read<std::uint32_t>() == 0;
+    const Word each_size = is_cie ? 0 : parse_fde(entry, description);
+    if (address - description.function_start < each_size) return true;
+    reader.position = end;
+  }
+  return false;
 }
 
 }  // namespace
@@ -100,11 +115,11 @@ bool parse_fde(Word fde, Word address, FrameDescription& description) {
 bool describe(const Registers& frame, FrameDescription& description) {
   if (frame.pc() == 0) return false;
   const Word address = frame.call_address();
-  if (parse_fde(search_table(address), address, description)) return true;
+  if (covers(search_table(address), address, description)) return true;
   Word bases[3];
   if (_Unwind_Find_FDE != nullptr &&
-      parse_fde(address_of(_Unwind_Find_FDE(pointer_to<void>(address), bases)), address,
-                description)) {
+      covers(address_of(_Unwind_Find_FDE(pointer_to<void>(address), bases)), address,
+             description)) {
     return true;
   }
   description = {};

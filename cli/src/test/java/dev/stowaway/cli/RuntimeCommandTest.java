@@ -29,6 +29,14 @@ class RuntimeCommandTest {
       int main() { nest(); }
       """;
 
+  /** clang gives the first function no code, and lld then lists its FDE in place of the next. */
+  private static final String EMPTY_FUNCTION =
+      """
+      void never() { __builtin_unreachable(); }
+      [[gnu::noinline]] void fail() { throw 7; }
+      int main() { try { fail(); } catch (int value) { __builtin_printf("%d", value); } }
+      """;
+
   @TempDir Path folder;
 
   @Test
@@ -49,6 +57,11 @@ class RuntimeCommandTest {
                 "LD_PRELOAD=./libstowaway.so ./plain"))
         .allMatch(script -> fibers.expectation().orElseThrow().isMetBy(shell.output(script), 0));
     assertThat(fibers.expectation().orElseThrow().isMetBy(shell.output("./plain"), 0)).isFalse();
+    Files.writeString(folder.resolve("empty.cpp"), EMPTY_FUNCTION);
+    assertThat(
+            shell.output(
+                "clang++-19 -O2 -fuse-ld=lld -static empty.cpp @\"$RT/link-flags\"; ./a.out"))
+        .isEqualTo("7");
     assertThat(shell.output("readelf -Ws libstowaway.so; objdump -d libstowaway.so"))
         .contains("__cxa_end_catch")
         .doesNotContain(" TLS ", "__tls_get_addr", "pthread_", "%fs:", "tpidr_el0");

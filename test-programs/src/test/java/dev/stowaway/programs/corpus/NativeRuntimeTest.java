@@ -91,6 +91,11 @@ class NativeRuntimeTest {
   }
 
   @Test
+  void aForeignExceptionIsCountedOnceItIsRethrown() {
+    check(own("foreign_rethrow_is_counted"), Build.standard(Target.X86_64), true);
+  }
+
+  @Test
   void aSearchReadsNothingPastTheStack() {
     check(own("base_under_guard_page"), Build.standard(Target.X86_64), true);
   }
