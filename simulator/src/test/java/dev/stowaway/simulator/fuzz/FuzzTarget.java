@@ -18,7 +18,9 @@ interface FuzzTarget {
   static Map<String, FuzzTarget> all() {
     Map<String, FuzzTarget> all = new LinkedHashMap<>();
     all.put("elf", new ElfTarget());
+    all.put("loader", new LoaderTarget());
     all.put("cfi", new CfiTarget());
+    all.put("registered", new RegisteredTarget());
     all.put("lsda", new LsdaTarget());
     all.put("ehabi", new EhabiTarget());
     all.put("type-info", new TypeInfoTarget());

@@ -54,10 +54,10 @@ class FuzzTest {
     assertThatCode(() -> Judge.run(target, input)).doesNotThrowAnyException();
   }
 
-  /** An input for a trace takes as long as a hundred for a table. */
+  /** An input for a trace or a machine takes as long as a hundred for a table. */
   static Stream<Arguments> damageIsNamed() {
     return FuzzTarget.all().entrySet().stream()
-        .map(each -> arguments(each.getKey(), each.getKey().matches("trace|events") ? 20 : 500));
+        .map(each -> arguments(each.getKey(), each.getKey().matches("trace|events|loader") ? 20 : 500));
   }
 
   @ParameterizedTest

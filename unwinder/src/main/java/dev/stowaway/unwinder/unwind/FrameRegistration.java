@@ -24,23 +24,24 @@ public record FrameRegistration(CallFrame frame, CodeMap code, RegisteredFrames 
             .flatMap(object -> object.section(".eh_frame"))
             .filter(section -> section.contains(start))
             .isPresent();
-    register(start == 0 || known ? List.of() : List.of(start), Integer.MAX_VALUE);
+    if (start == 0 || known) {
+      tables.registerNothing(start, frame.argument(1));
+    } else {
+      tables.registerList(start, frame.argument(1));
+    }
+    frame.returnVoid();
   }
 
   /** An array of such lists, which ends with a null pointer. */
   public void registerTable() {
-    Cursor in =
-        Cursor.of("a registered table", frame.memory(), frame.isa().wordSize(), frame.argument(0));
-    List<Long> sections = new ArrayList<>();
-    for (long section = in.word(); section != 0; section = in.word()) {
-      sections.add(section);
-    }
-    register(sections, Integer.MAX_VALUE);
+    tables.registerArray(frame.argument(0), frame.argument(1));
+    frame.returnVoid();
   }
 
   /** One FDE, which is what libunwind's {@code __register_frame} takes. */
   public void registerFde() {
-    register(List.of(frame.argument(0)), 1);
+    tables.registerFde(frame.argument(0), frame.argument(1));
+    frame.returnVoid();
   }
 
   public void deregister() {
@@ -62,8 +63,4 @@ public record FrameRegistration(CallFrame frame, CodeMap code, RegisteredFrames 
     frame.returnValue(fde.map(EhFrame.Located::entry).orElse(0L));
   }
 
-  private void register(List<Long> starts, int maxFdes) {
-    tables.register(frame.argument(0), starts, maxFdes, frame.argument(1));
-    frame.returnVoid();
-  }
 }
