@@ -89,6 +89,9 @@ final class CheckCommand implements Callable<Integer> {
       description = "An argument for each program, as in --arg=-v. Repeatable.")
   List<String> arguments = new ArrayList<>();
 
+  @Option(names = "--shadow-stack", description = "Also model a shadow stack, as of CET or GCS.")
+  boolean shadowStack;
+
   @Option(names = "--costs", description = "Also count what each scheme costs.")
   boolean costs;
 
@@ -138,7 +141,7 @@ final class CheckCommand implements Callable<Integer> {
     Console console = parent.console;
     Shard part = shard.map(Shard::parse).orElse(Shard.WHOLE);
     Conditions conditions =
-        new Conditions(budget, timeout, seed, access.get(), limits.get(), arguments);
+        new Conditions(budget, timeout, seed, access.get(), limits.get(), arguments, shadowStack);
     Check check =
         new Check(
             Proposals.chooseAll(schemes, settings),

@@ -65,6 +65,11 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--monitor", description = "Check the runtime's invariants as the program runs.")
   boolean monitored;
 
+  @Option(
+      names = "--shadow-stack",
+      description = "Model a shadow stack, as of CET or GCS. It implies --monitor.")
+  boolean shadowStack;
+
   @Option(names = "--stats", description = "Print the runtime's counts on standard error.")
   boolean stats;
 
@@ -116,8 +121,8 @@ final class RunCommand implements Callable<Integer> {
     spec = spec.withAccess(spec.access().changingHost());
 
     List<Instrument> instruments = new ArrayList<>();
-    Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe()));
-    if (monitored || schedule.isPresent()) {
+    Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe())).withShadowStack(shadowStack);
+    if (monitored || shadowStack || schedule.isPresent()) {
       instruments.add(monitor);
     }
     Optional<GuestProfiler> profiler =
@@ -136,6 +141,7 @@ final class RunCommand implements Callable<Integer> {
               : "";
     }
 
+    monitor.undecided().filter(unused -> shadowStack).ifPresent(console::say);
     Messages.ending(result.outcome()).map(ending -> ending + remark).ifPresent(console::say);
     StatisticsReport report =
         new StatisticsReport(

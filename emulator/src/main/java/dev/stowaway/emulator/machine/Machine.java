@@ -61,6 +61,7 @@ public final class Machine implements AutoCloseable {
   private @Nullable Controller controller;
   private @Nullable Control control;
   private @Nullable DebugPort debugPort;
+  private Runnable afterIntercept = () -> {};
   private boolean started;
   private boolean closed;
 
@@ -165,6 +166,7 @@ public final class Machine implements AutoCloseable {
       if (stop == Stop.REQUESTED) {
         platform.chargeTrap();
       } else if (guest.handle(stop)) {
+        afterIntercept.run();
         if (controller != null) {
           controller.afterHandler();
         }
@@ -289,6 +291,11 @@ public final class Machine implements AutoCloseable {
   /** Reports each basic block that any thread runs from now on, which slows the guest. */
   public void observeBlocks(BlockObserver observer) {
     cpu.observeBlocks(observer);
+  }
+
+  /** Sets the one listener that hears when Java has run in place of guest code. */
+  public void afterIntercept(Runnable listener) {
+    afterIntercept = listener;
   }
 
   /** The instructions run by all threads since {@link #countInstructions}. */

@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.check;
 
+import dev.stowaway.simulator.monitor.ShadowStack;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.toolchain.Target;
@@ -74,13 +75,16 @@ public record Check(List<SchemeChoice> schemes, Conditions conditions, int jobs)
     return results;
   }
 
-  private static Optional<String> whyNotApplicable(Subject subject, SchemeChoice scheme) {
+  private Optional<String> whyNotApplicable(Subject subject, SchemeChoice scheme) {
     if (!subject.exists()) {
       return Optional.of(
           subject.exclusion().orElse("the program's directives rule out this build"));
     }
     if (!scheme.supports(subject.isa())) {
       return Optional.of("the scheme does not exist on " + subject.isa());
+    }
+    if (conditions.shadowStack() && !ShadowStack.existsOn(subject.isa())) {
+      return Optional.of(subject.isa() + " has no shadow stack");
     }
     if (scheme.runtime().isPresent()) {
       if (subject.source().isEmpty()) {

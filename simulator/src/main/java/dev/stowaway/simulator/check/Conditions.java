@@ -14,6 +14,7 @@ import java.util.List;
  * @param budget the guest instructions that a run may take, which is the same on every host
  * @param timeout on the host's clock, for work that is not counted in instructions
  * @param arguments what each program is given, after its own name
+ * @param shadowStack whether the monitor models one
  */
 public record Conditions(
     long budget,
@@ -21,7 +22,8 @@ public record Conditions(
     long seed,
     HostAccess access,
     Limits limits,
-    List<String> arguments) {
+    List<String> arguments,
+    boolean shadowStack) {
   public static final Conditions DEFAULT = new Conditions(500_000_000, Duration.ofMinutes(2), 0);
 
   /** A run's output is kept in memory. */
@@ -29,7 +31,11 @@ public record Conditions(
 
   /** With the default limits, no access to the host and no arguments. */
   public Conditions(long budget, Duration timeout, long seed) {
-    this(budget, timeout, seed, HostAccess.NONE, Limits.DEFAULT, List.of());
+    this(budget, timeout, seed, HostAccess.NONE, Limits.DEFAULT, List.of(), false);
+  }
+
+  public Conditions withShadowStack(boolean on) {
+    return new Conditions(budget, timeout, seed, access, limits, arguments, on);
   }
 
   RunSpec spec(Path binary) {

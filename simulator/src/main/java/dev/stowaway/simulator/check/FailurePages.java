@@ -111,7 +111,7 @@ public final class FailurePages {
             .comparison(
                 spec.withScheme(reference(result)),
                 spec.withScheme(result.scheme()),
-                violation.instruments());
+                violation.instruments(conditions.shadowStack()));
 
     OptionalLong step = violation.step();
     String when = step.isEmpty() ? "" : " at its step " + step.getAsLong();

@@ -19,8 +19,13 @@ public final class Reproduction {
 
   /** It leaves out the timeout, which only a check or a search needs. */
   public static String command(Subject subject, RunSpec spec) {
+    return command(subject, spec, false);
+  }
+
+  static String command(Subject subject, RunSpec spec, boolean shadowStack) {
     SchemeChoice scheme = spec.scheme();
-    List<String> words = new ArrayList<>(List.of("stowaway", "run", "--monitor"));
+    List<String> words =
+        new ArrayList<>(List.of("stowaway", "run", shadowStack ? "--shadow-stack" : "--monitor"));
 
     words.addAll(scheme.arguments());
     if (subject.source().isPresent()) {

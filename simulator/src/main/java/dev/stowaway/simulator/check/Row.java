@@ -41,11 +41,12 @@ final class Row implements AutoCloseable {
               ? subject.locate(conditions.limits(), scheme.runtime())
               : plain();
       if (scheme.isOwnRuntime() && subject.expectation().isEmpty()) {
-        return stock()::result;
+        return conditions.shadowStack() ? runStock(conditions)::result : stock()::result;
       }
       Basis basis = subject.expectation().map(Oracle::of).map(Basis::of).orElseGet(this::byStock);
       // The Java schemes all intercept the same functions, as a warm start requires.
-      Machine.Loader loader = scheme.runsInGuest() ? Machine::load : warm;
+      boolean cold = scheme.runsInGuest() || conditions.shadowStack();
+      Machine.Loader loader = cold ? Machine::load : warm;
       return () -> Trial.run(loader, subject, program, scheme, conditions, basis).result();
     } catch (CompileException e) {
       return () -> Result.without(subject, scheme, Verdict.INCONCLUSIVE, firstLines(e));
@@ -72,9 +73,14 @@ final class Row implements AutoCloseable {
 
   private Trial stock() {
     if (stock == null) {
-      stock = Trial.run(Machine::load, subject, plain(), STOCK, conditions, Basis.INVARIANTS);
+      // A library with no support for shadow stacks still gives the right output without one.
+      stock = runStock(conditions.withShadowStack(false));
     }
     return stock;
+  }
+
+  private Trial runStock(Conditions under) {
+    return Trial.run(Machine::load, subject, plain(), STOCK, under, Basis.INVARIANTS);
   }
 
   private Basis byStock() {

@@ -31,7 +31,7 @@ final class Trial implements Instrument {
   private final SchemeChoice scheme;
   private final Conditions conditions;
   private final Basis basis;
-  private final Monitor monitor = Monitor.windingDown(violation -> {});
+  private final Monitor monitor;
   private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
   private final FirstLine stderr = new FirstLine();
   private final List<String> warnings = new ArrayList<>();
@@ -49,6 +49,7 @@ final class Trial implements Instrument {
     this.scheme = scheme;
     this.conditions = conditions;
     this.basis = basis;
+    monitor = Monitor.windingDown(violation -> {}).withShadowStack(conditions.shadowStack());
   }
 
   /** Runs the program. With no oracle, only the invariants can fail it. */
@@ -142,7 +143,7 @@ final class Trial implements Instrument {
         List.copyOf(violations),
         Stream.concat(warnings.stream(), aid().stream()).toList(),
         usedThreadIdentity,
-        Reproduction.command(subject, conditions.asGiven(program.binary()).withScheme(scheme)),
+        Reproduction.command(subject, conditions.asGiven(program.binary()).withScheme(scheme), conditions.shadowStack()),
         costs);
   }
 

@@ -55,7 +55,7 @@ public record Explainer(
    */
   public Page failure(RunSpec spec, String how) {
     FirstViolation violation = new FirstViolation();
-    Page page = page(spec, violation.instruments());
+    Page page = page(spec, violation.instruments(false));
     OptionalLong step = violation.step();
     String when = step.isEmpty() ? "" : " at step " + step.getAsLong();
     return page.withNotice("This run fails" + when + ": " + how.lines().findFirst().orElse(""))

@@ -35,6 +35,10 @@ public record Invariant(String name, String statement) {
   public static final Invariant NOTHING_LEFT =
       new Invariant("nothing-left", "at exit, the only records are active or abandoned ones");
 
+  /** Checked only on request. */
+  public static final Invariant SHADOW_STACK =
+      new Invariant("shadow-stack", "each return goes where its call said");
+
   // For the schemes that use a pthread key.
   public static final Invariant ONE_BLOCK =
       new Invariant("one-block-per-thread", "a thread makes its block of exception state once");

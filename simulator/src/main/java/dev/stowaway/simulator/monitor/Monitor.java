@@ -36,6 +36,7 @@ public final class Monitor implements Instrument {
   private final Consumer<Violation> listener;
   private final List<Violation> violations = new ArrayList<>();
   private boolean windsDown;
+  private boolean shadowStack;
   private @Nullable Watch watch;
 
   public Monitor() {
@@ -62,6 +63,12 @@ public final class Monitor implements Instrument {
     Monitor monitor = new Monitor(List.of(), listener);
     monitor.windsDown = true;
     return monitor;
+  }
+
+  /** Says whether this monitor also models a {@link ShadowStack}, which slows the run. */
+  public Monitor withShadowStack(boolean on) {
+    shadowStack = on;
+    return this;
   }
 
   /** The first violation of each invariant, in order. Later ones often follow from the first. */
@@ -155,6 +162,11 @@ public final class Monitor implements Instrument {
       }
       run.interrupts()
           .ifPresent(interrupts -> rules.add(interrupts.listen(new WorkDelivery(run, this))));
+      if (shadowStack) {
+        ShadowStack.Fault fault =
+            (detail, pc) -> add(Invariant.SHADOW_STACK, detail, event == null ? "return" : Step.kindOf(event), pc);
+        rules.add(new ShadowStack(run, fault, reason -> undecided = reason));
+      }
       further.forEach(factory -> rules.add(factory.create(run, this)));
     }
 
@@ -205,8 +217,12 @@ public final class Monitor implements Instrument {
       long pc =
           call.map(each -> run.guest().isa().withinCall(each.returnAddress()))
               .orElse(run.guest().registers().pc());
+      add(invariant, detail, moment(call), pc);
+    }
+
+    private void add(Invariant invariant, String detail, String moment, long pc) {
       Violation violation =
-          new Violation(invariant, detail, moment(call), run.guest().context(), Site.of(run, pc));
+          new Violation(invariant, detail, moment, run.guest().context(), Site.of(run, pc));
       violations.add(violation);
       if (windsDown) {
         run.machine().limitInstructions(BUDGET_AFTER_VIOLATION);
