@@ -34,7 +34,9 @@ class CorpusRunTest {
   private static final Set<String> ABANDON_RECORDS =
       Set.of(
           "exit_in_handler",
+          "fiber_stack_reused",
           "longjmp_out_of_catch",
+          "longjmp_retries_same_call",
           "longjmp_same_frame",
           "null_call_in_handler",
           "registered_frames",
@@ -43,9 +45,18 @@ class CorpusRunTest {
           "terminate_from_noexcept",
           "terminate_handler_at_throw",
           "terminate_no_handler",
+          "thread_reuses_stack",
           "thread_terminates",
           "uncaught_aborts",
           "verbose_terminate");
+
+  /** In these a new frame has the address and the return address of one that is in a handler. */
+  private static final Set<String> REPEAT_A_FRAME =
+      Set.of(
+          "fiber_stack_reused",
+          "fibers_copy_one_stack",
+          "longjmp_retries_same_call",
+          "thread_reuses_stack");
 
   /**
    * The landing pads that the runtime says it has entered, and those that the observer has seen.
@@ -92,6 +103,40 @@ class CorpusRunTest {
                 "full".equals(System.getProperty("stowaway.matrix"))
                     || c.program().directives().stockDiffers()
                     || (c.program().name().hashCode() + c.build().target().ordinal()) % 2 == 0);
+  }
+
+  /** tls and frame-table share the builds that the library gets right. */
+  private static Stream<Matrix.Case> half(int which) {
+    return defaultBuilds()
+        .filter(
+            c ->
+                "full".equals(System.getProperty("stowaway.matrix"))
+                    || c.program().directives().stockDiffers()
+                    || ((c.program().name().hashCode() + c.build().target().ordinal()) >> 1 & 1) == which);
+  }
+
+  static Stream<Matrix.Case> tlsIsWrongOnlyWhereStateMustFollowAStack() {
+    return half(0);
+  }
+
+  static Stream<Matrix.Case> frameTableIsWrongOnlyWhereAFrameIsRepeated() {
+    return half(1);
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void frameTableIsWrongOnlyWhereAFrameIsRepeated(Matrix.Case each) {
+    Monitor monitor = new Monitor();
+
+    Captured run = Captured.run(each.program(), each.build(), "frame-table", monitor);
+
+    if (REPEAT_A_FRAME.contains(each.program().name())) {
+      assertThat(run.seen()).as("%s", each).isNotEqualTo(each.program().expectation().orElseThrow());
+    } else {
+      assertThat(run.seen()).as("%s: %s", each, run).isEqualTo(each.program().expectation().orElseThrow());
+      assertThat(monitor.violations()).as("%s", each).isEmpty();
+    }
+    assertThat(run.statistics().threadLocalAccesses()).as("%s", each).isZero();
   }
 
   @ParameterizedTest
@@ -150,7 +195,7 @@ class CorpusRunTest {
   }
 
   @ParameterizedTest
-  @MethodSource("defaultBuilds")
+  @MethodSource
   void tlsIsWrongOnlyWhereStateMustFollowAStack(Matrix.Case each) {
     TestProgram program = each.program();
     // Its records cure rethrow_while_rethrowing, where the libraries share one header.

@@ -26,6 +26,9 @@ public final class Activation {
   /** Names its frame in {@link ActiveFrames}. */
   long key;
 
+  /** The thread on which it became active. */
+  int thread;
+
   /** What its handler must receive, where the tables say. */
   OptionalLong caughtAs = OptionalLong.empty();
 

@@ -1,5 +1,7 @@
 package dev.stowaway.simulator.observe;
 
+import dev.stowaway.abi.memory.MemoryFault;
+import java.util.LinkedHashMap;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
@@ -25,12 +27,21 @@ import org.jspecify.annotations.Nullable;
  * observer's own, and ends at the first frame with an activation or with a call into the runtime.
  */
 final class ActiveFrames {
+  /** Nearly all that is set aside has been left by longjmp, and never comes back. */
+  private static final int MAX_SET_ASIDE = 4096;
+
   private final Guest guest;
   private final Supplier<UnwindTables> tables;
   private final AbiCalls calls;
 
   /** The newest activation of each frame that has any, by CFA. */
   private final NavigableMap<Long, Activation> byFrame = new TreeMap<>();
+
+  /**
+   * Those whose place another frame has taken, by the value in their borrowed slot. A fiber library
+   * that copies stacks may bring them back.
+   */
+  private final Map<Long, Activation> setAside = new LinkedHashMap<>();
 
   /** The stack pointer with which each thread started. */
   private final Map<Integer, Long> bases = new HashMap<>();
@@ -43,12 +54,27 @@ final class ActiveFrames {
     this.tables = tables;
     this.calls = calls;
 
-    Runnable noteBase =
-        () ->
-            bases.put(
-                guest.threadId(), guest.registers().get(guest.isa().registers().stackPointer()));
-    noteBase.run();
-    guest.onThreadStart(noteBase);
+    startThread();
+    guest.onThreadStart(this::startThread);
+  }
+
+  /** What an earlier thread has left on the same stack is gone. */
+  private void startThread() {
+    long base = guest.registers().get(guest.isa().registers().stackPointer());
+    for (Activation left : List.copyOf(byFrame.headMap(base, true).values())) {
+      if (bases.getOrDefault(left.thread, 0L) == base && isInMappingOf(base, left)) {
+        discardFrame(left);
+      }
+    }
+    bases.put(guest.threadId(), base);
+  }
+
+  private boolean isInMappingOf(long base, Activation activation) {
+    try {
+      return guest.mappingEnd(activation.frame.stackPointer()) >= base;
+    } catch (MemoryFault unmapped) {
+      return true;
+    }
   }
 
   long nextSequence() {
@@ -95,6 +121,7 @@ final class ActiveFrames {
   void add(Activation activation) {
     GuestFrame frame = activation.frame;
     activation.key = key(frame.cfa(), frame.slot(), frame.returnAddress());
+    activation.thread = guest.threadId();
     byFrame.put(activation.key, activation);
     readSlot(activation);
   }
@@ -103,6 +130,7 @@ final class ActiveFrames {
   void readSlot(Activation activation) {
     GuestFrame frame = activation.frame;
     activation.slotValue = frame.slot() == 0 ? frame.returnAddress() : strip(word(frame.slot()));
+    Optional.ofNullable(setAside.remove(activation.slotValue)).ifPresent(this::discardFrame);
   }
 
   void end(Activation activation) {
@@ -126,6 +154,38 @@ final class ActiveFrames {
   void discard(Activation activation) {
     activation.exception.shared = true;
     end(activation);
+  }
+
+  private void discardFrame(Activation newest) {
+    StackState.from(newest)
+        .active()
+        .takeWhile(each -> each.frame.cfa() == newest.frame.cfa())
+        .toList()
+        .forEach(this::discard);
+  }
+
+  /** Another frame stands where an activation's stood. */
+  private void displace(Activation newest) {
+    if (newest.slotValue == newest.frame.returnAddress()) {
+      discardFrame(newest);
+      return;
+    }
+    byFrame.remove(newest.key);
+    setAside.put(newest.slotValue, newest);
+    if (setAside.size() > MAX_SET_ASIDE) {
+      discardFrame(setAside.remove(setAside.keySet().iterator().next()));
+    }
+  }
+
+  /** Takes back the activation of a frame that has been copied into its place again. */
+  private void bringBack(FrameCursor at) {
+    Activation copied = setAside.get(slotValue(at));
+    Activation present = byFrame.get(key(at));
+    if (copied != null && copied.key == key(at) && (present == null || present.landed)) {
+      setAside.remove(copied.slotValue);
+      Optional.ofNullable(present).ifPresent(this::displace);
+      byFrame.put(copied.key, copied);
+    }
   }
 
   /** Starts a walk at a function's first instruction, or else anywhere. */
@@ -215,7 +275,7 @@ final class ActiveFrames {
 
   /** What is active for the running code. */
   StackState state(boolean atEntry) {
-    if (byFrame.isEmpty() && calls.ofThread().isEmpty()) {
+    if (byFrame.isEmpty() && setAside.isEmpty() && calls.ofThread().isEmpty()) {
       return StackState.EMPTY;
     }
     long stackPointer = guest.registers().get(guest.isa().registers().stackPointer());
@@ -251,11 +311,7 @@ final class ActiveFrames {
     }
     Activation replaced = newest == null && at.slot() != 0 ? byFrame.get(key(at)) : null;
     if (replaced != null) {
-      StackState.from(replaced)
-          .active()
-          .takeWhile(each -> each.frame.cfa() == at.cfa())
-          .toList()
-          .forEach(this::discard);
+      displace(replaced);
     }
     return Optional.ofNullable(newest).map(StackState::from);
   }
@@ -295,6 +351,9 @@ final class ActiveFrames {
    * that was borrowed and is fresh again tells the two apart.
    */
   private @Nullable Activation activationAt(FrameCursor at) {
+    if (!setAside.isEmpty() && !at.description().signalFrame()) {
+      bringBack(at);
+    }
     Activation newest = at.description().signalFrame() ? null : byFrame.get(key(at));
     long value = newest == null ? 0 : slotValue(at);
     if (newest == null || (at.slot() == 0 && value == 0)) {

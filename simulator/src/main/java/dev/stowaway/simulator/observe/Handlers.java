@@ -117,7 +117,12 @@ final class Handlers {
     calls.onReturn(
         call,
         () -> {
-          call.state().active().findFirst().ifPresent(frames::readSlot);
+          // Another frame may be past its epilogue, and a signal frame may lie over its old slot.
+          call.state()
+              .active()
+              .findFirst()
+              .filter(next -> handler.isEmpty() || next.key == handler.get().key)
+              .ifPresent(frames::readSlot);
           due.filter(each -> !each.destroyed && (each.destructor != 0 || freesVisibly))
               .ifPresent(each -> listener.leaked(call, each));
         });

@@ -46,7 +46,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The claims about signals in docs/findings.md. */
+/** The claims about signals in docs/findings-signals.md. */
 class SignalsTest {
   private static final Choice QUERY = new Choice.Inject(Injection.SIGNALS, 0);
 
@@ -86,7 +86,7 @@ class SignalsTest {
 
   /** The record is in no slot, or on no list, while _Unwind_Resume takes it to the next frame. */
   @ParameterizedTest
-  @ValueSource(strings = {"ra-slot", "tls"})
+  @ValueSource(strings = {"ra-slot", "frame-table", "tls"})
   void theUncaughtCountDipsBetweenTwoLandingPads(String scheme) {
     List<String> answers = new ArrayList<>();
     for (Sighting each : sightings(locate("lesson:destructors", Isa.ARM64), scheme)) {

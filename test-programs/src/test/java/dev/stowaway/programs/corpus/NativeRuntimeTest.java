@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class NativeRuntimeTest {
   /** The limits in docs/native.md. Each must give a wrong answer, so that the list stays true. */
   private static final Set<String> LIMITS =
-      Set.of("return_address_in_handler", "globals_cached_across_stacks");
+      Set.of("return_address_in_handler", "globals_cached_across_stacks", "fibers_copy_one_stack");
 
   /** Between them they run every file of the runtime. */
   private static final List<String> SAMPLE =

@@ -24,11 +24,28 @@ public record BuiltinScheme(
     Map<Repair, Boolean> settings,
     Function<Set<Repair>, Scheme> factory) {
 
+  /** The repairs that a scheme needs only if it writes to the slot. */
+  private static final Set<Repair> OF_THE_SLOT =
+      Set.of(
+          Repair.RECORD_PER_THROW,
+          Repair.ARENA_CHECK,
+          Repair.OWN_RETURN_ADDRESS,
+          Repair.SIGNED_ADDRESSES,
+          Repair.BACKTRACES,
+          Repair.RETURN_INTO_RECORD);
+
+  public static final BuiltinScheme FRAME_TABLE =
+      new BuiltinScheme(
+          "frame-table",
+          "in a process-wide table, keyed by the frame's address",
+          settings(repair -> !OF_THE_SLOT.contains(repair), true),
+          FrameTable::new);
+
   public static final BuiltinScheme RA_SLOT =
       new BuiltinScheme(
           "ra-slot",
           "in the frame's return-address slot, with the repairs",
-          repairs(Repair::isDefault),
+          settings(Repair::isDefault, true),
           RaSlot::new);
 
   private static final List<BuiltinScheme> ALL =
@@ -37,8 +54,9 @@ public record BuiltinScheme(
           new BuiltinScheme(
               "ra-slot-literal",
               "in the return-address slot, as proposed: with no repairs",
-              repairs(repair -> false),
+              settings(Repair::isDefault, false),
               RaSlot::new),
+          FRAME_TABLE,
           plain("below-stack", "under the frame's stack pointer", BelowStack::new),
           plain("caller-frame", "in the nearest word of the caller's frame", CallerFrame::new),
           plain("saved-register", "in the slot of a callee-saved register", SavedRegister::new),
@@ -68,7 +86,7 @@ public record BuiltinScheme(
     return new BuiltinScheme(name, description, Map.of(), none -> factory.get());
   }
 
-  private static Map<Repair, Boolean> repairs(Predicate<Repair> isOn) {
-    return Stream.of(Repair.values()).collect(Collectors.toMap(each -> each, isOn::test));
+  private static Map<Repair, Boolean> settings(Predicate<Repair> applies, boolean on) {
+    return Stream.of(Repair.values()).filter(applies).collect(Collectors.toMap(each -> each, each -> on));
   }
 }

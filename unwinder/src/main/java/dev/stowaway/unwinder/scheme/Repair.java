@@ -3,8 +3,8 @@ package dev.stowaway.unwinder.scheme;
 import dev.stowaway.abi.Spelling;
 
 /**
- * A change that the return-address-slot proposal needs in order to run real programs. The manual's
- * page on {@code ra-slot} gives the rule behind each.
+ * A change that the return-address-slot proposal, or its rival {@code frame-table}, needs in order
+ * to run real programs. The manual gives the rule behind each.
  */
 public enum Repair {
   /** The setting {@code record-per-throw}. */
@@ -34,7 +34,11 @@ public enum Repair {
   /** The setting {@code live-globals}. */
   LIVE_GLOBALS("answer each access to the block of __cxa_get_globals from the stack that makes it"),
   /** The setting {@code cached-counts}. */
-  CACHED_COUNTS("keep in a record what lies above it, and count the exceptions in flight");
+  CACHED_COUNTS("keep in a record what lies above it, and count the exceptions in flight"),
+  /** The setting {@code cfa-key}, which only {@code frame-table} has. */
+  CFA_KEY("key the table by a frame's CFA, not by the address of its slot"),
+  /** The setting {@code check-caller}, which only {@code frame-table} has. */
+  CHECK_CALLER("take an entry for a frame's only if it has the frame's return address");
 
   private final String description;
 
@@ -52,8 +56,8 @@ public enum Repair {
     return description;
   }
 
-  /** Whether {@code ra-slot} has it on by default, as it has all of today's. */
+  /** Whether {@code ra-slot} has it on by default, as it has all that apply to it. */
   public boolean isDefault() {
-    return true;
+    return this != CFA_KEY && this != CHECK_CALLER;
   }
 }
