@@ -1,5 +1,6 @@
 package dev.stowaway.simulator.findings;
 
+import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import dev.stowaway.programs.corpus.Corpus;
 import dev.stowaway.programs.source.Directives;
 import dev.stowaway.programs.source.TestProgram;
@@ -25,13 +26,15 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The measured parts of docs/findings.md. */
+/** The measured parts of docs/findings.md and of the pages that it leads to. */
 final class Findings {
   static final String RA_SLOT = "ra-slot";
   static final String NO_SHORTCUT = "ra-slot idle-shortcut=off";
   private static final String LITERAL = "ra-slot-literal";
-  private static final String TLS = "tls";
-  private static final String STOCK = "stock";
+  static final String FRAME_TABLE = "frame-table";
+  static final String TLS = "tls";
+  static final String STOCK = "stock";
+  static final String NATIVE = "native";
   private static final String GUARDS = "uncaught_in_every_frame";
 
   /** A claim holds if the scheme does with the program what the claim predicts. */
@@ -100,7 +103,9 @@ final class Findings {
               Map.entry(Repair.RETURN_INTO_RECORD, "longjmp_same_frame"),
               Map.entry(Repair.REPORT_BLOCKED_WALK, "no_unwind_info_callback"),
               Map.entry(Repair.SCAN_STACK, "no_unwind_info_callback"),
-              Map.entry(Repair.LIVE_GLOBALS, "globals_scope_guards")));
+              Map.entry(Repair.LIVE_GLOBALS, "globals_scope_guards"),
+              Map.entry(Repair.CFA_KEY, "tail_call_end_catch"),
+              Map.entry(Repair.CHECK_CALLER, "longjmp_out_of_catch")));
 
   static final List<String> RIVALS =
       List.of(
@@ -121,6 +126,7 @@ final class Findings {
           "threads_rethrow_in_handlers",
           "fiber_switch_in_catch");
 
+  private final Comparison comparison = new Comparison(this::cost);
   private final CostProbe probe = new CostProbe(Target.ARM64);
   private final Map<String, Costs> costs = new HashMap<>();
 
@@ -129,24 +135,33 @@ final class Findings {
     Table table =
         switch (name) {
           case "claims" -> claims();
-          case "repairs" -> repairs();
-          case "limits" -> programs(limited(), RA_SLOT, TLS);
+          case "verdicts" -> Comparison.verdicts();
+          case "shadow" -> Comparison.underShadowStack();
+          case "guest" -> comparison.inGuest();
+          case "steps" -> comparison.inJava();
+          case "repairs" -> repairs(Repair::isDefault);
+          case "table_repairs" -> repairs(repair -> !repair.isDefault());
+          case "shadow_repairs" -> repairsUnderShadowStack();
           case "counting" -> counting();
-          case "wins" -> programs(marked(Directives::stockDiffers), STOCK, TLS, RA_SLOT);
           case "rivals" ->
               programs(
                   LITMUS,
                   Stream.concat(Stream.of(RA_SLOT), RIVALS.stream()).toArray(String[]::new));
-          case "operations" -> CostTables.operations(costs(RA_SLOT, TLS));
-          case "depth" -> CostTables.framesByDepth(costs(RA_SLOT, NO_SHORTCUT, TLS));
-          case "memory" -> CostTables.memory(costs(RA_SLOT, TLS, "thread-table"));
-          case "stock" -> CostTables.instructions(costs(STOCK));
+          case "operations" -> CostTables.operations(costs(RA_SLOT, FRAME_TABLE, TLS));
+          case "depth" -> CostTables.framesByDepth(costs(RA_SLOT, TLS));
+          case "memory" -> CostTables.memory(costs(RA_SLOT, FRAME_TABLE, TLS));
+          case "calls" -> CostTables.guestOperations(costs(STOCK, NATIVE));
           default -> throw new IllegalArgumentException("no section is named " + name);
         };
     return table.markdown(cell -> cell);
   }
 
-  String plot() {
+  /** The plots, by the names of their files. */
+  Map<String, String> plots() {
+    return Map.of("findings-cerr.svg", cerrPlot(), "findings-guest.svg", comparison.plot());
+  }
+
+  private String cerrPlot() {
     Plot plot =
         new Plot(
             "frames walked in one write to std::cerr", each -> each.total(Counts::framesWalked));
@@ -163,7 +178,8 @@ final class Findings {
 
   static String with(Repair repair, boolean on) {
     // A walk is blocked only where the code of frames is not read.
-    String scheme = repair == Repair.REPORT_BLOCKED_WALK ? RA_SLOT + " scan-stack=off" : RA_SLOT;
+    String base = repair.isDefault() ? RA_SLOT : FRAME_TABLE;
+    String scheme = repair == Repair.REPORT_BLOCKED_WALK ? base + " scan-stack=off" : base;
     return on ? scheme : scheme + " " + repair.key() + "=off";
   }
 
@@ -206,10 +222,11 @@ final class Findings {
                     : "not used"));
   }
 
-  private static Table repairs() {
+  private static Table repairs(Predicate<Repair> listed) {
+    WITNESSES.forEach((repair, program) -> Evidence.measure(program, List.of(with(repair, false), with(repair, true))));
     return table(
         List.of("Setting", "The repair is to", "Program", "Off", "On"),
-        List.copyOf(WITNESSES.entrySet()),
+        WITNESSES.entrySet().stream().filter(each -> listed.test(each.getKey())).toList(),
         each ->
             List.of(
                 code(each.getKey().key()),
@@ -219,7 +236,22 @@ final class Findings {
                 Evidence.cell(with(each.getKey(), true), each.getValue())));
   }
 
+  /** The repairs that are about what the slot holds. */
+  private static Table repairsUnderShadowStack() {
+    return table(
+        List.of("Repair", "Its program", "`ra-slot`"),
+        WITNESSES.entrySet().stream()
+            .filter(each -> !BuiltinScheme.FRAME_TABLE.settings().containsKey(each.getKey()))
+            .toList(),
+        each ->
+            List.of(
+                code(each.getKey().key()),
+                link(each.getValue()),
+                Evidence.cell(Evidence.withShadowStack(RA_SLOT, each.getValue()), Evidence::describe)));
+  }
+
   private static Table programs(List<String> programs, String... schemes) {
+    programs.forEach(program -> Evidence.measure(program, List.of(schemes)));
     return table(
         Stream.concat(Stream.of("Program"), Stream.of(schemes).map(Findings::code)).toList(),
         programs,
@@ -230,33 +262,15 @@ final class Findings {
                 .toList());
   }
 
-  /** The programs that name a limit, for every ISA or for some. */
-  private static List<String> limited() {
-    return Corpus.programs().stream()
-        .filter(
-            program ->
-                Stream.of(Target.values())
-                    .anyMatch(each -> program.on(each).directives().limit().isPresent()))
-        .map(TestProgram::name)
-        .toList();
-  }
-
-  private static List<String> marked(Predicate<Directives> mark) {
-    return Corpus.programs().stream()
-        .filter(program -> mark.test(program.directives()))
-        .map(TestProgram::name)
-        .toList();
-  }
-
-  private static <T> Table table(List<String> header, List<T> rows, Function<T, List<String>> row) {
+  static <T> Table table(List<String> header, List<T> rows, Function<T, List<String>> row) {
     return new Table(header, rows.stream().map(row).toList());
   }
 
-  private static String link(String program) {
+  static String link(String program) {
     return "[%s](../test-programs/src/main/resources/corpus/%s.cpp)".formatted(program, program);
   }
 
-  private static String code(String text) {
+  static String code(String text) {
     return "`" + text + "`";
   }
 }

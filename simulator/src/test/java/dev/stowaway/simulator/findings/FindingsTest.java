@@ -1,5 +1,8 @@
 package dev.stowaway.simulator.findings;
 
+import java.util.Map;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.stowaway.simulator.cost.Sample;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.simulator.check.Result;
@@ -18,32 +21,55 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Holds docs/findings.md against fresh runs: its tables, and what its prose says of them. */
+/** Holds the findings against fresh runs: their tables, and what their prose says of them. */
 class FindingsTest {
-  private static final Path PAGE = Path.of("../docs/findings.md");
-  private static final Path PLOT = Path.of("../docs/findings-cerr.svg");
+  private static final Path DOCS = Path.of("../docs");
   private static final Pattern SECTION =
       Pattern.compile("(<!-- measured: (\\w+) -->\n).*?(<!-- end -->)", Pattern.DOTALL);
 
   private static final Findings FINDINGS = new Findings();
 
-  @Test
-  void theTablesAndThePlotAreCurrent() throws IOException {
-    Matcher sections = SECTION.matcher(Files.readString(PAGE));
-    String page =
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"findings", "findings-claims", "findings-costs", "frame-table", "shadow-stack"})
+  void theTablesAreCurrent(String name) throws IOException {
+    Path page = DOCS.resolve(name + ".md");
+    Matcher sections = SECTION.matcher(Files.readString(page));
+    String measured =
         sections.replaceAll(
             each ->
                 Matcher.quoteReplacement(
                     each.group(1) + "\n" + FINDINGS.section(each.group(2)) + "\n" + each.group(3)));
-    if ("rewrite".equals(System.getProperty("stowaway.findings"))) {
-      Files.writeString(PAGE, page);
-      Files.writeString(PLOT, FINDINGS.plot());
-    }
 
     assertThat(sections.reset().results()).isNotEmpty();
-    String remedy = "stale: run scripts/findings, and read the difference";
-    assertThat(PAGE).as(remedy).hasContent(page);
-    assertThat(PLOT).as(remedy).hasContent(FINDINGS.plot());
+    requireCurrent(page, measured);
+  }
+
+  @Test
+  void thePlotsAreCurrent() throws IOException {
+    for (Map.Entry<String, String> plot : FINDINGS.plots().entrySet()) {
+      requireCurrent(DOCS.resolve(plot.getKey()), plot.getValue());
+    }
+  }
+
+  private static void requireCurrent(Path file, String measured) throws IOException {
+    if ("rewrite".equals(System.getProperty("stowaway.findings"))) {
+      Files.writeString(file, measured);
+    }
+    assertThat(file).as("stale: run scripts/findings, and read the difference").hasContent(measured);
+  }
+
+  @Test
+  void frameTableWalksTheSameFramesAsRaSlot() {
+    assertThat(FINDINGS.cost(Findings.FRAME_TABLE).samples())
+        .allSatisfy(
+            (scenario, samples) ->
+                assertThat(frames(samples))
+                    .isEqualTo(frames(FINDINGS.cost(Findings.RA_SLOT).samples().get(scenario))));
+  }
+
+  private static List<Long> frames(List<Sample> samples) {
+    return samples.stream().map(each -> each.total(Counts::framesWalked)).toList();
   }
 
   @ParameterizedTest
@@ -104,6 +130,7 @@ class FindingsTest {
     "handler_saves_no_register, saved-register"
   })
   void aProgramWithOneWeaknessFailsOnlyOneRival(String program, String loser) {
+    Evidence.measure(program, Findings.RIVALS);
     List<String> failing =
         Findings.RIVALS.stream().filter(scheme -> !Evidence.passes(scheme, program)).toList();
 
