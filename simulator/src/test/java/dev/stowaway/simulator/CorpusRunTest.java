@@ -112,7 +112,8 @@ class CorpusRunTest {
             c ->
                 "full".equals(System.getProperty("stowaway.matrix"))
                     || c.program().directives().stockDiffers()
-                    || ((c.program().name().hashCode() + c.build().target().ordinal()) >> 1 & 1) == which);
+                    || ((c.program().name().hashCode() + c.build().target().ordinal()) >> 1 & 1)
+                        == which);
   }
 
   static Stream<Matrix.Case> tlsIsWrongOnlyWhereStateMustFollowAStack() {
@@ -131,9 +132,13 @@ class CorpusRunTest {
     Captured run = Captured.run(each.program(), each.build(), "frame-table", monitor);
 
     if (REPEAT_A_FRAME.contains(each.program().name())) {
-      assertThat(run.seen()).as("%s", each).isNotEqualTo(each.program().expectation().orElseThrow());
+      assertThat(run.seen())
+          .as("%s", each)
+          .isNotEqualTo(each.program().expectation().orElseThrow());
     } else {
-      assertThat(run.seen()).as("%s: %s", each, run).isEqualTo(each.program().expectation().orElseThrow());
+      assertThat(run.seen())
+          .as("%s: %s", each, run)
+          .isEqualTo(each.program().expectation().orElseThrow());
       assertThat(monitor.violations()).as("%s", each).isEmpty();
     }
     assertThat(run.statistics().threadLocalAccesses()).as("%s", each).isZero();

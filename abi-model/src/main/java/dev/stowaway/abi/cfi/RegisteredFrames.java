@@ -1,6 +1,5 @@
 package dev.stowaway.abi.cfi;
 
-import java.util.function.Consumer;
 import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.LimitException;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -121,7 +121,9 @@ final class RunCommand implements Callable<Integer> {
     spec = spec.withAccess(spec.access().changingHost());
 
     List<Instrument> instruments = new ArrayList<>();
-    Monitor monitor = Monitor.windingDown(violation -> console.say(violation.describe())).withShadowStack(shadowStack);
+    Monitor monitor =
+        Monitor.windingDown(violation -> console.say(violation.describe()))
+            .withShadowStack(shadowStack);
     if (monitored || shadowStack || schedule.isPresent()) {
       instruments.add(monitor);
     }

@@ -1,11 +1,11 @@
 package dev.stowaway.simulator.check;
 
-import dev.stowaway.simulator.monitor.ShadowStack;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.cost.CostProbe;
 import dev.stowaway.simulator.cost.Costs;
+import dev.stowaway.simulator.monitor.ShadowStack;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Targets;
 import dev.stowaway.unwinder.scheme.Repair;

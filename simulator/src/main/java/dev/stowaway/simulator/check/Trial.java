@@ -143,7 +143,10 @@ final class Trial implements Instrument {
         List.copyOf(violations),
         Stream.concat(warnings.stream(), aid().stream()).toList(),
         usedThreadIdentity,
-        Reproduction.command(subject, conditions.asGiven(program.binary()).withScheme(scheme), conditions.shadowStack()),
+        Reproduction.command(
+            subject,
+            conditions.asGiven(program.binary()).withScheme(scheme),
+            conditions.shadowStack()),
         costs);
   }
 

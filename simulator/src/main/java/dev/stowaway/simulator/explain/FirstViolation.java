@@ -11,11 +11,11 @@ public final class FirstViolation {
   private OptionalLong step = OptionalLong.empty();
 
   /** The instruments to attach to the run. */
-
   public Instrument[] instruments(boolean shadowStack) {
     return new Instrument[] {
       new Numbering(each -> latest = each.number()),
-      Monitor.windingDown(violation -> step = OptionalLong.of(step.orElse(latest))).withShadowStack(shadowStack)
+      Monitor.windingDown(violation -> step = OptionalLong.of(step.orElse(latest)))
+          .withShadowStack(shadowStack)
     };
   }
 

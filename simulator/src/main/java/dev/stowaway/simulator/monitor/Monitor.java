@@ -164,7 +164,12 @@ public final class Monitor implements Instrument {
           .ifPresent(interrupts -> rules.add(interrupts.listen(new WorkDelivery(run, this))));
       if (shadowStack) {
         ShadowStack.Fault fault =
-            (detail, pc) -> add(Invariant.SHADOW_STACK, detail, event == null ? "return" : Step.kindOf(event), pc);
+            (detail, pc) ->
+                add(
+                    Invariant.SHADOW_STACK,
+                    detail,
+                    event == null ? "return" : Step.kindOf(event),
+                    pc);
         rules.add(new ShadowStack(run, fault, reason -> undecided = reason));
       }
       further.forEach(factory -> rules.add(factory.create(run, this)));

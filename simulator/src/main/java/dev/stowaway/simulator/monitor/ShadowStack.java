@@ -1,7 +1,5 @@
 package dev.stowaway.simulator.monitor;
 
-import java.util.Optional;
-import java.util.Objects;
 import dev.stowaway.abi.AddressRange;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.event.Event;
@@ -21,6 +19,7 @@ import dev.stowaway.traces.names.Names;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +99,8 @@ public final class ShadowStack implements Rule, BlockObserver {
     isa = guest.isa();
     if (!existsOn(isa)) {
       throw new StowawayException(
-          "%s has no shadow stack; leave out --shadow-stack, or use arm64 or x86-64".formatted(isa));
+          "%s has no shadow stack; leave out --shadow-stack, or use arm64 or x86-64"
+              .formatted(isa));
     }
     disassembler = Disassembler.of(isa);
     run.machine().observeBlocks(this);

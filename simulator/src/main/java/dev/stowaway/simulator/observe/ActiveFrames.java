@@ -1,17 +1,17 @@
 package dev.stowaway.simulator.observe;
 
-import dev.stowaway.abi.memory.MemoryFault;
-import java.util.LinkedHashMap;
 import dev.stowaway.abi.StowawayException;
 import dev.stowaway.abi.guest.Guest;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.guest.Symbol;
+import dev.stowaway.abi.memory.MemoryFault;
 import dev.stowaway.unwinder.frames.Cost;
 import dev.stowaway.unwinder.frames.FrameCursor;
 import dev.stowaway.unwinder.frames.UnwindTables;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -1,11 +1,11 @@
 package dev.stowaway.simulator.report;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.function.Predicate;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import dev.stowaway.unwinder.scheme.Repair;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Lists the built-in schemes and their settings, for a terminal. */
 public final class SchemeList {

@@ -50,6 +50,7 @@ class FrameTableTest {
   private static RunSpec withEntries(Program program, int entries) {
     var repairs = BuiltinScheme.FRAME_TABLE.settings().keySet();
     return RunSpec.of(program.binary())
-        .withScheme(SchemeChoice.custom("small-table", () -> FrameTable.colliding(repairs, entries)));
+        .withScheme(
+            SchemeChoice.custom("small-table", () -> FrameTable.colliding(repairs, entries)));
   }
 }

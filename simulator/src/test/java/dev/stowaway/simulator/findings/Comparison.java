@@ -99,7 +99,8 @@ record Comparison(Function<String, Costs> costs) {
     List<List<String>> rows = new ArrayList<>();
     for (Work work : WORK) {
       rows.add(
-          guestRow(work.text + ": instructions", each -> at(each, work).guestTotal().instructions()));
+          guestRow(
+              work.text + ": instructions", each -> at(each, work).guestTotal().instructions()));
     }
     rows.add(
         guestRow(
@@ -110,7 +111,8 @@ record Comparison(Function<String, Costs> costs) {
                     .max()
                     .orElseThrow()));
     rows.add(
-        guestRow("Code and constants, in bytes", each -> bytes(each, b -> b.code() + b.constants())));
+        guestRow(
+            "Code and constants, in bytes", each -> bytes(each, b -> b.code() + b.constants())));
     rows.add(guestRow("Static data, in bytes", each -> bytes(each, RuntimeSize.Bytes::data)));
     return new Table(row("*Model*", IN_GUEST, Findings::code), rows);
   }
@@ -180,7 +182,8 @@ record Comparison(Function<String, Costs> costs) {
     return Stream.concat(IN_GUEST.stream(), IN_JAVA.stream()).toList();
   }
 
-  private static List<String> row(String title, List<String> schemes, Function<String, String> cell) {
+  private static List<String> row(
+      String title, List<String> schemes, Function<String, String> cell) {
     return Stream.concat(Stream.of(title), schemes.stream().map(cell)).toList();
   }
 }

@@ -1,15 +1,12 @@
 package dev.stowaway.simulator.findings;
 
-import dev.stowaway.programs.compile.ReferenceRun;
-import dev.stowaway.programs.host.Execution;
-import java.nio.file.Path;
 import dev.stowaway.programs.compile.CompilerDriver;
-import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.compile.NativeRuntime;
-import java.util.Optional;
+import dev.stowaway.programs.compile.ReferenceRun;
 import dev.stowaway.programs.corpus.Corpus;
+import dev.stowaway.programs.host.Execution;
 import dev.stowaway.programs.source.TestProgram;
-import java.util.function.Function;
+import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.check.Check;
 import dev.stowaway.simulator.check.Conditions;
@@ -20,11 +17,14 @@ import dev.stowaway.simulator.check.Workers;
 import dev.stowaway.simulator.run.Program;
 import dev.stowaway.simulator.run.SchemeChoice;
 import dev.stowaway.simulator.run.Targets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 

@@ -1,9 +1,6 @@
 package dev.stowaway.simulator.findings;
 
-import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import dev.stowaway.programs.corpus.Corpus;
-import dev.stowaway.programs.source.Directives;
-import dev.stowaway.programs.source.TestProgram;
 import dev.stowaway.programs.toolchain.Build;
 import dev.stowaway.programs.toolchain.Target;
 import dev.stowaway.simulator.Captured;
@@ -17,6 +14,7 @@ import dev.stowaway.simulator.report.CostTables;
 import dev.stowaway.simulator.report.Plot;
 import dev.stowaway.simulator.report.Table;
 import dev.stowaway.simulator.run.RunSpec;
+import dev.stowaway.unwinder.builtin.BuiltinScheme;
 import dev.stowaway.unwinder.scheme.Repair;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -223,7 +221,9 @@ final class Findings {
   }
 
   private static Table repairs(Predicate<Repair> listed) {
-    WITNESSES.forEach((repair, program) -> Evidence.measure(program, List.of(with(repair, false), with(repair, true))));
+    WITNESSES.forEach(
+        (repair, program) ->
+            Evidence.measure(program, List.of(with(repair, false), with(repair, true))));
     return table(
         List.of("Setting", "The repair is to", "Program", "Off", "On"),
         WITNESSES.entrySet().stream().filter(each -> listed.test(each.getKey())).toList(),
@@ -247,7 +247,8 @@ final class Findings {
             List.of(
                 code(each.getKey().key()),
                 link(each.getValue()),
-                Evidence.cell(Evidence.withShadowStack(RA_SLOT, each.getValue()), Evidence::describe)));
+                Evidence.cell(
+                    Evidence.withShadowStack(RA_SLOT, each.getValue()), Evidence::describe)));
   }
 
   private static Table programs(List<String> programs, String... schemes) {

@@ -1,25 +1,25 @@
 package dev.stowaway.simulator.findings;
 
-import java.util.Map;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.stowaway.simulator.cost.Sample;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.simulator.check.Result;
 import dev.stowaway.simulator.check.Verdict;
 import dev.stowaway.simulator.cost.Counts;
+import dev.stowaway.simulator.cost.Sample;
 import dev.stowaway.simulator.cost.Scenario;
 import dev.stowaway.unwinder.scheme.Repair;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the findings against fresh runs: their tables, and what their prose says of them. */
 class FindingsTest {
@@ -56,7 +56,9 @@ class FindingsTest {
     if ("rewrite".equals(System.getProperty("stowaway.findings"))) {
       Files.writeString(file, measured);
     }
-    assertThat(file).as("stale: run scripts/findings, and read the difference").hasContent(measured);
+    assertThat(file)
+        .as("stale: run scripts/findings, and read the difference")
+        .hasContent(measured);
   }
 
   @Test

@@ -57,7 +57,9 @@ class FuzzTest {
   /** An input for a trace or a machine takes as long as a hundred for a table. */
   static Stream<Arguments> damageIsNamed() {
     return FuzzTarget.all().entrySet().stream()
-        .map(each -> arguments(each.getKey(), each.getKey().matches("trace|events|loader") ? 20 : 500));
+        .map(
+            each ->
+                arguments(each.getKey(), each.getKey().matches("trace|events|loader") ? 20 : 500));
   }
 
   @ParameterizedTest

@@ -8,7 +8,9 @@ import dev.stowaway.simulator.run.Streams;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A whole file, up to its first instruction: segments, the dynamic loader, the stack, intercepts. */
+/**
+ * A whole file, up to its first instruction: segments, the dynamic loader, the stack, intercepts.
+ */
 final class LoaderTarget implements FuzzTarget {
   private static final Instrument STOP_AT_ONCE =
       new Instrument() {

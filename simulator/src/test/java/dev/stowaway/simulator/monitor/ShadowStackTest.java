@@ -40,7 +40,8 @@ class ShadowStackTest {
     Captured run = Captured.run(spec.withArguments(List.of("throw")), "", monitor);
 
     assertThat(run.stdout()).isEqualTo("caught for the wrong call\n");
-    assertThat(only().detail()).matches("an exception lands for the call at \\w+ in main, which .*");
+    assertThat(only().detail())
+        .matches("an exception lands for the call at \\w+ in main, which .*");
   }
 
   /** Each leaves frames in another way than by a return, or has the runtime call the guest. */

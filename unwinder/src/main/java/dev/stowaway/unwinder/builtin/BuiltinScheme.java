@@ -87,6 +87,8 @@ public record BuiltinScheme(
   }
 
   private static Map<Repair, Boolean> settings(Predicate<Repair> applies, boolean on) {
-    return Stream.of(Repair.values()).filter(applies).collect(Collectors.toMap(each -> each, each -> on));
+    return Stream.of(Repair.values())
+        .filter(applies)
+        .collect(Collectors.toMap(each -> each, each -> on));
   }
 }

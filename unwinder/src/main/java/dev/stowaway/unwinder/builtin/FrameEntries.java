@@ -82,7 +82,8 @@ record FrameEntries(Port port, int capacity, long multiplier) {
   }
 
   private long entry(long key, int probe) {
-    long home = (key * multiplier >>> Integer.SIZE) * capacity >>> Integer.SIZE;
+    long hash = (key * multiplier) >>> Integer.SIZE;
+    long home = (hash * capacity) >>> Integer.SIZE;
     return port.globals() + (home + probe) % capacity * WORDS * port.wordSize();
   }
 

@@ -1,11 +1,11 @@
 package dev.stowaway.unwinder.builtin;
 
-import java.util.function.Function;
 import dev.stowaway.unwinder.scheme.Frame;
 import dev.stowaway.unwinder.scheme.Port;
 import dev.stowaway.unwinder.scheme.Repair;
 import dev.stowaway.unwinder.scheme.Scheme;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 
 /**

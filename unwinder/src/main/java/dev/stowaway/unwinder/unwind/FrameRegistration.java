@@ -1,13 +1,10 @@
 package dev.stowaway.unwinder.unwind;
 
-import dev.stowaway.abi.bytes.Cursor;
 import dev.stowaway.abi.cfi.EhFrame;
 import dev.stowaway.abi.cfi.RegisteredFrames;
 import dev.stowaway.abi.elf.MappedElf;
 import dev.stowaway.abi.guest.CodeMap;
 import dev.stowaway.unwinder.call.CallFrame;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -62,5 +59,4 @@ public record FrameRegistration(CallFrame frame, CodeMap code, RegisteredFrames 
     }
     frame.returnValue(fde.map(EhFrame.Located::entry).orElse(0L));
   }
-
 }
