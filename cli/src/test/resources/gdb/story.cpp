@@ -28,6 +28,27 @@ void catcher() {
 
 void outer() { catcher(); }
 
+#ifdef __thumb2__
+// The second halfword of the b.w looks like an IT instruction.
+asm(R"(
+  .pushsection .text
+  .thumb_func
+back:
+  bx lr
+  b.w back
+  .thumb_func
+choose:
+  cmp r0, r0
+  itt eq
+  moveq.w r0, #1
+  addeq r0, r0, #1
+  b back
+  .popsection)");
+extern "C" int choose();
+#else
+int choose() { return 2; }
+#endif
+
 int main() {
   double half = 0.5;
   counter = 1;         // FIRST
@@ -37,5 +58,5 @@ int main() {
   std::fflush(stdout);
   while (spins) {
   }
-  return half < 1 ? 3 : 0;
+  return half < 1 ? 1 + choose() : 0;
 }

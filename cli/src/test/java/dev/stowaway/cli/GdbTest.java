@@ -84,8 +84,25 @@ class GdbTest {
       gdb.expect("rwatch counter");
       gdb.expect("continue", "Value = 14", "// LAST");
       gdb.expect("delete");
+      if (isa.equals("arm") || isa.equals("cortex-m")) {
+        refusesACallInAnItBlock(gdb);
+      }
+      if (isa.equals("cortex-m")) {
+        // CPUID and FPCCR at reset (Cortex-M4 Technical Reference Manual, 4.2 and 7.3).
+        gdb.expect("x/wx 0xe000ed00", "0x410fc24");
+        gdb.expect("x/wx 0xe000ef34", "0xc0000000");
+      }
       gdb.expect("continue", "exited with code 03");
       assertThat(gdb.result()).isEqualTo(new Invocation(3, STORY_OUTPUT, ""));
+    }
+  }
+
+  private static void refusesACallInAnItBlock(GdbSession gdb) throws IOException {
+    gdb.expect("tbreak *choose");
+    gdb.expect("continue", "choose");
+    for (String answer : List.of("= 8", "= 8", "IT block", "IT block", "= 8")) {
+      gdb.expect("print twice(4)", answer);
+      gdb.expect("stepi");
     }
   }
 
@@ -104,6 +121,8 @@ class GdbTest {
   private static void stepsOverInterceptedCalls(GdbSession gdb) throws IOException {
     gdb.expect("catch throw");
     gdb.expect("reverse-continue", "exception thrown");
+    gdb.expect("reverse-continue", "No more reverse-execution history");
+    gdb.expect("continue", "exception thrown");
     gdb.expect("up", "thrower (depth=6)", "// THROW");
     assertThat(gdb.print("local")).isEqualTo("42");
     assertThat(gdb.expect("x/4i __cxa_throw", "__cxa_throw"))
@@ -134,12 +153,24 @@ class GdbTest {
       gdb.expect("next", "catch (const std::exception& e)");
       gdb.expect("next", "// HANDLER");
       gdb.expect("backtrace", TRUE_CALLERS);
+      // The observer listens at the first instruction, and a catchpoint is past the prologue.
+      callsAFunctionAt(scheme.equals("stock") ? "tbreak *__cxa_throw" : "tcatch throw", gdb);
       gdb.expect("set var counter = 7");
       gdb.expect("next 2");
       gdb.expect("reverse-stepi");
       gdb.expect("detach");
       assertThat(gdb.result()).isEqualTo(new Invocation(3, "caught failed\ncounter 7\n", ""));
     }
+  }
+
+  private static void callsAFunctionAt(String stopAtThrow, GdbSession gdb) throws IOException {
+    gdb.expect(stopAtThrow);
+    gdb.expect("reverse-continue", "__cxa_throw");
+    assertThat(List.of(gdb.print("twice(1)"), gdb.print("twice(2)"))).containsExactly("2", "4");
+    gdb.expect("backtrace", "__cxa_throw", "thrower (depth=6)", "catcher ()");
+    gdb.expect("tbreak " + line("HANDLER"));
+    gdb.expect("continue", "// HANDLER");
+    assertThat(gdb.expect("monitor exceptions", "exception 1")).doesNotContain("exception 2");
   }
 
   @ParameterizedTest
@@ -156,6 +187,11 @@ class GdbTest {
       gdb.expect("delete");
       gdb.expect("finish", "worker (id=0)");
       gdb.expect("next 30");
+      if (linkage.equals("static")) {
+        // gdb cannot step by lines through a stripped library.
+        gdb.expect("finish");
+        gdb.expect("next 100", "The thread that was being stepped has exited");
+      }
       gdb.expect("continue", "exited normally");
       assertThat(gdb.result())
           .isEqualTo(Invocation.of("run", build(isa, linkage), PROCESS, "threads"));
@@ -167,6 +203,8 @@ class GdbTest {
   void stopsAtSignalsAndSeesThroughTerminate(String isa, String linkage) throws Exception {
     try (GdbSession gdb = GdbSession.of("run", build(isa, linkage), PROCESS, "signals")) {
       gdb.expect("continue", "SIGUSR1");
+      // SIGUSR1 and SI_TKILL.
+      assertThat(gdb.print("{$_siginfo.si_signo, $_siginfo.si_code}")).isEqualTo("{10, -6}");
       gdb.expect("signal 0", "SIGUSR1");
       gdb.expect("stepi", "on_signal");
       gdb.expect("backtrace", "on_signal", "<signal handler called>", "raise");
@@ -192,6 +230,9 @@ class GdbTest {
       gdb.expect("tbreak main");
       gdb.expect("continue");
       gdb.expect("set var spins = 1");
+      if (isa.equals("arm")) {
+        gdb.expect("monitor event 99999");
+      }
       gdb.interruptAfter("counter 14");
       gdb.expect("kill");
       assertThat(gdb.result()).isEqualTo(new Invocation(137, STORY_OUTPUT, ""));
@@ -206,9 +247,12 @@ class GdbTest {
     };
     try (GdbSession gdb = new GdbSession("a\nb\nc\n", command).attach()) {
       gdb.expect("break done");
-      gdb.expect("continue");
-      gdb.expect("continue");
-      gdb.expect("reverse-continue");
+      for (int turn = 0; turn < 2; turn++) {
+        gdb.expect("continue");
+        // Two changes in one place are not the start and the end of a call by gdb.
+        gdb.expect("set var signals = " + (1 + turn));
+      }
+      gdb.expect("reverse-continue", "done ()");
       assertThat(gdb.expect("up") + gdb.print("line")).contains("\"a\\n");
       gdb.expect("delete");
       gdb.expect("continue", "exited normally");
@@ -270,6 +314,17 @@ class GdbTest {
       gdb.expect("reverse-stepi 2");
       gdb.expect("detach");
       assertThat(gdb.result()).isEqualTo(plain);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"arm64", "x86-64"})
+  void stepsIntoTheHandlerThatAScheduleDelivers(String isa) throws Exception {
+    try (GdbSession gdb =
+        GdbSession.of("run", "--schedule=v1s-1.0s1", "--isa", isa, "lesson:stash")) {
+      gdb.expect("continue", "SIGUSR1");
+      gdb.expect("stepi", "<runtime: signal handler>");
+      gdb.expect("backtrace", "<signal handler called>", "__cxa_throw", "update()", "main");
     }
   }
 

@@ -23,7 +23,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -270,6 +272,16 @@ public final class Board implements Platform {
   @Override
   public void chargeTrap() {
     machine.budget().spend(InstructionBudget.TRAP_COST);
+  }
+
+  @Override
+  public OptionalInt peek(long address) {
+    return Stream.of(devices.system, devices.nvic)
+        .filter(unused -> MemoryMap.PRIVATE_PERIPHERALS.contains(address))
+        .mapToLong(device -> device.read((int) address))
+        .filter(word -> word != Device.ABSENT)
+        .mapToInt(word -> (int) word)
+        .findFirst();
   }
 
   @Override

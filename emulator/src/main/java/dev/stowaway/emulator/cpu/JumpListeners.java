@@ -52,6 +52,13 @@ public final class JumpListeners {
     alreadyTold.removeIf(arrival -> arrival.pc == address);
   }
 
+  /** Keeps the next arrival at an address with this stack pointer from its listener. */
+  public void skipArrival(long address, long stackPointer) {
+    if (hooks.isListeningAt(address)) {
+      alreadyTold.add(new Arrival(address, stackPointer));
+    }
+  }
+
   public void forgetRun() {
     alreadyTold.clear();
   }

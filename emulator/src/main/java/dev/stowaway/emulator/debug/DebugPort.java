@@ -13,9 +13,11 @@ import dev.stowaway.emulator.platform.Platform;
 import dev.stowaway.emulator.unicorn.Engine;
 import dev.stowaway.emulator.unicorn.GuestHooks;
 import dev.stowaway.emulator.unicorn.InstructionHook;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
@@ -29,6 +31,10 @@ import java.util.function.Supplier;
  * the end, and of the first instruction after each stop of the CPU.
  */
 public final class DebugPort {
+  private static final int IT = 0xbf;
+  private static final int LONGEST_IT_BLOCK = 4;
+  private static final int FIRST_WIDE = 0xe800;
+
   private final Engine engine;
   private final Cpu cpu;
   private final AddressSpace space;
@@ -126,6 +132,7 @@ public final class DebugPort {
 
   /** Changes a register of the running thread. */
   public void write(Register register, byte[] bytes) {
+    cpu.flushAndInvalidateRegisters();
     if (register.size() > Long.BYTES) {
       engine.writeWide((int) register.id(), bytes);
       return;
@@ -139,6 +146,45 @@ public final class DebugPort {
     }
   }
 
+  /** The thread is back at an instruction of which the machine's listeners have already heard. */
+  public void resumeInstruction() {
+    cpu.jumpListeners().skipArrival(pc, stackPointer());
+    engine.hooks().stepOver(pc);
+  }
+
+  /**
+   * Whether the next instruction is one of a Thumb IT block. Translated code holds the block's
+   * state and runs to its end, so the thread cannot be moved (Armv7-M ARM, A7.3 and A7.7.38).
+   */
+  public boolean isInItBlock() {
+    if (!inHook || (engine.read((int) pcRegister.id()) & cpu.isa().modeBits()) == 0) {
+      return false;
+    }
+    long at = pc;
+    for (int distance = 1; distance <= LONGEST_IT_BLOCK; distance++) {
+      at -= startsInstruction(at - Short.BYTES) ? Short.BYTES : Integer.BYTES;
+      int mask = halfword(at) & 0xf;
+      if (halfword(at) >> Byte.SIZE == IT && mask != 0) {
+        return distance <= LONGEST_IT_BLOCK - Integer.numberOfTrailingZeros(mask);
+      }
+    }
+    return false;
+  }
+
+  /** A halfword that cannot begin a 32-bit instruction always ends one of either size (A5.1). */
+  private boolean startsInstruction(long address) {
+    boolean starts = true;
+    for (long at = address - Short.BYTES; halfword(at) >= FIRST_WIDE; at -= Short.BYTES) {
+      starts = !starts;
+    }
+    return starts;
+  }
+
+  private int halfword(long address) {
+    byte[] bytes = Arrays.copyOf(read(address, Short.BYTES), Short.BYTES);
+    return Byte.toUnsignedInt(bytes[0]) | Byte.toUnsignedInt(bytes[1]) << Byte.SIZE;
+  }
+
   /** As many bytes as are mapped from an address on, whatever their protection. */
   public byte[] read(long address, int length) {
     long mapped = 0;
@@ -146,6 +192,19 @@ public final class DebugPort {
       mapped = Pages.floor(address + mapped) + Pages.SIZE - address;
     }
     return space.memory().dump(address, (int) Math.min(mapped, length));
+  }
+
+  /** As many bytes of device registers as can be read from an address on, with no effect. */
+  public byte[] peek(long address, int length) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    for (long at = address; bytes.size() < length; at++) {
+      OptionalInt word = platform.peek(at & -Integer.BYTES);
+      if (word.isEmpty()) {
+        break;
+      }
+      bytes.write(word.getAsInt() >> (at % Integer.BYTES * Byte.SIZE));
+    }
+    return bytes.toByteArray();
   }
 
   /** Changes memory that is mapped, whatever its protection. */
@@ -199,10 +258,10 @@ public final class DebugPort {
     inHook = false;
   }
 
-  private boolean beforeSignal(int number) {
+  private boolean beforeSignal(int number, byte[] info) {
     hook.addToCount(1);
     signalDiscarded = false;
-    report(new Moment.Signal(number), stoppedPc());
+    report(new Moment.Signal(number, ByteBuffer.wrap(info)), stoppedPc());
     return !signalDiscarded;
   }
 
@@ -225,6 +284,9 @@ public final class DebugPort {
     // Translated code may hold the flags, and is specific to the Thumb state.
     boolean moved = pc != address || statusWritten;
     if (moved) {
+      if (inHook && pc == address) {
+        resumeInstruction();
+      }
       int id = (int) pcRegister.id();
       engine.write(id, pc | (engine.read(id) & cpu.isa().modeBits()));
     }

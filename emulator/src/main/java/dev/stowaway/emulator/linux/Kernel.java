@@ -50,6 +50,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -264,7 +265,7 @@ public final class Kernel implements Platform {
   }
 
   @Override
-  public void filterSignals(IntPredicate filter) {
+  public void filterSignals(BiPredicate<Integer, byte[]> filter) {
     signals.filterWith(filter);
   }
 

@@ -12,6 +12,8 @@ import dev.stowaway.emulator.memory.AddressSpace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 
 /** What a program runs on: Linux or a board. It loads the program and handles the CPU's stops. */
@@ -94,11 +96,18 @@ public interface Platform {
     throw new IllegalArgumentException("no thread " + thread);
   }
 
-  /** Asks before each signal whether the thread is to get it. */
-  default void filterSignals(IntPredicate filter) {}
+  /**
+   * Asks before each signal, with its number and its siginfo_t, whether the thread is to get it.
+   */
+  default void filterSignals(BiPredicate<Integer, byte[]> filter) {}
 
   /** Sends a signal to the running thread, if the platform has signals. */
   default void raise(int number) {}
+
+  /** The aligned word of a device's register, if reading it changes nothing. */
+  default OptionalInt peek(long address) {
+    return OptionalInt.empty();
+  }
 
   /** Whether instructions change more than memory and registers, so that none can be skipped. */
   default boolean hasDevices() {

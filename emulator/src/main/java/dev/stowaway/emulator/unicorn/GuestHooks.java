@@ -103,7 +103,7 @@ public final class GuestHooks {
 
   /** Lets the instruction at which the CPU stopped run, once. */
   public void stepOver(long address) {
-    stepOver = address;
+    stepOver = codeHooks.containsKey(address) ? address : NOWHERE;
   }
 
   /** That instruction has had its effect in some other way. */

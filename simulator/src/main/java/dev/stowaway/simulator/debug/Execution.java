@@ -177,7 +177,8 @@ final class Execution implements Instrument {
       next = Math.min(next, quit.position());
     }
     port().reportFrom(next);
-    if (goal instanceof Goal.Forward && session.connection.needsAttention()) {
+    boolean interruptible = goal instanceof Goal.Forward || goal instanceof Goal.Event;
+    if (interruptible && session.connection.needsAttention()) {
       port().reportFrom(0);
     }
   }
@@ -191,7 +192,10 @@ final class Execution implements Instrument {
           .filter(unused -> !ended)
           .or(() -> forward(forward));
     } else if (goal instanceof Goal.Position target) {
-      return Optional.of(target.reply()).filter(unused -> now >= target.position() || ended);
+      // Going back cannot be broken off, but Ctrl-C ends a command that goes back many times.
+      return now >= target.position() || ended
+          ? interrupt().or(() -> Optional.of(target.reply()))
+          : Optional.empty();
     } else if (goal instanceof Goal.LastHit search) {
       noteHits(search, previousThread, hit);
     } else if (goal instanceof Goal.Event event && eventCount >= event.number()) {
@@ -200,6 +204,8 @@ final class Execution implements Instrument {
     } else if (goal instanceof Goal.Event && ended) {
       return Optional.of(
           StopReply.saying("The run ends after " + Text.count(eventCount, "event") + "."));
+    } else if (goal instanceof Goal.Event) {
+      return interrupt();
     } else if (goal instanceof Goal.Quit quit && now >= quit.position()) {
       throw new Abandoned(Optional.empty(), null);
     }
@@ -220,10 +226,14 @@ final class Execution implements Instrument {
       return Optional.of(StopReply.signalled(SignalNumbers.toGdb(signal.number())))
           .filter(unused -> forward.resumes(running) && !gdbsOwn);
     }
-    if (session.connection.takeInterrupt()) {
-      return Optional.of(StopReply.signalled(SignalNumbers.INTERRUPT));
+    Optional<StopReply> interrupt = interrupt();
+    if (interrupt.isPresent()) {
+      return interrupt;
     }
-    if (hasStepped && isStepOver(forward)) {
+    if (hasStepped && !inferior().threads().contains(forward.stepping())) {
+      return Optional.of(StopReply.saying("The thread that was being stepped has exited."));
+    }
+    if (hasStepped && !steps.isInCallFrom(forward.stepping(), forward.from())) {
       return Optional.of(StopReply.stepped(forward.stepping()));
     }
     if (forward.resumes(running) && isAtBreakpoint()) {
@@ -232,9 +242,10 @@ final class Execution implements Instrument {
     return landed ? session.stopAtLanding(running, port().stackPointer()) : Optional.empty();
   }
 
-  private boolean isStepOver(Goal.Forward step) {
-    return inferior().threads().contains(step.stepping())
-        && !steps.isInCallFrom(step.stepping(), step.from());
+  private Optional<StopReply> interrupt() {
+    return session.connection.takeInterrupt()
+        ? Optional.of(StopReply.signalled(SignalNumbers.INTERRUPT))
+        : Optional.empty();
   }
 
   /** A watchpoint stops a run that goes backwards just before the access. */

@@ -22,10 +22,18 @@ final class History {
    */
   private record Edits(long pc, long stackPointer, long previous, List<Consumer<DebugPort>> all) {}
 
+  /**
+   * Where a thread stood when gdb began a call, as for {@code print e.what()}.
+   *
+   * @param atSignal whether the instruction there had not been reached
+   */
+  private record Caller(long pc, long stackPointer, boolean atSignal) {}
+
   private final NavigableMap<Long, Edits> edits = new TreeMap<>();
+  private final NavigableMap<Long, Caller> callers = new TreeMap<>();
   private final NavigableSet<Long> discardedSignals = new TreeSet<>();
 
-  /** The end of each call that gdb has made, as for {@code print e.what()}, by its start. */
+  /** The end of each such call that is over, by its start. */
   private final NavigableMap<Long, Long> calls = new TreeMap<>();
 
   private final Runnable onNewFuture;
@@ -73,21 +81,37 @@ final class History {
     return Objects.requireNonNullElse(edits.higherKey(position), Long.MAX_VALUE);
   }
 
-  /** If the thread has been put back where an earlier change found it, a call by gdb is over. */
-  void noteEndOfCall(DebugPort port, boolean atSignal) {
+  /**
+   * The run is to go on. gdb begins a call by lowering the stack pointer, and ends it by putting
+   * the thread back where it was.
+   */
+  void noteCalls(DebugPort port, boolean atSignal) {
     long now = port.position();
-    Optional<Long> start =
-        edits.headMap(now, false).descendingMap().entrySet().stream()
-            .filter(each -> edits.containsKey(now) && !isInCall(each.getKey()))
+    Edits here = edits.get(now);
+    if (here == null) {
+      return;
+    }
+    Optional<Map.Entry<Long, Caller>> ended =
+        callers.headMap(now, false).descendingMap().entrySet().stream()
+            .filter(each -> !isInCall(each.getKey()))
             .filter(each -> each.getValue().pc() == port.pc())
             .filter(each -> each.getValue().stackPointer() == port.stackPointer())
-            .map(Map.Entry::getKey)
             .findFirst();
-    if (start.isPresent() && atSignal) {
+    if (ended.isEmpty()) {
+      if (port.stackPointer() < here.stackPointer()) {
+        callers.put(now, new Caller(here.pc(), here.stackPointer(), atSignal));
+      }
+      return;
+    }
+    if (atSignal) {
       // On x86-64 such a call returns to a breakpoint on the stack, which is not executable.
       discardSignal(port, true);
     }
-    start.ifPresent(position -> calls.put(position, atSignal ? now + 1 : now));
+    if (!ended.get().getValue().atSignal()) {
+      edit(port, here.previous(), DebugPort::resumeInstruction);
+    }
+    calls.put(ended.get().getKey(), atSignal ? now + 1 : now);
+    edits.put(now, new Edits(port.pc(), port.stackPointer(), here.previous(), here.all()));
   }
 
   /** Such positions are part of the run, but nothing stops there. */
@@ -107,6 +131,7 @@ final class History {
 
   private void forgetAfter(long position) {
     edits.tailMap(position, false).clear();
+    callers.tailMap(position, false).clear();
     discardedSignals.tailSet(position, false).clear();
     calls.values().removeIf(end -> end > position);
     onNewFuture.run();

@@ -1,10 +1,6 @@
 package dev.stowaway.simulator.debug;
 
 import dev.stowaway.abi.elf.MappedElf;
-import dev.stowaway.abi.frame.CfaRule;
-import dev.stowaway.abi.frame.FrameDescription;
-import dev.stowaway.abi.frame.RegisterRule;
-import dev.stowaway.abi.frame.UnwindRow;
 import dev.stowaway.abi.guest.Registers;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.emulator.debug.DebugPort;
@@ -40,12 +36,7 @@ final class Inferior {
   private final AbiObserver observer;
   private final byte[] auxiliaryVector;
 
-  /**
-   * What the prologue of an intercepted function would have done, by register's name and address.
-   */
-  private final Map<String, Long> prologueRegisters = new HashMap<>();
-
-  private final Map<Long, byte[]> prologueWords = new HashMap<>();
+  private Optional<Prologue> prologue = Optional.empty();
 
   /** The run must not have begun. */
   Inferior(Run run, DebugPort port, TraceState events) {
@@ -121,52 +112,30 @@ final class Inferior {
         : OptionalLong.empty();
   }
 
-  /**
-   * gdb accepts a stop only at its breakpoint's own address, and sets that past the prologue. So
-   * the thread is shown there, with the frame that the function's unwind entry describes.
-   */
+  /** Shows the running thread at its PC, or at a later address of an intercepted function. */
   void showAt(long address) {
-    prologueRegisters.clear();
-    prologueWords.clear();
-    if (address == port.pc()) {
-      return;
-    }
-    Registers entry = run.guest().registers();
-    long cfa = port.stackPointer() + (isa.calls().linkRegister().isPresent() ? 0 : isa.wordSize());
-    prologueRegisters.put(port.register(Kind.PROGRAM_COUNTER).name(), address);
-    Optional<UnwindRow> row = run.guest().code().describe(address).map(FrameDescription::row);
-    if (row.isEmpty() || !(row.get().cfa() instanceof CfaRule.RegisterOffset rule)) {
-      return;
-    }
-    long lowest = cfa - rule.offset();
-    for (int register : isa.registers().names().keySet()) {
-      boolean inRegister = register != isa.registers().programCounter();
-      if (inRegister && row.get().rule(register) instanceof RegisterRule.Offset saved) {
-        prologueWords.put(cfa + saved.offset(), bytes(entry.get(register), isa.sizeOf(register)));
-        lowest = Math.min(lowest, cfa + saved.offset());
-      }
-    }
-    prologueRegisters.put(port.register(Kind.STACK_POINTER).name(), lowest);
-    prologueRegisters.put(isa.registers().name(rule.register()), cfa - rule.offset());
+    prologue =
+        address == port.pc()
+            ? Optional.empty()
+            : Optional.of(new Prologue(run.guest(), port, address));
+  }
+
+  Optional<Prologue> prologue() {
+    return prologue;
+  }
+
+  /** gdb has written a register, and must read back what it wrote. */
+  void showReal(Register register) {
+    prologue = prologue.filter(unused -> register.kind() != Kind.PROGRAM_COUNTER);
+    prologue.ifPresent(each -> each.writtenSince.add(register));
   }
 
   List<byte[]> registers(int thread) {
     List<byte[]> values = new ArrayList<>(port.read(thread));
-    for (int i = 0; i < values.size() && thread == runningThread(); i++) {
-      Register register = port.registers().get(i);
-      Long shown = prologueRegisters.get(register.name());
-      if (shown != null) {
-        values.set(i, bytes(shown, register.size()));
-      }
+    if (thread == runningThread()) {
+      prologue.ifPresent(each -> each.apply(port.registers(), values));
     }
     return values;
-  }
-
-  /** Ends {@link #showAt} for a register that gdb writes, and returns the value to write. */
-  byte[] realValue(Register register, byte[] written) {
-    Long shown = prologueRegisters.get(register.name());
-    boolean putBack = shown != null && Arrays.equals(written, bytes(shown, register.size()));
-    return putBack ? port.read(runningThread()).get(port.registers().indexOf(register)) : written;
   }
 
   /**
@@ -175,11 +144,16 @@ final class Inferior {
    */
   byte[] memory(long address, int length) {
     byte[] bytes = port.read(address, length);
+    if (bytes.length == 0) {
+      // gdb needs FPCCR to pass an exception frame of a Cortex-M.
+      return port.peek(address, length);
+    }
     if (length > isa.wordSize()) {
       displacedWords()
           .forEach((at, word) -> overlay(bytes, at - address, bytes(word, isa.wordSize())));
     }
-    prologueWords.forEach((at, word) -> overlay(bytes, at - address, word));
+    prologue.ifPresent(
+        each -> each.words.forEach((at, word) -> overlay(bytes, at - address, word)));
     for (long at = address - LONGEST_TRAP + 1; at - address < bytes.length; at++) {
       if (port.isIntercepted(at)) {
         overlay(bytes, at - address, untrapped(at));
@@ -239,7 +213,7 @@ final class Inferior {
     }
   }
 
-  private static byte[] bytes(long value, int size) {
+  static byte[] bytes(long value, int size) {
     byte[] bytes = new byte[Long.BYTES];
     ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putLong(value);
     return Arrays.copyOf(bytes, size);

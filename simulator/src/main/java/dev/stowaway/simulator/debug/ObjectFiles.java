@@ -8,6 +8,7 @@ import dev.stowaway.support.text.Text;
 import dev.stowaway.unwinder.call.RuntimeCode;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,10 @@ final class ObjectFiles {
   private static final String NO_SUCH_FILE = "F-1,2";
   private static final String BAD_DESCRIPTOR = "F-1,9";
 
+  /** A library, with the earliest position at which it has been seen. */
+  private record Library(LoadedObject object, long since) {}
+
+  private final Map<String, Library> libraries = new LinkedHashMap<>();
   private final Map<Long, ByteBuffer> open = new HashMap<>();
   private long lastDescriptor;
 
@@ -32,12 +37,14 @@ final class ObjectFiles {
   }
 
   /** An object's lowest address stands for its link map. */
-  static String list(Inferior inferior) {
+  String list(Inferior inferior) {
     List<LoadedObject> objects = objects(inferior);
+    update(inferior, objects.subList(1, objects.size()));
     boolean svr4 = inferior.isa() != Isa.CORTEX_M;
     StringBuilder xml = new StringBuilder();
-    for (LoadedObject object : objects.subList(1, objects.size())) {
-      String name = escape(path(inferior, object));
+    for (Map.Entry<String, Library> library : libraries.entrySet()) {
+      LoadedObject object = library.getValue().object();
+      String name = escape(library.getKey());
       long start = object.extent().start();
       if (svr4) {
         long bias = object instanceof MappedElf elf ? elf.bias() : 0;
@@ -54,6 +61,34 @@ final class ObjectFiles {
         ? "<library-list-svr4 version=\"1.0\" main-lm=\"0x%x\">%s</library-list-svr4>"
             .formatted(objects.get(0).extent().start(), xml)
         : "<library-list>" + xml + "</library-list>";
+  }
+
+  /**
+   * A library stays in the list when the run goes back to before its loading. gdb 13 crashes if it
+   * loses the library of a {@code catch throw} while it runs backwards.
+   */
+  private void update(Inferior inferior, List<LoadedObject> loaded) {
+    long now = inferior.port().position();
+    List<String> paths = loaded.stream().map(each -> path(inferior, each)).toList();
+    libraries
+        .entrySet()
+        .removeIf(
+            old ->
+                !paths.contains(old.getKey())
+                    && (old.getValue().since() <= now
+                        || loaded.stream()
+                            .anyMatch(each -> overlap(each, old.getValue().object()))));
+    for (LoadedObject object : loaded) {
+      libraries.merge(
+          path(inferior, object),
+          new Library(object, now),
+          (old, fresh) -> new Library(object, Math.min(old.since(), now)));
+    }
+  }
+
+  private static boolean overlap(LoadedObject one, LoadedObject other) {
+    return one.extent().contains(other.extent().start())
+        || other.extent().contains(one.extent().start());
   }
 
   /**
@@ -88,6 +123,7 @@ final class ObjectFiles {
         objects.stream()
             .filter(each -> path(inferior, each).equals(path))
             .findFirst()
+            .or(() -> Optional.ofNullable(libraries.get(path)).map(Library::object))
             .or(() -> loader.map(unused -> objects.get(1)));
     if (found.isEmpty() || flags != 0) {
       return NO_SUCH_FILE;
@@ -96,7 +132,7 @@ final class ObjectFiles {
         ++lastDescriptor,
         found.get() instanceof MappedElf elf
             ? elf.image().bytes()
-            : RuntimeElf.of(found.get(), inferior.run().image()));
+            : RuntimeElf.of((RuntimeCode) found.get(), inferior.run().image()));
     return "F%x".formatted(lastDescriptor);
   }
 

@@ -3,10 +3,14 @@ package dev.stowaway.simulator.debug;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.emulator.debug.Moment;
+import dev.stowaway.emulator.debug.RegisterSet.Kind;
 import dev.stowaway.emulator.debug.RegisterSet.Register;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Answers the packets that read or change a stopped run, and do not move it. */
@@ -14,6 +18,9 @@ final class Queries {
   private static final String ERROR = "E01";
 
   private final ObjectFiles files = new ObjectFiles();
+
+  /** Those at which gdb has changed registers. It puts them back after a call of its own. */
+  private final Set<Prologue> changedPrologues = new HashSet<>();
 
   /** The list of libraries that gdb has. */
   private String libraries = "";
@@ -44,7 +51,7 @@ final class Queries {
       case FEATURES -> features(inferior.isa());
       case NO_ACKNOWLEDGEMENTS -> "OK";
       case RESUME_ACTIONS -> "vCont;c;C;s;S";
-      case READ_OBJECT -> readObject(inferior, request);
+      case READ_OBJECT -> readObject(execution, request);
       case THREAD_LOCAL ->
           inferior.threads().contains(request.thread(0))
               ? ObjectFiles.threadLocal(
@@ -62,7 +69,7 @@ final class Queries {
   }
 
   boolean knowsLibraries(Inferior inferior) {
-    return libraries.equals(ObjectFiles.list(inferior));
+    return libraries.equals(files.list(inferior));
   }
 
   private static String features(Isa isa) {
@@ -71,18 +78,24 @@ final class Queries {
         + ";qXfer:features:read+;qXfer:exec-file:read+"
         + (isa == Isa.CORTEX_M
             ? ";qXfer:libraries:read+"
-            : ";qXfer:libraries-svr4:read+;qXfer:auxv:read+");
+            : ";qXfer:libraries-svr4:read+;qXfer:auxv:read+;qXfer:siginfo:read+");
   }
 
-  private String readObject(Inferior inferior, Request request) {
+  private String readObject(Execution execution, Request request) {
+    Inferior inferior = execution.inferior();
     ByteBuffer whole =
         switch (request.fields().get(0)) {
           case "features" ->
               UTF_8.encode(TargetDescription.of(inferior.isa(), inferior.port().registers()));
           case "exec-file" -> UTF_8.encode(ObjectFiles.programPath(inferior));
           case "auxv" -> inferior.auxiliaryVector();
+          case "siginfo" ->
+              execution.moment() instanceof Moment.Signal signal
+                      && selected == inferior.runningThread()
+                  ? signal.info()
+                  : ByteBuffer.allocate(0);
           case "libraries", "libraries-svr4" -> {
-            libraries = ObjectFiles.list(inferior);
+            libraries = files.list(inferior);
             yield UTF_8.encode(libraries);
           }
           default -> ByteBuffer.allocate(0);
@@ -95,14 +108,27 @@ final class Queries {
   private String writeRegister(Execution execution, long number, byte[] bytes) {
     Inferior inferior = execution.inferior();
     List<Register> all = inferior.port().registers();
-    if (selected != inferior.runningThread()
-        || number >= all.size()
-        || all.get((int) number).size() != bytes.length) {
+    if (number >= all.size() || all.get((int) number).size() != bytes.length) {
       return ERROR;
+    } else if (selected != inferior.runningThread()) {
+      return "E.only the registers of the thread that was running can be changed";
+    } else if (inferior.port().isInItBlock()) {
+      return "E.no register can be changed inside an IT block; stepi out of it first";
     }
     Register register = all.get((int) number);
-    byte[] value = inferior.realValue(register, bytes);
-    execution.edit(port -> port.write(register, value));
+    inferior.prologue().ifPresent(changedPrologues::add);
+    execution.edit(port -> port.write(register, bytes));
+    inferior.showReal(register);
+    // gdb writes the PC after the other registers that a prologue sets.
+    changedPrologues.stream()
+        .filter(each -> register.kind() == Kind.PROGRAM_COUNTER && each.isAt(inferior.port()))
+        .findAny()
+        .ifPresent(
+            prologue -> {
+              changedPrologues.remove(prologue);
+              execution.edit(prologue::undo);
+              inferior.showAt(prologue.address());
+            });
     return "OK";
   }
 

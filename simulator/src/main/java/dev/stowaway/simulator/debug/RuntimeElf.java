@@ -6,9 +6,9 @@ import dev.stowaway.abi.elf.ElfImage;
 import dev.stowaway.abi.frame.CfaRule;
 import dev.stowaway.abi.frame.RegisterRule;
 import dev.stowaway.abi.frame.UnwindRow;
-import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.guest.Symbol;
 import dev.stowaway.abi.isa.Isa;
+import dev.stowaway.unwinder.call.RuntimeCode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -43,11 +43,11 @@ final class RuntimeElf {
   private final StringBuilder strings = new StringBuilder(SECTION_NAMES);
   private final List<Part> parts = new ArrayList<>();
   private final List<Symbol> functions = new ArrayList<>();
-  private final LoadedObject code;
+  private final RuntimeCode code;
   private final Isa isa;
   private final int wordSize;
 
-  private RuntimeElf(LoadedObject code, Isa isa) {
+  private RuntimeElf(RuntimeCode code, Isa isa) {
     this.code = code;
     this.isa = isa;
     wordSize = isa.wordSize();
@@ -58,7 +58,7 @@ final class RuntimeElf {
   }
 
   /** The file has the machine and the flags of a program. */
-  static ByteBuffer of(LoadedObject code, ElfImage program) {
+  static ByteBuffer of(RuntimeCode code, ElfImage program) {
     return new RuntimeElf(code, program.isa())
         .write(program.bytes().order(ByteOrder.LITTLE_ENDIAN));
   }
@@ -118,7 +118,7 @@ final class RuntimeElf {
     }
   }
 
-  /** All of the frames are alike, so there is one CIE and one FDE. */
+  /** All of the frames are alike, so the CIE has the rules. With no FDE, gdb assumes no frame. */
   private void frames() {
     UnwindRow row = code.describe(code.extent().start()).orElseThrow().row();
     var cfa = (CfaRule.RegisterOffset) row.cfa();
@@ -134,8 +134,12 @@ final class RuntimeElf {
                     .put((byte) -((RegisterRule.Offset) rule).offset()));
     out.put(new byte[Math.floorMod(start - out.position(), wordSize)]);
     out.putInt(start, out.position() - start - Integer.BYTES);
-    out.putInt(Integer.BYTES + 2 * wordSize).putInt(0);
-    words(code.extent().start(), code.extent().size());
+    for (Symbol function : functions) {
+      if (code.hasFrameAt(function.address())) {
+        out.putInt(Integer.BYTES + 2 * wordSize).putInt(0);
+        words(function.address(), function.size());
+      }
+    }
   }
 
   private void words(long... values) {

@@ -122,7 +122,7 @@ final class Session {
     switch (request.kind()) {
       case RESUME, STEP_BACK, CONTINUE_BACK -> {
         awaitsReply = true;
-        history.noteEndOfCall(inferior.port(), execution.moment() instanceof Moment.Signal);
+        history.noteCalls(inferior.port(), execution.moment() instanceof Moment.Signal);
         return move(request, execution);
       }
       case KILL -> {

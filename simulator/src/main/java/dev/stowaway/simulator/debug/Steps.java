@@ -62,9 +62,9 @@ final class Steps {
     }
   }
 
-  /** Whether a thread is still in an intercepted call that began at a position. */
+  /** Whether a thread is still in an intercepted call that began at a position, or later. */
   boolean isInCallFrom(int of, long start) {
-    return open(of).stream().anyMatch(call -> call.position() == start);
+    return open(of).stream().anyMatch(call -> call.position() >= start);
   }
 
   /** The thread of the last position that was heard of. */

@@ -48,6 +48,11 @@ public record RuntimeCode(Isa isa, long base) implements LoadedObject {
         : 0;
   }
 
+  /** See {@link Continuation#hasFrame}. */
+  public boolean hasFrameAt(long address) {
+    return placeAt(address).filter(Continuation::hasFrame).isPresent();
+  }
+
   private boolean contains(long address) {
     return address >= base && address < base + SIZE;
   }

@@ -22,7 +22,7 @@ import dev.stowaway.emulator.platform.SignalControl;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.OptionalLong;
-import java.util.function.IntPredicate;
+import java.util.function.BiPredicate;
 
 /** The sending and delivery of signals, as {@code signal(7)} describes them. */
 public final class Signals implements SignalControl {
@@ -70,7 +70,7 @@ public final class Signals implements SignalControl {
   private final PendingSignals shared = new PendingSignals();
 
   private long ignored = IGNORED_BY_DEFAULT;
-  private IntPredicate filter = number -> true;
+  private BiPredicate<Integer, byte[]> filter = (number, info) -> true;
 
   public Signals(GuestProcess process) {
     this.process = process;
@@ -91,7 +91,7 @@ public final class Signals implements SignalControl {
   }
 
   /** Asks before each signal whether the thread is to get it, as ptrace(2) asks a tracer. */
-  public void filterWith(IntPredicate newFilter) {
+  public void filterWith(BiPredicate<Integer, byte[]> newFilter) {
     filter = newFilter;
   }
 
@@ -225,7 +225,8 @@ public final class Signals implements SignalControl {
 
   private void enterHandler(SignalInfo info, SignalAction action, Cause cause) {
     int number = info.number();
-    if (!filter.test(number)) {
+    byte[] infoBytes = info.bytes(process.wordSize);
+    if (!filter.test(number, infoBytes)) {
       return;
     }
     if (!action.catches()) {
@@ -239,7 +240,7 @@ public final class Signals implements SignalControl {
     var contents =
         new SignalFrame.Contents(
             number,
-            info.bytes(process.wordSize),
+            infoBytes,
             action.has(SA_SIGINFO) || !action.has(SA_RESTORER),
             info.faultAddress(),
             cause,
