@@ -1,5 +1,7 @@
 package dev.stowaway.abi.elf;
 
+import java.util.HashMap;
+import java.util.Map;
 import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.AddressRange;
@@ -44,6 +46,7 @@ public final class ElfImage {
   private final Cursor file;
   private final List<Segment> segments;
   private final List<Section> sections;
+  private final Map<String, Section> sectionsByName = new HashMap<>();
   private final Lazy<List<ElfSymbol>> symbols = new Lazy<>(this::readSymbols);
   private final Lazy<SymbolNames> names = new Lazy<>(() -> new SymbolNames(symbols()));
   private final Lazy<SymbolAddresses> addresses =
@@ -51,6 +54,8 @@ public final class ElfImage {
   private final Lazy<Optional<EhFrame>> ehFrame = new Lazy<>(this::findEhFrame);
   private final Lazy<Optional<ExceptionIndex>> exceptionIndex =
       new Lazy<>(this::findExceptionIndex);
+
+  private final Lazy<FileMemory> memory = new Lazy<>(() -> new FileMemory(this));
 
   private ElfImage(String name, byte[] bytes) {
     this.name = name;
@@ -60,6 +65,7 @@ public final class ElfImage {
     file = Cursor.of(name, bytes, header.wordSize());
     segments = header.segments(file);
     sections = header.sections(file);
+    sections.forEach(section -> sectionsByName.putIfAbsent(section.name(), section));
     isa = named == Isa.ARM && isMicrocontroller() ? Isa.CORTEX_M : named;
   }
 
@@ -225,7 +231,7 @@ public final class ElfImage {
   }
 
   public Optional<Section> section(String sectionName) {
-    return sections.stream().filter(section -> section.name().equals(sectionName)).findFirst();
+    return Optional.ofNullable(sectionsByName.get(sectionName));
   }
 
   Optional<Section> sectionOfType(int type) {
@@ -277,9 +283,9 @@ public final class ElfImage {
     throw file.malformed("no segment holds address " + hex(address));
   }
 
-  /** The file's memory with its data relocated. Each call does the relocations again. */
+  /** The file's memory with its data relocated. */
   public FileMemory memory() {
-    return new FileMemory(this);
+    return memory.get();
   }
 
   /** The entries of .symtab, then those of .dynsym. */
