@@ -2,6 +2,7 @@
 // answered with a checksum.
 #include <algorithm>
 #include <cstdio>
+#include <future>
 #include <map>
 #include <sstream>
 #include <string>
@@ -42,9 +43,13 @@ static unsigned long format() {
   return out.str().size();
 }
 
+// From the first thread on, Stowaway counts instructions for its time slices.
+static unsigned long sort_in_thread() { return std::async(std::launch::async, sort).get(); }
+
 int main() {
   const std::map<std::string, unsigned long (*)()> kinds = {
-      {"loads", loads}, {"sort", sort}, {"map", count}, {"format", format}};
+      {"loads", loads}, {"sort", sort}, {"map", count}, {"format", format},
+      {"thread", sort_in_thread}};
   char kind[16];
   for (long rounds; std::scanf("%15s %ld", kind, &rounds) == 2; std::fflush(stdout)) {
     unsigned long sum = state = 0;

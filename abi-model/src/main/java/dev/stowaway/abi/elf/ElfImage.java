@@ -1,7 +1,5 @@
 package dev.stowaway.abi.elf;
 
-import java.util.HashMap;
-import java.util.Map;
 import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.AddressRange;
@@ -25,7 +23,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 

@@ -37,10 +37,10 @@ public final class Benchmark {
           "| %s | %s | %s | %s |\n"
               .formatted(goal.work(), goal.wording(), goal.result(), goals.get(1).get(i).result()));
     }
-    Goal switches = Goals.taskSwitches();
-    text.append("\n| Work | Goal | cortex-m |\n|---|---|---|\n");
-    text.append(
-        "| %s | %s | %s |\n".formatted(switches.work(), switches.wording(), switches.result()));
+    text.append("\n| Work | Goal | Measured |\n|---|---|---|\n");
+    for (Goal goal : List.of(Goals.taskSwitches(), Goals.check())) {
+      text.append("| %s | %s | %s |\n".formatted(goal.work(), goal.wording(), goal.result()));
+    }
     text.append("\n![Time for a throw against depth](images/throw-time.svg)\n");
     text.append(Grid.table(grids.get(0), grids.get(1)));
     System.out.print(text);

@@ -19,6 +19,10 @@ import java.util.stream.Stream;
 final class Goals {
   static final String TIMES = "%.2f×";
   private static final int STARTS = 15;
+  private static final int CHECK_SECONDS = 124;
+
+  /** The status of a check in which a scheme fails, as the rejected ones do. */
+  private static final int FOUND_FAILURES = 1;
 
   private Goals() {}
 
@@ -90,7 +94,17 @@ final class Goals {
       none = Math.min(none, nanos(Stream.concat(command.stream(), Stream.of("0")).toList()));
     }
     return Goal.atMost(
-        "10,000 task switches: time beyond start-up", 5, "%.2f s", (many - none) / 1e9);
+        "10,000 task switches on Cortex-M: time beyond start-up", 5, "%.2f s", (many - none) / 1e9);
+  }
+
+  /** The first run may have to compile the corpus, so a slow one is repeated. */
+  static Goal check() throws IOException, InterruptedException {
+    List<String> command = List.of("./stowaway", "check");
+    double seconds = nanos(command, FOUND_FAILURES) / 1e9;
+    if (seconds > CHECK_SECONDS) {
+      seconds = nanos(command, FOUND_FAILURES) / 1e9;
+    }
+    return Goal.atMost("The default `check`: wall time", CHECK_SECONDS, "%.0f s", seconds);
   }
 
   private static DoubleStream over(Grid grid, Predicate<Cell> which, ToDoubleFunction<Cell> what) {
@@ -157,10 +171,18 @@ final class Goals {
   }
 
   private static long nanos(List<String> command) throws IOException, InterruptedException {
+    return nanos(command, 0);
+  }
+
+  private static long nanos(List<String> command, int status)
+      throws IOException, InterruptedException {
     long start = System.nanoTime();
     Process process =
-        new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
-    if (process.waitFor() != 0) {
+        new ProcessBuilder(command)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    if (process.waitFor() != status) {
       throw new IllegalStateException(command + " failed");
     }
     return System.nanoTime() - start;

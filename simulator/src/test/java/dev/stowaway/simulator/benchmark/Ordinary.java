@@ -23,7 +23,11 @@ final class Ordinary {
         goal("`std::sort` of 200,000 integers", ratio(own, target, "sort 2")),
         goal("Counting in a `std::map` of heap strings", ratio(own, target, "map 1")),
         goal("Formatting numbers into an `ostringstream`", ratio(own, target, "format 1")),
-        goal("Lua 5.4", ratio(lua, target, "script 2")));
+        goal("Lua 5.4", ratio(lua, target, "script 2")),
+        Goal.without(
+            "The same sort in a second thread: time against qemu-user",
+            Goals.TIMES,
+            ratio(own, target, "thread 1")));
   }
 
   private static Goal goal(String work, double ratio) {
