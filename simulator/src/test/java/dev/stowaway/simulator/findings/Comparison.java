@@ -135,7 +135,6 @@ record Comparison(Function<String, Costs> costs) {
     Plot plot = new Plot("instructions in the runtime", each -> each.guestTotal().instructions());
     for (String scheme : IN_GUEST) {
       Map<Scenario, List<Sample>> samples = costs.apply(scheme).samples();
-      plot.add(scheme + ": throw and catch", samples.get(Scenario.THROW));
       plot.add(scheme + ": throw; and its catch", samples.get(Scenario.RETHROW));
       plot.add(scheme + ": std::current_exception()", samples.get(Scenario.CURRENT));
     }
