@@ -76,18 +76,26 @@ bool read_from_direct_call(const Registers& frame, Reading& found, bool& lost) {
 
 #ifdef __x86_64__
 // A path that runs past a call can come to another function's cold part, which has no prologue.
-bool is_exact(const Reading& left) { return left.end == End::goal && !left.passed_call; }
+// That cannot be so if a signal has stopped the function before it had a frame.
+bool is_exact(const Reading& left) {
+  return left.end == End::goal && (!left.passed_call || left.slot == left.floor);
+}
 
 // GCC can realign the stack, push a copy of the return address, and build the frame from there. It
-// saves the true CFA among the registers.
+// has the true CFA in r10 or r13, and then saves it among the registers.
 void undo_realignment(Reading& found) {
   const Word top = found.slot + 8;
-  for (Word at = top - 24; top % 32 == 0 && at >= top - 64 && at >= found.floor; at -= 8) {
-    const Word cfa = found.read(at);
+  if (top % 32 != 0) return;
+  const auto consider = [&](Word cfa) {
     if (cfa > top && cfa - top <= max_distance && found.read(cfa - 8) == found.return_address) {
       found.slot = cfa - 8;
       found.registers.sp() = cfa;
     }
+  };
+  for (Word at = top - 24; at >= top - 64; at -= 8) consider(found.read(at));
+  if (found.registers.is_interrupted()) {
+    consider(found.registers.value(10));
+    consider(found.registers.value(13));
   }
 }
 

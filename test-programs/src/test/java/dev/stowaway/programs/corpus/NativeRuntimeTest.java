@@ -105,6 +105,11 @@ class NativeRuntimeTest {
     check(own("cold_frame"), Build.standard(Target.X86_64), true);
   }
 
+  @Test
+  void aFunctionThatASignalStopsBeforeItsPrologueIsPassed() {
+    check(own("signal_before_prologue"), Build.standard(Target.X86_64), true);
+  }
+
   /** Each level lays out frames in its own way. */
   static Stream<Build> opaqueBuilds() {
     Stream<Build> builds =
