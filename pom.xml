@@ -227,6 +227,7 @@
           <version>3.5.4</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>2</forkCount>
             <!-- Tests are too short for the optimising compiler to earn back its time. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
