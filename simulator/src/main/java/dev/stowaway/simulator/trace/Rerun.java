@@ -231,7 +231,7 @@ final class Rerun {
           .orElseThrow(
               () ->
                   new StowawayException(
-                      "%s was recorded under another scheme or other settings; leave out --scheme to verify it, or --verify to compare"
+                      "%s was recorded under another scheme or other settings; leave out --scheme, or give it alone to compare"
                           .formatted(request.trace())));
     }
     if (given.isEmpty() && hasLinkedRuntime() && embedded.isPresent()) {
