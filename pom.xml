@@ -6,7 +6,7 @@
 
   <groupId>dev.stowaway</groupId>
   <artifactId>stowaway-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Stowaway</name>
   <description>Runs C++ binaries on an exception runtime that needs no thread-local storage.</description>

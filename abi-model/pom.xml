@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.stowaway</groupId>
     <artifactId>stowaway-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>stowaway-abi-model</artifactId>
   <description>What the ABIs say, as immutable values, and the vocabulary that the other modules share.</description>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.stowaway</groupId>
     <artifactId>stowaway-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>stowaway-emulator</artifactId>
   <description>A user-mode Linux machine on Unicorn. It knows nothing of C++ exceptions.</description>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.stowaway</groupId>
     <artifactId>stowaway-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>stowaway-unwinder</artifactId>
   <description>The exception runtime: frame walk, personality, the two phases and the schemes.</description>

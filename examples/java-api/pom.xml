@@ -21,7 +21,7 @@
     <dependency>
       <groupId>dev.stowaway</groupId>
       <artifactId>stowaway-simulator</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -37,6 +37,7 @@
       <outputDirectory>share/doc/stowaway</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>

@@ -89,12 +89,14 @@ class PublicApiTest {
     List<String> released = Files.readAllLines(RELEASED);
     List<String> surface = ELEMENTS.stream().map(PublicApiTest::signature).toList();
     List<String> added = new ArrayList<>(surface);
+    List<String> later = Files.readAllLines(RELEASED.resolveSibling("0.2.0/api.txt"));
     released.forEach(added::remove);
+    later.forEach(added::remove);
     if (Boolean.getBoolean("approve")) {
       Files.write(ADDED, added);
     }
 
-    assertThat(surface).as("a released line must stay").containsSubsequence(released);
+    assertThat(surface).as("a released line must stay").containsSubsequence(released).containsSubsequence(later);
     assertThat(added)
         .as("-Dapprove writes an addition that is meant to be public")
         .isEqualTo(Files.readAllLines(ADDED));

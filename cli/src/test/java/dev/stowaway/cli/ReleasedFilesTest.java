@@ -1,5 +1,12 @@
 package dev.stowaway.cli;
 
+import java.util.TreeSet;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Set;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,14 +30,20 @@ import picocli.CommandLine;
 /** Users keep files and scripts from earlier releases. When this fails, fix the code. */
 class ReleasedFilesTest {
   private static final Path RELEASED = Path.of("src/test/resources/released");
+  private static final Path SECOND = RELEASED.resolve("0.2.0");
   private static final Path TRACE = RELEASED.resolve("version-1.jsonl.gz");
 
   @TempDir Path folder;
 
-  @Test
-  void noFieldOfTheTraceIsLostInReading() throws IOException {
+  static Stream<Path> traces() {
+    return Stream.of(TRACE, SECOND.resolve("fibers.jsonl.gz"), SECOND.resolve("tasks.jsonl.gz"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("traces")
+  void noFieldOfATraceIsLostInReading(Path trace) throws IOException {
     Path copy = folder.resolve("copy.jsonl");
-    try (TraceReader reader = TraceReader.open(TRACE);
+    try (TraceReader reader = TraceReader.open(trace);
         TraceWriter writer =
             TraceWriter.create(copy.toString(), Files.newOutputStream(copy), reader.header())) {
       for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
@@ -42,7 +55,7 @@ class ReleasedFilesTest {
 
     List<String> written = Files.readAllLines(copy);
     List<String> released;
-    try (InputStream in = new GZIPInputStream(Files.newInputStream(TRACE))) {
+    try (InputStream in = new GZIPInputStream(Files.newInputStream(trace))) {
       released = new String(in.readAllBytes(), UTF_8).lines().toList();
     }
     assertThat(written).hasSameSizeAs(released);
@@ -53,16 +66,17 @@ class ReleasedFilesTest {
     }
   }
 
-  @Test
-  void everyCommandOpensTheTrace() {
+  @ParameterizedTest
+  @MethodSource("traces")
+  void everyCommandOpensATrace(Path trace) {
     assertThat(
             List.of(
-                Invocation.of("replay", TRACE),
-                Invocation.of("replay", "--at", 20, TRACE),
-                Invocation.of("replay", "--scheme", "tls", TRACE),
-                Invocation.of("diff", TRACE, TRACE),
-                Invocation.of("export", TRACE, "-o", folder.resolve("t.json")),
-                Invocation.of("explain", TRACE, "-o", folder.resolve("t.html"))))
+                Invocation.of("replay", trace),
+                Invocation.of("replay", "--at", 20, trace),
+                Invocation.of("replay", "--scheme", "frame-table", trace),
+                Invocation.of("diff", trace, trace),
+                Invocation.of("export", trace, "-o", folder.resolve("t.json")),
+                Invocation.of("explain", trace, "-o", folder.resolve("t.html"))))
         .allSatisfy(result -> assertThat(result.status()).isZero());
   }
 
@@ -75,6 +89,8 @@ class ReleasedFilesTest {
             RELEASED.resolve("every-key.toml"),
             "--scheme",
             RELEASED.resolve("EveryMethod.java"),
+            "--scheme",
+            SECOND.resolve("new-keys.toml"),
             "--isa",
             "arm64",
             "lesson:threads",
@@ -84,14 +100,49 @@ class ReleasedFilesTest {
     assertThat(check.out())
         .as(check.err())
         .containsPattern("frozen +3 +0 ")
-        .containsPattern("EveryMethod +3 +0 ");
+        .containsPattern("EveryMethod +3 +0 ")
+        .containsPattern("new-keys +3 +0 ");
   }
 
   @Test
-  void everyCommandAndOptionIsStillThere() throws IOException {
+  void aNativeProposalStillPasses() {
+    Invocation check = Invocation.of("check", "--scheme", SECOND.resolve("Wrapped.cpp"), "--isa=arm64", "corpus:cleanup_order");
+    assertThat(check.out()).as(check.err()).containsPattern("Wrapped +1 +0 ");
+  }
+
+  @Test
+  void everyJsonFieldIsStillThere() throws IOException {
+    Path file = folder.resolve("out.json");
+    Set<String> fields = new TreeSet<>();
+    for (String command :
+        List.of(
+            "run --stats-json OUT lesson:stash",
+            "run --stats-json OUT --scheme stock --isa arm64 corpus:cleanup_order",
+            "check --json OUT --costs --scheme global --scheme stock --isa arm64 lesson:threads")) {
+      Files.deleteIfExists(file);
+      Invocation.of(Stream.of(command.split(" ")).map(word -> word.equals("OUT") ? file : word).toArray());
+      collectFields(command.split(" ")[0], new ObjectMapper().readTree(file.toFile()), fields);
+    }
+    assertThat(fields).containsAll(Files.readAllLines(SECOND.resolve("json-fields.txt")));
+  }
+
+  /** Each field is named with the one that holds it. */
+  private static void collectFields(String parent, JsonNode node, Set<String> fields) {
+    if (node.isArray()) {
+      node.forEach(each -> collectFields(parent, each, fields));
+    }
+    for (Map.Entry<String, JsonNode> field : node.properties()) {
+      fields.add(parent + "." + field.getKey());
+      collectFields(field.getKey(), field.getValue(), fields);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"commands.txt", "0.2.0/commands.txt"})
+  void everyCommandAndOptionIsStillThere(String list) throws IOException {
     Map<String, CommandLine> commands = StowawayCommand.parser(Console.system()).getSubcommands();
 
-    assertThat(Files.readAllLines(RELEASED.resolve("commands.txt")))
+    assertThat(Files.readAllLines(RELEASED.resolve(list)))
         .isNotEmpty()
         .allSatisfy(
             line -> {
