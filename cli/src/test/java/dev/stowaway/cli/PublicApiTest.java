@@ -96,7 +96,10 @@ class PublicApiTest {
       Files.write(ADDED, added);
     }
 
-    assertThat(surface).as("a released line must stay").containsSubsequence(released).containsSubsequence(later);
+    assertThat(surface)
+        .as("a released line must stay")
+        .containsSubsequence(released)
+        .containsSubsequence(later);
     assertThat(added)
         .as("-Dapprove writes an addition that is meant to be public")
         .isEqualTo(Files.readAllLines(ADDED));

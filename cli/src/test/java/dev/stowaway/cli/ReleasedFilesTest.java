@@ -1,15 +1,9 @@
 package dev.stowaway.cli;
 
-import java.util.TreeSet;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stowaway.cli.commands.StowawayCommand;
 import dev.stowaway.cli.output.Console;
@@ -22,9 +16,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
 /** Users keep files and scripts from earlier releases. When this fails, fix the code. */
@@ -106,7 +106,13 @@ class ReleasedFilesTest {
 
   @Test
   void aNativeProposalStillPasses() {
-    Invocation check = Invocation.of("check", "--scheme", SECOND.resolve("Wrapped.cpp"), "--isa=arm64", "corpus:cleanup_order");
+    Invocation check =
+        Invocation.of(
+            "check",
+            "--scheme",
+            SECOND.resolve("Wrapped.cpp"),
+            "--isa=arm64",
+            "corpus:cleanup_order");
     assertThat(check.out()).as(check.err()).containsPattern("Wrapped +1 +0 ");
   }
 
@@ -120,7 +126,8 @@ class ReleasedFilesTest {
             "run --stats-json OUT --scheme stock --isa arm64 corpus:cleanup_order",
             "check --json OUT --costs --scheme global --scheme stock --isa arm64 lesson:threads")) {
       Files.deleteIfExists(file);
-      Invocation.of(Stream.of(command.split(" ")).map(word -> word.equals("OUT") ? file : word).toArray());
+      Invocation.of(
+          Stream.of(command.split(" ")).map(word -> word.equals("OUT") ? file : word).toArray());
       collectFields(command.split(" ")[0], new ObjectMapper().readTree(file.toFile()), fields);
     }
     assertThat(fields).containsAll(Files.readAllLines(SECOND.resolve("json-fields.txt")));

@@ -2,9 +2,7 @@ package dev.stowaway.emulator.unicorn;
 
 import com.sun.jna.CallbackReference;
 import com.sun.jna.Memory;
-import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
-import java.util.HexFormat;
 import java.util.function.LongConsumer;
 import unicorn.UnicornConst;
 
@@ -24,19 +22,34 @@ public final class InstructionHook {
    * A {@code uc_cb_hookcode_t} that does {@code if (++count >= limit || marks[(uint16_t) address])
    * callback(uc, address, size, user)}.
    */
-  private static final long HOOK =
-      HostMemory.mapCode(
-          HexFormat.of()
-              .parseHex(
-                  Platform.isARM()
-                      // ldp x4, x5, [x3]; add x4, x4, 1; str x4, [x3]; cmp x4, x5; b.ge 1f;
-                      // add x4, x3, w1, uxth; ldrb w4, [x4, 24]; cbnz w4, 1f; ret;
-                      // 1: ldr x16, [x3, 16]; br x16
-                      ? "641440a984040091640000f99f0005ebaa0000546420218b"
-                          + "8460403944000035c0035fd6700840f900021fd6"
-                      // incq (%rcx); mov (%rcx), %rax; cmp 8(%rcx), %rax; jge 1f; movzwl %si, %eax;
-                      // cmpb $0, 24(%rcx,%rax); jne 1f; ret; 1: jmp *16(%rcx)
-                      : "48ff01488b01483b41087d0b0fb7c6807c0118007501c3ff6110"));
+  static final HostCode COUNT_AND_CHOOSE =
+      new HostCode(
+          """
+          48ff01      incq (%rcx)
+          488b01      mov (%rcx), %rax
+          483b4108    cmp 8(%rcx), %rax
+          7d0b        jge 1f
+          0fb7c6      movzwl %si, %eax
+          807c011800  cmpb $0, 24(%rcx,%rax)
+          7501        jne 1f
+          c3          ret
+          ff6110      1: jmp *16(%rcx)
+          """,
+          """
+          641440a9  ldp x4, x5, [x3]
+          84040091  add x4, x4, 1
+          640000f9  str x4, [x3]
+          9f0005eb  cmp x4, x5
+          aa000054  b.ge 1f
+          6420218b  add x4, x3, w1, uxth
+          84604039  ldrb w4, [x4, 24]
+          44000035  cbnz w4, 1f
+          c0035fd6  ret
+          700840f9  1: ldr x16, [x3, 16]
+          00021fd6  br x16
+          """);
+
+  private static final long HOOK = HostMemory.mapCode(COUNT_AND_CHOOSE.bytes());
 
   private final Memory data = new Memory(MARKS + MARK_COUNT);
   private final LibUnicorn.CodeCallback callback;

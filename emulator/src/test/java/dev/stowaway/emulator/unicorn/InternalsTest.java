@@ -133,7 +133,13 @@ class InternalsTest {
 
   @Test
   void theBytesOfHostCodeAreThoseOfItsText() throws Exception {
-    for (HostCode code : List.of(Tlb.FILL, Traps.ON_INTERRUPT, Traps.ON_SYSCALL, CodeCounter.ADD)) {
+    for (HostCode code :
+        List.of(
+            Tlb.FILL,
+            Traps.ON_INTERRUPT,
+            Traps.ON_SYSCALL,
+            CodeCounter.ADD,
+            InstructionHook.COUNT_AND_CHOOSE)) {
       assertAssembles("x86_64-linux-gnu-", code.x64());
       assertAssembles("aarch64-linux-gnu-", code.arm64());
     }

@@ -100,7 +100,9 @@ final class TomlProposal {
   private String name(JsonNode node) {
     String name = node.asText();
     if (!SCHEME_NAME.matcher(name).matches() || SchemeChoice.names().contains(name)) {
-      throw problem(NAME, "the name must be one word of letters, digits or _.+- and not that of a built-in scheme");
+      throw problem(
+          NAME,
+          "the name must be one word of letters, digits or _.+- and not that of a built-in scheme");
     }
     return name;
   }
