@@ -104,8 +104,19 @@ public final class InlinedCalls {
     return new Scope(
         position,
         function.substring(0, Math.min(function.length(), MAX_NAME_LENGTH)),
-        line(origins, Attribute.DECL_FILE, Attribute.DECL_LINE),
+        definition(origins).or(() -> parent(origins).flatMap(InlinedCalls::definition)),
         line(origins.subList(0, 1), Attribute.CALL_FILE, Attribute.CALL_LINE));
+  }
+
+  /** g++ gives a lambda's line only to the class that it lies in. */
+  private static Optional<SourceLine> definition(List<Located> origins) {
+    return line(origins, Attribute.DECL_FILE, Attribute.DECL_LINE);
+  }
+
+  /** The namespace, class or function in which something is declared. */
+  private Optional<List<Located>> parent(List<Located> origins) {
+    Located declaration = origins.get(origins.size() - 1);
+    return scopesOf(declaration.unit()).parentOf(declaration.entry().position()).map(this::origins);
   }
 
   /** An entry, and those that it takes its other attributes from (sections 2.13.2 and 3.3.8.2). */
@@ -138,11 +149,11 @@ public final class InlinedCalls {
         boolean called = "operator()".equals(names.peek());
         names.push(name.orElse(called ? "{lambda}" : "{unnamed}"));
       }
-      Optional<Long> parent = scopesOf(declaration.unit()).parentOf(declaration.entry().position());
+      Optional<List<Located>> parent = parent(origins);
       if (parent.isEmpty()) {
         break;
       }
-      origins = origins(parent.get());
+      origins = parent.get();
     }
     return String.join("::", names);
   }

@@ -25,6 +25,7 @@ interface FuzzTarget {
     all.put("ehabi", new EhabiTarget());
     all.put("type-info", new TypeInfoTarget());
     all.put("lines", new LinesTarget());
+    all.put("inlined", new InlinedTarget());
     all.put("proposal", new ProposalTarget());
     all.put("schedule", new ScheduleTarget());
     all.put("packets", new PacketsTarget());
