@@ -40,6 +40,19 @@ class UnrulyGuestTest {
     assertEnds(target, "cyclic-type", 125, "the type_info at", "is cyclic");
   }
 
+  @Test
+  void anEndlessRecursionOrChainOfRecordsLeavesASmallTrace(@TempDir Path folder) {
+    Path trace = folder.resolve("trace.jsonl");
+    Invocation.of("run", "--trace", trace, Unruly.on(Target.ARM64), "cyclic-records");
+    assertThat(trace.toFile().length()).isLessThan(100_000);
+    assertThat(Invocation.of("replay", trace).out()).contains("its records form a cycle");
+
+    Invocation.of("run", "--trace", trace, Unruly.on(Target.ARM64), "recurse");
+    assertThat(trace.toFile().length()).isLessThan(5_000_000);
+    assertThat(Invocation.of("replay", "--at", 2, trace).out())
+        .contains("  recurse()", "The frames further out were not recorded.");
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"ARM64", "X86_64", "ARM"})
   void wildSystemCallsFailAndTheGuestGoesOn(Target target) {

@@ -57,7 +57,7 @@ public final class Plot {
     int height = LEGEND + LINE_HEIGHT * lines.values().stream().mapToInt(List::size).sum();
     StringBuilder svg = new StringBuilder();
     svg.append(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%s\" height=\"%s\" font-family=\"sans-serif\" font-size=\"12\">\n"
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%1$s\" height=\"%2$s\" viewBox=\"0 0 %1$s %2$s\" font-family=\"sans-serif\" font-size=\"12\">\n"
             .formatted(WIDTH, height));
     svg.append("<title>%s against stack depth</title>\n".formatted(escape(unit)));
     svg.append("<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n");

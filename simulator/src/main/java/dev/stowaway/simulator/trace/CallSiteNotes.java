@@ -114,17 +114,24 @@ final class CallSiteNotes {
 
   private List<Clause> clauses(Question question) {
     List<Clause> clauses = new ArrayList<>();
-    String callee = SourceNames.identifier(call.map(code::callee).orElse(""));
+    String symbol = call.map(code::callee).orElse("");
+    String callee = symbol.matches("__cxa_(re)?throw") ? "throw" : SourceNames.identifier(symbol);
     for (GuestCode.Level level : levels) {
       if (level.line().isPresent()) {
         SourceLine at = level.line().get();
         question
             .ask(sources.text(at.file()), at.line(), callee)
+            .filter(clause -> !isOuter(level, clause))
             .forEach(clause -> clauses.add(new Clause(level, clause)));
       }
       callee = level.identifier();
     }
     return clauses;
+  }
+
+  /** Whether a clause's {@code try} begins before a function does, as one around a local class. */
+  private static boolean isOuter(GuestCode.Level level, SourceText.Clause clause) {
+    return level.definition().filter(start -> clause.tryLine() < start.line()).isPresent();
   }
 
   private Note.Action action(Action action, List<Clause> unused) {

@@ -20,7 +20,14 @@ final class DestructorNotes {
   private static final class Running {
     final long exception;
     final LandingPad pad;
-    final Set<Long> begunCopies = new HashSet<>();
+
+    /** For each inlined copy, the instructions that it has run since it last began. */
+    final Map<Long, Set<Long>> done = new HashMap<>();
+
+    /** The copies that have run since the last branch outside a destructor. */
+    final Set<Long> inProgress = new HashSet<>();
+
+    long lastStart;
     long lastEnd;
 
     Running(long exception, LandingPad pad) {
@@ -86,23 +93,37 @@ final class DestructorNotes {
     for (Running each : running()) {
       LandingPad.Block block = each.pad.blocks().get(address);
       if (block != null) {
-        run(each, block);
+        run(each, address, block);
         return;
       }
     }
   }
 
   /** One block may be the tail of another, and the optimiser cuts inlined code into pieces. */
-  private void run(Running pad, LandingPad.Block block) {
-    if (pad.lastEnd == block.end()) {
+  private void run(Running pad, long start, LandingPad.Block block) {
+    boolean isTail = pad.lastEnd == block.end() && pad.lastStart < start;
+    pad.lastStart = start;
+    pad.lastEnd = block.end();
+    if (isTail) {
       return;
     }
-    pad.lastEnd = block.end();
     for (LandingPad.Destructor each : block.destructors()) {
-      if (each.copy() == 0 || pad.begunCopies.add(each.copy())) {
+      if (each.copy() == 0 || begins(pad, each)) {
         out.accept(new Note.Destructor(pad.exception, each.pc(), each.function()));
       }
     }
+    if (block.mayLoop()) {
+      pad.inProgress.clear();
+    }
+  }
+
+  /** A copy begins again if its owner's loop comes back to it, and not for a loop of its own. */
+  private static boolean begins(Running pad, LandingPad.Destructor inlined) {
+    Set<Long> done = pad.done.computeIfAbsent(inlined.copy(), copy -> new HashSet<>());
+    if (pad.inProgress.add(inlined.copy()) && done.contains(inlined.pc())) {
+      done.clear();
+    }
+    return done.add(inlined.pc()) && done.size() == 1;
   }
 
   private void leave(long exception) {

@@ -44,8 +44,12 @@ final class LandingPad {
    */
   record Destructor(long pc, String function, long copy) {}
 
-  /** The instructions up to the next branch or call, which is at {@code end}. */
-  record Block(long end, List<Destructor> destructors) {}
+  /**
+   * The instructions up to the next branch or call, which is at {@code end}.
+   *
+   * @param mayLoop whether that is a branch outside any destructor, as in a loop over an array
+   */
+  record Block(long end, List<Destructor> destructors, boolean mayLoop) {}
 
   private final GuestCode code;
   private final Set<Long> around;
@@ -67,10 +71,16 @@ final class LandingPad {
     blocks
         .entrySet()
         .removeIf(
-            e -> e.getValue().destructors().isEmpty() && !afterDestructors.contains(e.getKey()));
+            e ->
+                e.getValue().destructors().isEmpty()
+                    && !e.getValue().mayLoop()
+                    && !afterDestructors.contains(e.getKey()));
+    if (blocks.values().stream().allMatch(block -> block.destructors().isEmpty())) {
+      blocks.clear();
+    }
   }
 
-  /** By their addresses, the blocks that have a destructor, and those to which one returns. */
+  /** By their addresses, the blocks that have a destructor, follow one or may repeat one. */
   Map<Long, Block> blocks() {
     return blocks;
   }
@@ -103,11 +113,15 @@ final class LandingPad {
         if (!isLast(callee, inlined.isPresent())) {
           branch(instruction, goesOn);
         }
-        break;
+        if (callee.equals(AbiFunction.TERMINATE.symbol())) {
+          // The optimiser keeps one such call for all copies, and gives it to any of them.
+          destructors.removeIf(each -> each.copy() != 0);
+        }
+        return new Block(address, destructors, !isCall(instruction) && inlined.isEmpty());
       }
       address = next;
     }
-    return new Block(address, destructors);
+    return new Block(address, destructors, false);
   }
 
   private void branch(DisassemblyLine instruction, boolean goesOn) {

@@ -16,6 +16,7 @@ public final class Numbering implements Instrument {
 
   private final Consumer<Step> out;
   private final Runnable onLeavingFiber;
+  private final RecordCycle cycle = new RecordCycle();
   private long count;
   private int thread = 1;
 
@@ -43,7 +44,7 @@ public final class Numbering implements Instrument {
       split(write.bytes(), piece -> new MachineEvent.Output(write.stream(), piece));
     } else if (event instanceof MachineEvent.Input read) {
       split(read.bytes(), MachineEvent.Input::new);
-    } else {
+    } else if (!cycle.repeats(event)) {
       number(event);
     }
   }

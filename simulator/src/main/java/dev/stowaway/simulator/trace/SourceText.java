@@ -28,16 +28,22 @@ final class SourceText {
           """
               .replace("[ ", "[\\ "),
           Pattern.COMMENTS | Pattern.DOTALL | Pattern.MULTILINE);
-  private static final Pattern TRY = Pattern.compile("(?s).*\\btry");
+  private static final Pattern TRY = Pattern.compile("(?s).*\\btry(\\s*:.*)?");
   private static final Pattern CATCH = Pattern.compile("(?s)catch\\s*\\((.*)\\)");
   private static final Pattern STATEMENT =
       Pattern.compile("(?s)|.*(:|\\b(else|do|try))|(else|if|for|while|switch|catch)\\b[^\\[]*");
   private static final Pattern NOEXCEPT =
       Pattern.compile("\\bnoexcept\\b(\\s*\\(\\s*false\\s*\\))?|\\bthrow\\s*\\(\\s*\\)");
+
+  /** What stands before a lambda's body. A bracket after a name or a bracket is a subscript. */
+  private static final Pattern LAMBDA =
+      Pattern.compile(
+          "(?s)(?:(?<![\\w\\])])|(?<=return))\\[[^\\[\\]]*+]\\s*+(?:\\(.*\\)[\\w\\s]*+(?:->[^()]*+)?)?$");
+
   private static final int MAX_HEAD = 2000;
 
   /** A {@code catch}, with the text between its parentheses. */
-  record Clause(int line, String declaration) {}
+  record Clause(int tryLine, int line, String declaration) {}
 
   /** A pair of braces, by their offsets. A {@code try} block has clauses. */
   private static final class Block {
@@ -46,12 +52,18 @@ final class SourceText {
     /** False for a function, lambda, class or initializer. */
     final boolean isStatement;
 
+    boolean isLambda;
+
     final List<Clause> clauses = new ArrayList<>(0);
     int close = Integer.MAX_VALUE;
 
     Block(int open, boolean isStatement) {
       this.open = open;
       this.isStatement = isStatement;
+    }
+
+    boolean holds(Span span) {
+      return open < span.from() && span.to() <= close;
     }
   }
 
@@ -89,9 +101,12 @@ final class SourceText {
       if (next == '{') {
         String head = code.substring(Math.max(start, at - MAX_HEAD), at).stripLeading();
         Block block = new Block(at, STATEMENT.matcher(head.strip()).matches());
+        block.isLambda = !block.isStatement && LAMBDA.matcher(head).find();
         Matcher clause = CATCH.matcher(head.strip());
         if (lastTry != null && clause.matches()) {
-          lastTry.clauses.add(new Clause(lineOf(at - head.length()), clause.group(1).strip()));
+          lastTry.clauses.add(
+              new Clause(
+                  lineOf(lastTry.open), lineOf(at - head.length()), clause.group(1).strip()));
           tryOf.put(block, lastTry);
         } else if (TRY.matcher(head.strip()).matches()) {
           tryOf.put(block, block);
@@ -108,10 +123,15 @@ final class SourceText {
     }
   }
 
-  /** The clauses that may guard a call of {@code callee} on a line, in the order they are tried. */
+  /**
+   * The clauses that may guard a call of {@code callee} on a line, in the order they are tried.
+   * Those around a lambda do not guard the calls in it.
+   */
   List<Clause> clausesNear(int line, String callee) {
     return span(line, callee).stream()
-        .flatMap(span -> around(span).stream())
+        .flatMap(
+            span ->
+                around(span).stream().takeWhile(block -> !(block.isLambda && block.holds(span))))
         .flatMap(block -> block.clauses.stream())
         .toList();
   }
@@ -123,7 +143,7 @@ final class SourceText {
             span ->
                 around(span).stream()
                     .takeWhile(block -> block.isStatement)
-                    .filter(block -> block.open < span.from() && span.to() <= block.close)
+                    .filter(block -> block.holds(span))
                     .flatMap(block -> block.clauses.stream())
                     .findFirst());
   }

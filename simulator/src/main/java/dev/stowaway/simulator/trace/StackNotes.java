@@ -29,6 +29,9 @@ final class StackNotes {
   private static final int ALLOWANCE_PER_EVENT = 32;
   private static final int FRAMES_PER_NOTE = 1000;
 
+  /** One walk notes this many frames at most. An endless recursion leaves half a million. */
+  private static final int MAX_NEW_FRAMES = 20_000;
+
   /** A stack as the trace has it, outermost frame first. */
   private static final class Stack {
     final long base;
@@ -38,6 +41,7 @@ final class StackNotes {
     int displacedSlots;
     boolean ofTask;
     boolean suspended;
+    boolean cut;
 
     Stack(long base) {
       this.base = base;
@@ -77,7 +81,9 @@ final class StackNotes {
     } else if (!inner.isEmpty()) {
       Note.Frame outermost = inner.get(0).frame();
       long base = outermost.cfa() != 0 ? outermost.cfa() : outermost.stackPointer();
-      change(thread, byBase.computeIfAbsent(base, Stack::new), 0, inner);
+      Stack stack = byBase.computeIfAbsent(base, Stack::new);
+      stack.cut = walk.cut;
+      change(thread, stack, 0, inner);
     }
   }
 
@@ -124,7 +130,7 @@ final class StackNotes {
         && stack.displacedSlots == 0
         && byBase.remove(stack.base, stack)) {
       truncate(stack, 0);
-      out.accept(new Note.Stack(stack.thread, stack.base, 0, 0, List.of()));
+      out.accept(new Note.Stack(stack.thread, stack.base, 0, 0, List.of(), null));
     }
   }
 
@@ -161,7 +167,8 @@ final class StackNotes {
     do {
       int to = Math.min(end, from + FRAMES_PER_NOTE);
       List<Note.Frame> frames = stack.frames.subList(from, to).stream().map(Seen::frame).toList();
-      out.accept(new Note.Stack(stack.thread, stack.base, stack.frames.size(), from, frames));
+      Boolean cut = stack.cut ? true : null;
+      out.accept(new Note.Stack(stack.thread, stack.base, stack.frames.size(), from, frames, cut));
       from = to;
     } while (from < end);
   }
@@ -186,6 +193,7 @@ final class StackNotes {
   private final class Walk {
     final List<Seen> inner = new ArrayList<>();
     @Nullable Place unchanged;
+    boolean cut;
     private final long writtenSlot;
     private @Nullable Place stale;
 
@@ -202,7 +210,8 @@ final class StackNotes {
         unchanged = place;
         return false;
       }
-      return inner.add(seen);
+      cut = inner.size() == MAX_NEW_FRAMES;
+      return !cut && inner.add(seen);
     }
 
     private boolean isIntactOutside(Place place) {

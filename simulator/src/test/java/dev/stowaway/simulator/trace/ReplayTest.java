@@ -5,6 +5,7 @@ import static dev.stowaway.traces.diff.ComparisonResult.Verdict.SAME;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.isa.Isa;
 import dev.stowaway.programs.corpus.Corpus;
 import dev.stowaway.programs.source.TestProgram;
@@ -15,6 +16,7 @@ import dev.stowaway.traces.diff.ComparisonResult;
 import dev.stowaway.traces.diff.Diff;
 import dev.stowaway.traces.format.Step;
 import dev.stowaway.traces.format.TraceReader;
+import dev.stowaway.traces.format.TraceWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,10 +37,36 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReplayTest {
   @TempDir Path folder;
 
-  /** Half of the programs run on each ISA. */
+  /** Every third program, and all in the full matrix. */
+  static List<TestProgram> aCorpusProgramRecordsAndVerifies() {
+    List<TestProgram> all = Corpus.programs();
+    int stride = "full".equals(System.getProperty("stowaway.matrix")) ? 1 : 3;
+    return IntStream.range(0, all.size()).filter(i -> i % stride == 0).mapToObj(all::get).toList();
+  }
+
+  @Test
+  void aTraceThatLacksTheSwitchesOfItsFibersVerifies() throws IOException {
+    Path trace = Traces.record(folder.resolve("t"), "lesson:fibers", Isa.ARM64, 0);
+    Path without = folder.resolve("without");
+    try (TraceReader reader = TraceReader.open(trace);
+        TraceWriter writer =
+            TraceWriter.create("without", Files.newOutputStream(without), reader.header())) {
+      long count = 0;
+      for (Step step = reader.nextStep(); step != null; step = reader.nextStep()) {
+        if (!(step.event() instanceof MachineEvent.FiberSwitch)) {
+          writer.write(new Step(++count, step.thread(), step.event()));
+        }
+      }
+      writer.finish(reader.outcome().orElseThrow());
+      assertThat(count).isLessThan(reader.lastEvent());
+    }
+    assertVerdict(Replay.of(without).verify(), SAME);
+  }
+
+  /** The programs are spread over the ISAs. */
   @ParameterizedTest
-  @MethodSource("dev.stowaway.programs.corpus.Corpus#programs")
-  void everyCorpusProgramRecordsAndVerifies(TestProgram program) {
+  @MethodSource
+  void aCorpusProgramRecordsAndVerifies(TestProgram program) {
     List<Build> builds =
         Arrays.stream(Target.values())
             .flatMap(each -> program.defaultBuild(each).stream())

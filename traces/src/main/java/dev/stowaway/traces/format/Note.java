@@ -16,8 +16,11 @@ public sealed interface Note extends Entry {
    * @param base names the stack: the CFA of its outermost frame
    * @param depth how many frames the stack has now; 0 says to forget it
    * @param first the number of the first of the {@code frames}, which replace or extend the old
+   * @param cut true if the stack is so deep that its outer frames are left out
    */
-  record Stack(int thread, long base, int depth, int first, List<Frame> frames) implements Note {}
+  record Stack(
+      int thread, long base, int depth, int first, List<Frame> frames, @Nullable Boolean cut)
+      implements Note {}
 
   /**
    * What is known about one code address. It comes once, before the first line that has it as a

@@ -100,7 +100,7 @@ record SearchSentences(Subjects subjects) {
   }
 
   String removed(Note.Clause clause) {
-    return "The compiler has removed the catch at %s, having proved that an exception would end in std::terminate before it got there, as when a destructor on the way always throws."
+    return "The compiler has removed the catch at %s, having concluded that no exception can reach it. It does so when a destructor on the way always throws, or the callee is declared not to throw."
         .formatted(Subjects.place(clause));
   }
 

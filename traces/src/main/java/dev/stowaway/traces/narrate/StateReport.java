@@ -62,6 +62,9 @@ public final class StateReport {
       printLevels(frame.pc());
       out.accept("      cfa " + hex(frame.cfa()) + ", " + slot(frame));
     }
+    if (stack.cut()) {
+      out.accept("  The frames further out were not recorded.");
+    }
   }
 
   /** A library's inlined functions are left out. */

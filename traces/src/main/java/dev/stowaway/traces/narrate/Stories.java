@@ -57,6 +57,9 @@ public final class Stories {
   /** The exceptions that have met a call which must not throw. */
   private final Set<Long> stopped = new HashSet<>();
 
+  /** For each exception, where the clause stands that it matched last, if that is known. */
+  private final Map<Long, String> matched = new HashMap<>();
+
   private long number;
   private int track;
 
@@ -113,7 +116,11 @@ public final class Stories {
       land(thrown, e, place);
     } else if (event instanceof UnwindEvent.BeginCatch
         && !state.propagations().caughtToTerminate()) {
-      add(thrown, Kind.CATCH, "Caught in " + subjects.author(pc) + ".", place);
+      add(
+          thrown,
+          Kind.CATCH,
+          "Caught in " + subjects.author(pc) + ".",
+          matched.getOrDefault(thrown.number(), place));
     } else if (event instanceof UnwindEvent.Release) {
       add(thrown, Kind.END, "Destroyed, since no handler needs it any more.", place);
     } else if (event instanceof UnwindEvent.Abandon) {
@@ -132,6 +139,7 @@ public final class Stories {
       }
     }
     stopped.remove(thrown.number());
+    matched.remove(thrown.number());
     add(thrown, Kind.THROW, verb + by, place);
     if (isNew && !thrown.wraps().isEmpty()) {
       add(thrown, Kind.WRAP, "Wraps exception " + thrown.wraps() + ".", "");
@@ -149,9 +157,9 @@ public final class Stories {
   private void searched(Thrown thrown, UnwindEvent.SearchFrame event, String place) {
     CatchClauses handlers =
         new CatchClauses(subjects, event.exception(), event.pc(), event.selector());
-    pass(thrown, handlers, place);
+    pass(thrown, handlers);
     switch (Finding.of(state, event)) {
-      case HANDLER -> match(thrown, handlers, event.catchType(), place);
+      case HANDLER -> match(thrown, handlers, event.catchType());
       case NOEXCEPT -> stop(thrown, "May not leave " + search.noexcept(event.pc()) + ".", place);
       case UNWINDING ->
           stop(thrown, "May not leave a destructor that runs for another exception.", place);
@@ -180,21 +188,32 @@ public final class Stories {
     add(thrown, Kind.STOP, text, place);
   }
 
-  private void pass(Thrown thrown, CatchClauses handlers, String place) {
+  private void pass(Thrown thrown, CatchClauses handlers) {
     for (CatchClauses.Passed each : handlers.passed()) {
       String text =
           "Passes over %s in %s: %s."
               .formatted(each.clause(), holder(each.place(), handlers), each.reason());
-      add(thrown, Kind.PASS, text, each.place() == null ? place : Subjects.place(each.place()));
+      add(thrown, Kind.PASS, text, place(each.place(), handlers));
     }
   }
 
-  private void match(Thrown thrown, CatchClauses handlers, String type, String place) {
+  private void match(Thrown thrown, CatchClauses handlers, String type) {
     Note.Clause clause = handlers.chosen().map(Note.Action::clause).orElse(null);
     String text =
         "Matches %s in %s%s."
             .formatted(handlers.clause(type), holder(clause, handlers), handlers.through(type));
-    add(thrown, Kind.MATCH, text, clause == null ? place : Subjects.place(clause));
+    add(thrown, Kind.MATCH, text, place(clause, handlers));
+    if (clause != null) {
+      matched.put(thrown.number(), Subjects.place(clause));
+    }
+  }
+
+  /** A clause that was not found in the source goes by the call that its frame is making. */
+  private String place(Note.@Nullable Clause clause, CatchClauses handlers) {
+    Optional<Level> frame = state.levels(handlers.pc()).stream().reduce((inner, outer) -> outer);
+    return clause == null
+        ? Subjects.place(frame.filter(Level::isOwn).map(Level::source))
+        : Subjects.place(clause);
   }
 
   private String holder(Note.@Nullable Clause clause, CatchClauses handlers) {
@@ -207,11 +226,11 @@ public final class Stories {
     if (!state.propagations().wasSearched()) {
       CatchClauses handlers =
           new CatchClauses(subjects, event.exception(), event.pc(), event.selector());
-      pass(thrown, handlers, place);
+      pass(thrown, handlers);
       handlers
           .chosen()
           .filter(any -> !barrier)
-          .ifPresent(each -> match(thrown, handlers, CatchClauses.type(each), place));
+          .ifPresent(each -> match(thrown, handlers, CatchClauses.type(each)));
     }
     destructors.put(thrown.number(), 0);
     if (event.selector() == 0 && !barrier && !isLibrary(event.pc())) {
@@ -284,6 +303,12 @@ public final class Stories {
           place);
     } else {
       state.exceptions().of(event).ifPresent(thrown -> add(thrown, Kind.STOP, text, place));
+    }
+    for (Thrown other : state.propagations().inFlight()) {
+      List<Line> story = of(other);
+      if (!story.isEmpty() && story.get(story.size() - 1).kind() != Kind.STOP) {
+        add(other, Kind.STOP, "Never reaches its handler: std::terminate is called.", place);
+      }
     }
   }
 

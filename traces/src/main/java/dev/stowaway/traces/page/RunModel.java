@@ -96,10 +96,17 @@ record RunModel(
    *
    * @param frames a version in {@link RunModel#frames}
    * @param suspended whether its thread has gone on to another stack, as it does from a fiber
+   * @param cut whether the trace lacks its outer frames
    * @param owner the task, fiber or handler that runs on it; empty for a thread that is on it
    */
   record Stack(
-      long base, int thread, int frames, boolean running, boolean suspended, String owner) {}
+      long base,
+      int thread,
+      int frames,
+      boolean running,
+      boolean suspended,
+      boolean cut,
+      String owner) {}
 
   record Frame(
       int place, long pc, long cfa, long sp, long slot, long value, List<Note.Saved> saved) {}

@@ -57,6 +57,7 @@ final class StackVersions {
                 version(stack),
                 running,
                 !current,
+                stack.cut(),
                 state.ownerOf(stack).orElse("")));
       }
     }

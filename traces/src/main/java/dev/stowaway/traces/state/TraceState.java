@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -31,8 +32,9 @@ public final class TraceState {
    * A stack, its outermost frame first, as it was last seen.
    *
    * @param thread the thread that last ran on it
+   * @param cut whether it has more frames outside these
    */
-  public record Stack(long base, int thread, List<Note.Frame> frames) {}
+  public record Stack(long base, int thread, List<Note.Frame> frames, boolean cut) {}
 
   private static final String LESSON = "lesson:";
 
@@ -196,7 +198,8 @@ public final class TraceState {
   }
 
   private static Stack view(Stack stack) {
-    return new Stack(stack.base(), stack.thread(), Collections.unmodifiableList(stack.frames()));
+    return new Stack(
+        stack.base(), stack.thread(), Collections.unmodifiableList(stack.frames()), stack.cut());
   }
 
   /** If lines were deleted from the trace, a change may not fit. Applies the part that does. */
@@ -221,7 +224,8 @@ public final class TraceState {
       index++;
     }
     frames.subList(Math.min(change.depth(), frames.size()), frames.size()).clear();
-    stacks.put(change.base(), new Stack(change.base(), change.thread(), frames));
+    boolean cut = Objects.requireNonNullElse(change.cut(), false);
+    stacks.put(change.base(), new Stack(change.base(), change.thread(), frames, cut));
     stackOfThread.put(change.thread(), change.base());
   }
 

@@ -87,6 +87,11 @@ public final class TracedPropagations {
     return !open.isEmpty() && open.element().barrier != null;
   }
 
+  /** The exceptions of the running track that no handler has taken. */
+  public List<Thrown> inFlight() {
+    return open.stream().map(each -> each.exception).toList();
+  }
+
   /** The older exception whose landing pad is running in a frame. */
   public Optional<Thrown> unwindingIn(long cfa) {
     return landedIn(cfa).map(each -> each.exception);

@@ -57,6 +57,7 @@ function drawStack(snapshot, stack, painter, view) {
   const shown = unfolded(snapshot, stack, view);
   const title = (snapshot.stacks.length > 1 || snapshot.run.tracks.length > 1 || !stack.running) && stackTitle(snapshot, stack);
   const element = marked(el('div.stack', title, halt(snapshot, stack)), 'idle', !stack.running);
+  if (stack.cut) element.append(el('p.empty', 'The frames further out were not recorded.'));
   let hidden = [];
   const endFold = parent => {
     if (hidden.length > 0) parent.append(fold(snapshot, hidden, view));

@@ -199,7 +199,7 @@ class Stepper {
     byId('following').onclick = () => this.follow(null);
     byId('help').onclick = () => byId('keys').showModal();
     addEventListener('hashchange', () => this.open(location.hash));
-    addEventListener('resize', () => this.views.forEach(view => view.draw()));
+    addEventListener('resize', () => this.views.forEach(view => view.fit()));
     addEventListener('click', event => {
       const anchor = event.target.closest('a[href^="#"]');
       if (!anchor) return;

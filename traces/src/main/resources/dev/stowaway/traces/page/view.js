@@ -93,6 +93,13 @@ class RunView {
     return arrows;
   }
 
+  /** At another width the source wraps anew, so its line must be found again. */
+  fit() {
+    if (this.width !== innerWidth) delete this.part('.source-panel').dataset.showing;
+    this.width = innerWidth;
+    this.draw();
+  }
+
   drawCode() {
     const {run, snapshot, selected} = this;
     const {step} = snapshot;

@@ -100,7 +100,7 @@ public final class Samples {
     return switch (plain.getSimpleName()) {
       case "long" -> random.nextInt(4) == 0 ? 0 : random.nextLong();
       case "int" -> random.nextInt(3);
-      case "boolean" -> random.nextBoolean();
+      case "boolean", "Boolean" -> random.nextBoolean();
       case "String" -> random.nextBoolean() ? HOSTILE : "";
       default -> anyRecord(plain, random);
     };

@@ -200,7 +200,10 @@ class SchemaTest {
       describeRecord(node, plain);
     } else {
       node.put(
-          "type", type == String.class ? "string" : type == boolean.class ? "boolean" : "integer");
+          "type",
+          type == String.class
+              ? "string"
+              : type == boolean.class || type == Boolean.class ? "boolean" : "integer");
     }
   }
 }

@@ -60,11 +60,11 @@ class EventListingTest {
     SampleTrace sample =
         new SampleTrace()
             .throwing(8, "i")
-            .add(new Note.Stack(1, 0x900, 2, 0, List.of(main(0x77), f())))
+            .add(new Note.Stack(1, 0x900, 2, 0, List.of(main(0x77), f()), null))
             .add(new UnwindEvent.Stash(8, 0xa0, SampleTrace.IN_MAIN, 0x8f8, 0x77, 0xa0))
             .add(new UnwindEvent.BeginCatch(8, 0xa0, SampleTrace.IN_MAIN, 0))
             .throwing(16, "c")
-            .add(new Note.Stack(1, 0x900, 1, 0, List.of(main(0xb0))))
+            .add(new Note.Stack(1, 0x900, 1, 0, List.of(main(0xb0)), null))
             .add(new UnwindEvent.Stash(16, 0xb0, SampleTrace.IN_MAIN, 0x8f8, 0xa0, 0xb0))
             .add(
                 new UnwindEvent.Restore(
