@@ -53,7 +53,7 @@ class PageBenchmark {
   void tenThousandSteps(@TempDir Path folder) throws IOException {
     Path source = Files.writeString(folder.resolve("long.cpp"), PROGRAM);
     Path page = folder.resolve("page.html");
-    try (Browser browser = new Browser(folder.resolve("profile"))) {
+    try (Chromium browser = Chromium.start()) {
       for (List<String> schemes :
           List.of(List.of("--scheme=ra-slot"), List.of("--scheme=ra-slot", "--scheme=tls"))) {
         Invocation run =

@@ -15,46 +15,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.Keys;
 
-/** Drives the pages that {@code explain} and {@code lessons} write, in Chromium. */
-class PageTest {
-  @TempDir static Path folder;
-  private static Browser browser;
-
-  private static int pages;
-
-  private Path page = newPage();
+/** Stepping, the panels, and the pages that {@code check} and {@code explore} write. */
+class PageTest extends BrowserTest {
   private final Path trace = folder.resolve("trace.jsonl");
-
-  @BeforeAll
-  static void start() {
-    browser = new Browser(folder.resolve("profile"));
-  }
-
-  @AfterAll
-  static void stop() {
-    browser.close();
-  }
-
-  @AfterEach
-  void noPageLogsAnErrorOrAsksForAnythingElse() throws IOException {
-    assertThat(browser.consoleMessages()).isEmpty();
-    assertThat(browser.requests())
-        .filteredOn(url -> !url.startsWith("data:") && !url.equals("about:blank"))
-        .isNotEmpty()
-        .allMatch(url -> url.startsWith(folder.toUri().toString()) && url.endsWith(".html"));
-  }
 
   @Test
   void keysButtonsAndTheSliderStepBothWaysAndTheUrlFollows() {
@@ -276,7 +246,7 @@ class PageTest {
   }
 
   @Test
-  void aFailureInTheReportOfACheckLeadsToBothRunsAtTheViolation() {
+  void aFailureInTheReportOfACheckComesBeforeThePlotsAndLeadsToTheViolation() throws IOException {
     Path report = folder.resolve("the report.html");
     Invocation check =
         Invocation.of(
@@ -289,6 +259,8 @@ class PageTest {
             "lesson:threads");
     assertThat(check.status()).as(check.err()).isEqualTo(1);
     browser.open(report, "");
+    atEachWidth(
+        () -> assertThat(browser.shown("h2")).containsExactly("Verdicts", "Failures", "Costs"));
     browser.click("section a");
 
     assertThat(browser.texts(".side")).containsExactly("Ara-slot", "Bglobal");
@@ -298,10 +270,7 @@ class PageTest {
 
   @Test
   void thePageOfAFailingScheduleOpensAtTheViolationAndNamesIt() {
-    Invocation explore =
-        Invocation.of(
-            "explore", "--scheme=pthread-key", "-o", page, "corpus:threads_throw_and_rethrow");
-    assertThat(explore.status()).as(explore.err()).isEqualTo(1);
+    explore(1, "--scheme=pthread-key", "corpus:threads_throw_and_rethrow");
     browser.open(page, "");
 
     String step = browser.text("#counter").split(" ")[1];
@@ -310,48 +279,28 @@ class PageTest {
   }
 
   @Test
-  void aSmallWindowScrollsDownOnlyAndKeepsTheControlsInSight() throws IOException {
-    explain("", "lesson:threads", "--scheme=ra-slot", "--scheme=global");
-    browser.resize(800, 500);
-    try {
-      assertThat(browser.layoutFaults("next-stash")).isEmpty();
-    } finally {
-      browser.resize(Browser.WIDTH, Browser.HEIGHT);
-    }
-  }
+  void thePageOfADeadlockOpensThereWithTheScheduleThatTheTerminalShows() throws IOException {
+    String terminal = explore(1, PROGRAMS.resolve("deadlock.cpp"));
+    browser.open(page, "");
+    String token = browser.text(".token");
 
-  @Test
-  void nothingOverlapsAtTheTurningPointsOfAnyLesson() throws IOException {
-    Path course = folder.resolve("course");
-    assertThat(Invocation.of("lessons", "-o", course).status()).isZero();
-    browser.open(course.resolve("index.html"), "");
-    assertThat(browser.layoutFaults()).isEmpty();
-    List<String> links =
-        List.of(
-            ((String)
-                    browser.run(
-                        "return [...document.querySelectorAll('.links a')].map(a => a.getAttribute('href')).join()"))
-                .split(","));
-    try (Stream<Path> files = Files.list(course)) {
-      assertThat(files.count()).isEqualTo(links.size() + 1).isGreaterThan(22);
-    }
+    atEachWidth(
+        () -> {
+          assertThat(browser.shown(".kind")).containsExactly("deadlock");
+          assertThat(browser.shown(".halt"))
+              .hasSize(2)
+              .allMatch(at -> at.endsWith("deadlock.cpp:8"));
+          assertThat(browser.text("#facts")).endsWith("schedule " + token);
+          assertThat(terminal)
+              .contains("token: " + token + "\n  " + browser.shown(".command").get(0) + "\n");
+          assertThat(terminal).containsSubsequence(browser.shown(".interleaving td:not(:empty)"));
+          assertThat(browser.shown(".interleaving .decisive")).hasSize(2);
+        });
 
-    List<String> faults = new ArrayList<>();
-    for (String link : links) {
-      boolean paired = link.contains("-vs-");
-      browser.open(course.resolve(link), paired ? "#step=parting" : "");
-      browser
-          .layoutFaults(
-              paired ? new String[] {"last"} : new String[] {"next-stash", "previous-restore"})
-          .forEach(fault -> faults.add(link + ": " + fault));
-    }
-    assertThat(faults).isEmpty();
-
-    browser.open(course.resolve("05-stash.arm64.html"), "");
-    assertThat(browser.text("#lesson .question"))
-        .contains("what is in the return-address slot of try_update?");
-    assertThat(browser.run("return document.querySelector('details').open")).isEqualTo(false);
-    assertThat(browser.text(".source-panel")).contains("struct Error {", "back in main");
+    byte[] older = Files.readAllBytes(page);
+    assertThat(explore(0, "lesson:stash"))
+        .contains(page + " is an older page, and was left as it is");
+    assertThat(page).hasBinaryContent(older);
   }
 
   @Test
@@ -368,17 +317,12 @@ class PageTest {
     assertThat(browser.layoutFaults()).anyMatch(fault -> fault.startsWith("sticks out"));
   }
 
-  private static Path newPage() {
-    return folder.resolve("page" + ++pages + ".html");
-  }
-
-  private void explain(String fragment, Object... arguments) {
-    page = newPage();
+  private String explore(int status, Object... arguments) {
     Invocation run =
         Invocation.of(
-            Stream.concat(Stream.of("explain", "-o", page), Stream.of(arguments)).toArray());
-    assertThat(run.status()).as(run.err()).isZero();
-    browser.open(page, fragment);
+            Stream.concat(Stream.of("explore", "-o", page), Stream.of(arguments)).toArray());
+    assertThat(run.status()).as(run.err()).isEqualTo(status);
+    return run.out();
   }
 
   private List<Step> record(Object... arguments) {

@@ -2,7 +2,7 @@
 // Scrolling inside a panel is allowed, and so is an ellipsis whose tooltip has the whole text.
 'use strict';
 
-window.layoutFaults = function () {
+function layoutFaults() {
   const SLACK = 1.5;
   const faults = [];
   const name = element => `${element.tagName.toLowerCase()}.${element.className} "${element.textContent.slice(0, 40)}"`;
@@ -58,12 +58,12 @@ window.layoutFaults = function () {
       if (!isLarger(box, SLACK)) continue;
       const home = owner.closest('.card, .box, .exception, .badge, button, .panel, .notice, .controls, #timeline, header, li');
       if (home && sticksOut(box, home.getBoundingClientRect())) faults.push(`sticks out: ${name(owner)}`);
-      // In a small window the page scrolls behind the controls.
-      const layer = owner.closest('.controls, footer');
+      // The page scrolls behind the controls, and a table behind its head.
+      const layer = owner.closest('.controls, footer, thead');
       const covered = pieces.find(piece => piece.owner !== owner && piece.layer === layer && isLarger(common(piece.box, box), 2 * SLACK));
       if (covered) faults.push(`overlap: ${name(owner)} and ${name(covered.owner)}`);
       pieces.push({box, owner, layer});
     }
   }
   return faults;
-};
+}
