@@ -36,7 +36,11 @@ class Bitmap {
     add_fetch(word_of(first), -(ones(count) << (first % word_bits)));
   }
 
-  Word& word_of(std::size_t unit) { return groups_[group_count == 1 ? 0 : unit / word_bits].used; }
+  [[nodiscard]] std::size_t count() const {
+    std::size_t sum = 0;
+    for (const Group& group : groups_) sum += __builtin_popcountl(load_relaxed(group.used));
+    return sum;
+  }
 
   // Whether a unit in use passes the test. Other threads' units come and go meanwhile.
   template <class Test>
@@ -52,6 +56,8 @@ class Bitmap {
 
  private:
   static constexpr std::size_t group_count = (units + word_bits - 1) / word_bits;
+
+  Word& word_of(std::size_t unit) { return groups_[group_count == 1 ? 0 : unit / word_bits].used; }
 
   static Word ones(std::size_t count) { return ~Word{0} >> (word_bits - count); }
 

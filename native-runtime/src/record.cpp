@@ -45,11 +45,12 @@ Word nearest_slot_above(Word address) {
   return nearest;
 }
 
-// A stack takes its records from one word of the bitmap while it can, so they are neighbours.
 [[gnu::noinline]] void free_abandoned(const Record& head) {
-  Record* next = &stowaway_records[STOWAWAY_RECORDS > word_bits ? head.number & -word_bits : 0];
-  for (Word used = load_relaxed(records_in_use.word_of(head.number)); used != 0; used >>= 1) {
-    Record& record = *next++;
+#ifdef __linux__
+  // A fiber whose stack has been copied away looks abandoned too, so this is a last resort.
+  if (records_in_use.count() < STOWAWAY_RECORDS / 2) return;
+#endif
+  for (Record& record : stowaway_records) {
     if (load_relaxed(record.slot) != head.slot) continue;
     const Record* chain = &head;
     while (chain != nullptr && chain != &record) chain = record_in(chain->displaced);

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class NativeRuntimeTest {
   /** The limits in docs/native.md. Each must give a wrong answer, so that the list stays true. */
   private static final Set<String> LIMITS =
-      Set.of("return_address_in_handler", "globals_cached_across_stacks", "fibers_copy_one_stack");
+      Set.of("return_address_in_handler", "globals_cached_across_stacks");
 
   /** Between them they run every file of the runtime. */
   private static final List<String> SAMPLE =
@@ -38,6 +38,7 @@ class NativeRuntimeTest {
           "c_personality_once x86-64,gcc,O2,dynamic",
           "exit_in_handler cortex-m,gcc,O2,static",
           "fibers_behind_opaque_frames arm64,gcc,O2,static x86-64,gcc,O2,static cortex-m,gcc,O2,static",
+          "fibers_copy_one_stack x86-64,gcc,O2,static",
           "globals_scope_guards cortex-m,gcc,O2,static",
           "globals_swapped_by_fibers x86-64,gcc,O2,static",
           "globals_written x86-64,gcc,O2,static",
