@@ -53,7 +53,12 @@ public final class Narrator {
     if (event instanceof BreakerEvent breaker) {
       return BreakerSentences.tell(breaker, function(EventFields.pc(event)));
     } else if (event instanceof MachineEvent.FiberSwitch change) {
-      return MachineSentences.switched(change, state.tracks(), subjects.author(change.pc()));
+      String in =
+          state
+              .ownCaller(change.pc())
+              .map(level -> subjects.named(level.function()))
+              .orElseGet(() -> author(change.pc()));
+      return MachineSentences.switched(change, state.tracks(), in);
     } else if (event instanceof MachineEvent machine) {
       return MachineSentences.tell(machine, function(EventFields.pc(event)));
     }

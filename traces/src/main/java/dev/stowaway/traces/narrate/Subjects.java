@@ -3,6 +3,7 @@ package dev.stowaway.traces.narrate;
 import static dev.stowaway.abi.Spelling.hex;
 
 import dev.stowaway.abi.event.Event;
+import dev.stowaway.abi.event.MachineEvent;
 import dev.stowaway.abi.event.UnwindEvent;
 import dev.stowaway.support.text.Text;
 import dev.stowaway.traces.format.EventFields;
@@ -61,10 +62,11 @@ record Subjects(TraceState state, UnaryOperator<String> shorten) {
             () -> (state.recordIn(pc).isPresent() ? "the record " : "the code at ") + hex(pc));
   }
 
-  /** The user's function at an address, though it may have been inlined into another. */
+  /** The user's function at an address, though it may have been inlined or have no line there. */
   String author(long pc) {
     return state
         .ownLevel(pc)
+        .or(() -> state.levels(pc).stream().filter(level -> !level.library()).findFirst())
         .filter(level -> !level.function().isEmpty())
         .map(level -> named(level.function()))
         .orElseGet(() -> function(pc));
@@ -128,7 +130,8 @@ record Subjects(TraceState state, UnaryOperator<String> shorten) {
     boolean requested =
         event instanceof UnwindEvent.Throw
             || event instanceof UnwindEvent.Rethrow
-            || event instanceof UnwindEvent.Terminate;
+            || event instanceof UnwindEvent.Terminate
+            || event instanceof MachineEvent.FiberSwitch;
     return (requested ? caller(pc).map(Level::source) : Optional.<Note.Source>empty())
         .or(() -> source(pc));
   }
