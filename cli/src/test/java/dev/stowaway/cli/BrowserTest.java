@@ -7,13 +7,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.extension.BeforeAllCallback;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tests of pages, which share one browser: Chromium, or Firefox under scripts/test-firefox. */
-@ExtendWith(BrowserTest.SharedBrowser.class)
 abstract class BrowserTest {
   static final Path PROGRAMS = Path.of("src/test/resources/dev/stowaway/cli/pages");
 
@@ -30,15 +27,13 @@ abstract class BrowserTest {
 
   Path page = newPage();
 
-  static final class SharedBrowser implements BeforeAllCallback {
-    @Override
-    public void beforeAll(ExtensionContext context) throws IOException {
-      if (browser == null) {
-        String geckodriver = System.getProperty("stowaway.geckodriver", "");
-        browser = geckodriver.isEmpty() ? Chromium.start() : Firefox.start(geckodriver);
-        // The store closes it after the last test.
-        context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).put(Browser.class, browser);
-      }
+  /** Surefire gives each class a JUnit run of its own, so the browser lasts as long as the JVM. */
+  @BeforeAll
+  static void startBrowser() throws IOException {
+    if (browser == null) {
+      String geckodriver = System.getProperty("stowaway.geckodriver", "");
+      browser = geckodriver.isEmpty() ? Chromium.start() : Firefox.start(geckodriver);
+      Runtime.getRuntime().addShutdownHook(new Thread(browser::close));
     }
   }
 

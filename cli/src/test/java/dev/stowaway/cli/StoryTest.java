@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,7 +16,7 @@ class StoryTest extends BrowserTest {
 
   @Test
   void eachExceptionHasItsMessageHandlersDestructorsAndEnd() throws IOException {
-    open("config_parser.cpp");
+    open("config_parser.cpp", "arm64,gcc");
     assertThat(atEachStop(".kind")).contains("stash").doesNotContain("slot test");
 
     atEachWidth(
@@ -70,7 +69,7 @@ class StoryTest extends BrowserTest {
 
   @Test
   void readingAMessageLeavesTheObjectAloneAndAnInlinedLambdaOwnsNoOuterCatch() throws IOException {
-    open("retry.cpp", "--isa=x86-64");
+    open("retry.cpp", "x86-64,gcc");
     browser.press(Keys.END);
 
     assertThat(browser.text(".story .message")).isEqualTo("\"no such row\"");
@@ -104,7 +103,7 @@ class StoryTest extends BrowserTest {
           """)
   void terminateHasItsTrueReasonAndLine(
       String program, String build, String line, String untrue, String reason) throws IOException {
-    open(program, "--build=" + build);
+    open(program, build);
     assertThat(atEachStop(".sentence, .verdict"))
         .noneMatch(text -> text.contains(untrue))
         .last()
@@ -124,7 +123,7 @@ class StoryTest extends BrowserTest {
 
   @Test
   void anExceptionAtAReusedAddressHasANumberOfItsOwn() throws IOException {
-    open("reused_address.cpp");
+    open("reused_address.cpp", "arm64,gcc");
     atEachWidth(
         () ->
             assertThat(browser.shown(".story summary"))
@@ -136,7 +135,7 @@ class StoryTest extends BrowserTest {
 
   @Test
   void anExceptionCanBeFollowedToTheGetOfAnotherThread() throws IOException {
-    open("futures.cpp");
+    open("futures.cpp", "arm64,gcc");
     browser.click(".story .follow");
     String message = browser.texts(".story .message").get(0);
 
@@ -183,13 +182,12 @@ class StoryTest extends BrowserTest {
         .containsExactly("thread 1", "fiber 1", "fiber 2");
   }
 
-  private void open(String program, Object... options) {
+  private void open(String program, String build) {
     Invocation.of(
-        Stream.concat(
-                Stream.of("run", "--trace", trace, PROGRAMS.resolve(program)), Stream.of(options))
-            .toArray());
+        "run", "--trace", trace, "--build", build + ",O2,static", PROGRAMS.resolve(program));
     explain("", trace);
     assertThat(browser.text("h1")).isEqualTo(program);
+    assertThat(browser.text("#facts")).startsWith(build.split(",")[0] + " ");
   }
 
   private static String story(int exception) {
