@@ -32,7 +32,10 @@ function layoutFaults() {
   }
   for (const element of document.querySelectorAll('.swapped, .line.current')) {
     const panel = element.closest('.body');
-    if (panel.checkVisibility() && sticksOut(element.getBoundingClientRect(), panel.getBoundingClientRect())) {
+    // Of a line that wraps to more than the panel's height, the start must be in sight.
+    const {left, right, top, height} = element.getBoundingClientRect();
+    const start = {left, right, top, bottom: top + Math.min(height, panel.clientHeight)};
+    if (panel.checkVisibility() && sticksOut(start, panel.getBoundingClientRect())) {
       faults.push(`out of sight: ${name(element)}`);
     }
   }

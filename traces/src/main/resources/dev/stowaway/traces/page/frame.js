@@ -237,7 +237,8 @@ class FramePainter {
   }
 
   chip(value, kind = this.snapshot.kindOf(value)) {
-    return el(`span.value.chip.${kind}`, value);
+    // A word that the program has overwritten may have more digits than any address.
+    return kind === 'data' ? clipped('span.value.chip.data', value) : el(`span.value.chip.${kind}`, value);
   }
 
   /** Names the code at a return address. The caller's frame knows, if it is at the call before. */
