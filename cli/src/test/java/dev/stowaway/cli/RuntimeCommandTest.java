@@ -57,6 +57,8 @@ class RuntimeCommandTest {
                 "LD_PRELOAD=./libstowaway.so ./plain"))
         .allMatch(script -> fibers.expectation().orElseThrow().isMetBy(shell.output(script), 0));
     assertThat(fibers.expectation().orElseThrow().isMetBy(shell.output("./plain"), 0)).isFalse();
+    Invocation.of("run", folder.resolve("a.out"))
+        .assertSaysOnly(125, "a.out holds the native runtime", "--scheme stock");
     Files.writeString(folder.resolve("empty.cpp"), EMPTY_FUNCTION);
     assertThat(
             shell.output(

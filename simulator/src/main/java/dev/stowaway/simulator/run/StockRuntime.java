@@ -8,6 +8,7 @@ import dev.stowaway.abi.guest.LoadedObject;
 import dev.stowaway.abi.isa.ExceptionAbi;
 import dev.stowaway.simulator.observe.AbiObserver;
 import dev.stowaway.unwinder.frames.StackInspector;
+import dev.stowaway.unwinder.hooks.RuntimeHooks;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -43,7 +44,8 @@ public final class StockRuntime implements GuestRuntime {
     guest.onLoad(
         object -> {
           listen(object, raisers(object), thrown);
-          if (!hasNativeRuntime(object)) {
+          // Stowaway's own runtime finds that block by the stack, not the thread.
+          if (!RuntimeHooks.hasNativeRuntime(object)) {
             listen(object, AbiFunction.GET_GLOBALS.symbols(), () -> threadLocalAccesses++);
           }
         });
@@ -58,14 +60,9 @@ public final class StockRuntime implements GuestRuntime {
     return program.symbol("stowaway_freestanding").isPresent();
   }
 
-  /** Stowaway's own finds the block of {@code __cxa_get_globals} by the stack, not the thread. */
-  private static boolean hasNativeRuntime(LoadedObject object) {
-    return object.symbol("stowaway_get_globals").isPresent();
-  }
-
   /** Under EHABI a rethrow has a way of its own. In the native runtime each entry point has. */
   private List<String> raisers(LoadedObject object) {
-    if (hasNativeRuntime(object)) {
+    if (RuntimeHooks.hasNativeRuntime(object)) {
       return Stream.concat(
               RAISERS.stream(),
               Stream.of(

@@ -46,7 +46,18 @@ public final class RuntimeHooks {
     guest.onBadJump(target -> arena.isRecord(target) && runtime.get().returnInto(target));
   }
 
+  /** Whether an object holds Stowaway's native runtime. No link leaves out its records. */
+  public static boolean hasNativeRuntime(LoadedObject object) {
+    return object.symbol("stowaway_records").isPresent();
+  }
+
   private void intercept(LoadedObject object) {
+    if (hasNativeRuntime(object)) {
+      // Its exception_ptr is not intercepted, and reads a header that Java does not write.
+      throw new StowawayException(
+          "%s holds the native runtime, which a Java scheme cannot replace; to run that runtime, use --scheme stock"
+              .formatted(object.name()));
+    }
     Set<AbiFunction.Level> levels = AbiFunction.Level.in(object, guest.isa());
     for (AbiFunction function : AbiFunction.values()) {
       if (levels.contains(function.level())) {
