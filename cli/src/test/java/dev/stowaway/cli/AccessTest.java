@@ -3,6 +3,7 @@ package dev.stowaway.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowaway.simulator.Simulation;
+import dev.stowaway.support.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -164,14 +165,15 @@ class AccessTest {
 
   @Test
   void aFailureNamesWhatWasRefusedAndTheOption() {
-    Invocation.of("run", program, data, log).assertSaysOnly(2, data + ", which needs --dir " + in);
+    Invocation.of("run", program, data, log)
+        .assertSaysOnly(2, data + ", which needs --dir '" + in + "'");
     Invocation.of("run", program, "pom.xml", log)
-        .assertSaysOnly(2, "--dir " + Path.of("").toAbsolutePath());
+        .assertSaysOnly(2, "--dir " + Text.shellWord(Path.of("").toAbsolutePath().toString()));
     Invocation.of("run", "--dir", folder, program, data, log)
         .assertSaysOnly(2, "writing " + log, "--writable-dir " + out);
     Invocation.of("run", program).assertSaysOnly(1, "system call 999", "a socket", "a new process");
     Invocation walk = Invocation.of("run", program, folder, data, "and an unknown command");
-    walk.assertSaysOnly(1, "an operation of prctl", "--dir " + in);
+    walk.assertSaysOnly(1, "an operation of prctl", "--dir '" + in + "'");
     assertThat(walk.err()).as("a folder on the way").containsOnlyOnce("--dir");
     assertThat(Invocation.of("run", program, in.resolve("missing"), log))
         .as("Linux would not find it either")

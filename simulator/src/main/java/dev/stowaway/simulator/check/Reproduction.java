@@ -8,13 +8,10 @@ import dev.stowaway.support.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The shell command that makes one run of a check or a search again. */
 public final class Reproduction {
-  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
-
   private Reproduction() {}
 
   /** It leaves out the timeout, which only a check or a search needs. */
@@ -35,7 +32,7 @@ public final class Reproduction {
     words.addAll(options(spec));
     words.add(subject.given().startsWith("-") ? "./" + subject.given() : subject.given());
     words.addAll(spec.argv().subList(1, spec.argv().size()));
-    String command = words.stream().map(Reproduction::quote).collect(Collectors.joining(" "));
+    String command = words.stream().map(Text::shellWord).collect(Collectors.joining(" "));
     return Text.safe(withInput(subject, command));
   }
 
@@ -58,13 +55,9 @@ public final class Reproduction {
     }
     if (Program.isBundled(subject.given())) {
       return "printf %%b %s | %s"
-          .formatted(quote(Text.safe(Text.decode(stdin).replace("\\", "\\\\"))), command);
+          .formatted(Text.shellWord(Text.safe(Text.decode(stdin).replace("\\", "\\\\"))), command);
     }
     Path file = Sidecar.STDIN.beside(Path.of(subject.given())).orElseThrow();
-    return command + " < " + quote(file.toString());
-  }
-
-  private static String quote(String word) {
-    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    return command + " < " + Text.shellWord(file.toString());
   }
 }

@@ -6,6 +6,7 @@ import java.util.stream.Collectors;
 /** Makes text from a guest or a trace safe to print: it can neither move nor restyle a terminal. */
 public final class Text {
   private static final int QUOTE_LIMIT = 200;
+  private static final String PLAIN_WORD = "[\\w@%+=:,./-]+";
 
   private Text() {}
 
@@ -22,6 +23,11 @@ public final class Text {
   /** Safe text, whose end is left out if it has more characters than a limit. */
   public static String safe(String text, int limit) {
     return text.length() > limit ? safe(text.substring(0, limit)) + "..." : safe(text);
+  }
+
+  /** One word of a command for the user to paste, in single quotes if a shell needs them. */
+  public static String shellWord(String word) {
+    return word.matches(PLAIN_WORD) ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
   /** Safe text in double quotes, shortened if it is long. */

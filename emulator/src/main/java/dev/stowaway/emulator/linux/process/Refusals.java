@@ -107,7 +107,9 @@ public final class Refusals {
     String remedy =
         path.startsWith("/proc") || folder.toString().equals("/dev")
             ? "which no option allows"
-            : "which needs %s %s".formatted(file.writes ? "--writable-dir" : "--dir", folder);
+            : "which needs %s %s"
+                .formatted(
+                    file.writes ? "--writable-dir" : "--dir", Text.shellWord(folder.toString()));
     byRemedy.putIfAbsent(remedy, "%s%s, %s".formatted(file.writes ? "writing " : "", path, remedy));
   }
 }
