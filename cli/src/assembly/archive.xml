@@ -40,6 +40,8 @@
         <include>CHANGELOG.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
+        <!-- The findings link to these programs. -->
+        <include>test-programs/src/main/resources/corpus/**</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>
