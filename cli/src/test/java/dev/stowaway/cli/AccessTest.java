@@ -141,6 +141,7 @@ class AccessTest {
     granted("run", "--trace", trace, program, data, log);
 
     Invocation.of("replay", "--verify", trace).assertSaysOnly(2, "--dir " + in, "cannot grant");
+    Invocation.of("replay", "--gdb", "0", trace).assertSaysOnly(2, "cannot grant");
     Invocation.of("replay", "--verify", "--dir", in, trace).assertSaysOnly(2, "--writable-dir");
     assertThat(granted("replay", "--verify", trace).out()).contains(log + " was not there");
     Files.delete(log);

@@ -65,6 +65,8 @@ public record Replay(Path trace, Optional<String> program, HostAccess access, Li
     try (Workspace workspace = new Workspace(limits)) {
       Rerun rerun = new Rerun(this, workspace, given);
       SchemeChoice scheme = rerun.recordedScheme(given);
+      // The action may wait for a user, who should hear of a missing grant before that.
+      rerun.requireRunnable(scheme);
       return action.apply((streams, instruments) -> rerun.run(scheme, streams, instruments));
     }
   }

@@ -120,6 +120,11 @@ final class Rerun {
     return program.under(scheme, request.limits());
   }
 
+  /** Refuses what each run would: a missing grant, a changed input file or a raised limit. */
+  void requireRunnable(SchemeChoice scheme) {
+    spec(scheme);
+  }
+
   Outcome run(SchemeChoice scheme, Instrument... instruments) {
     return run(scheme, Streams.none(), List.of(instruments));
   }
