@@ -59,6 +59,15 @@ class RuntimeCommandTest {
     assertThat(fibers.expectation().orElseThrow().isMetBy(shell.output("./plain"), 0)).isFalse();
     Invocation.of("run", folder.resolve("a.out"))
         .assertSaysOnly(125, "a.out holds the native runtime", "--scheme stock");
+    shell.output("strip libstowaway.so -o stripped.so");
+    Invocation.of(
+            "run",
+            "--dir",
+            folder,
+            "--env",
+            "LD_PRELOAD=" + folder.resolve("stripped.so"),
+            folder.resolve("plain"))
+        .assertSaysOnly(125, "stripped.so holds the native runtime");
     Files.writeString(folder.resolve("empty.cpp"), EMPTY_FUNCTION);
     assertThat(
             shell.output(

@@ -46,9 +46,10 @@ public final class RuntimeHooks {
     guest.onBadJump(target -> arena.isRecord(target) && runtime.get().returnInto(target));
   }
 
-  /** Whether an object holds Stowaway's native runtime. No link leaves out its records. */
+  /** Whether an object holds Stowaway's native runtime. Stripping leaves only its section. */
   public static boolean hasNativeRuntime(LoadedObject object) {
-    return object.symbol("stowaway_records").isPresent();
+    return object.symbol("stowaway_records").isPresent()
+        || object.section("stowaway_stubs_section").isPresent();
   }
 
   private void intercept(LoadedObject object) {
